@@ -1,0 +1,112 @@
+// Usage: node esbuild.mjs [--debug] [TARGET...]. With no target, it builds all of dist/.
+import { mkdir, rename, writeFile } from 'node:fs/promises';
+import path from 'node:path';
+import { parseArgs } from 'node:util';
+import { thirdPartyNotices } from './scripts/notices.mjs';
+import { installDependencies, root, unlinkTemporaryClone } from './scripts/setup.mjs';
+
+unlinkTemporaryClone();
+installDependencies();
+const { build } = await import('esbuild');
+
+const dist = path.join(root, 'dist');
+const { values, positionals } = parseArgs({
+  options: { debug: { type: 'boolean', default: false } },
+  allowPositionals: true,
+});
+
+/** Large packages that few runs need. Each is a bundle of its own, so that start-up does not parse it. */
+const ON_DEMAND = { 'iconv-lite': 'encodings.js', unpdf: 'pdf.js' };
+
+const loadOnDemand = {
+  name: 'load-on-demand',
+  setup(builder) {
+    builder.onResolve({ filter: new RegExp(`^(${Object.keys(ON_DEMAND).join('|')})$`) }, (wanted) =>
+      wanted.kind === 'dynamic-import' ? { path: `./${ON_DEMAND[wanted.path]}`, external: true } : undefined,
+    );
+  },
+};
+
+const forNode = {
+  platform: 'node',
+  format: 'cjs',
+  target: 'node20',
+  external: ['vscode'],
+  plugins: [loadOnDemand],
+  supported: { 'dynamic-import': false },
+  // The extension host logs an error when anything reads its `navigator`, as the SDK does.
+  define: { navigator: 'undefined' },
+};
+
+const forWebview = {
+  platform: 'browser',
+  format: 'iife',
+  target: 'es2023',
+  loader: { '.ttf': 'file' },
+  assetNames: '[name]',
+};
+
+/** Each target resolves to the source files that went into it. */
+const targets = {
+  extension: () => bundle('src/extension.ts', 'extension.js', forNode),
+  cli: () => bundle('src/cli/main.ts', 'cli.js', forNode),
+  async worker() {
+    const entries = Object.entries({ 'src/worker/main.ts': 'worker.js', ...ON_DEMAND });
+    return (await Promise.all(entries.map(([entry, output]) => bundle(entry, output, forNode)))).flat();
+  },
+  gemini: () => bundle('src/gemini/index.ts', 'gemini.js', forNode),
+  chat: () => bundle('webview-ui/chat/main.tsx', 'webview/chat.js', forWebview),
+  dashboard: () => bundle('webview-ui/dashboard/main.tsx', 'webview/dashboard.js', forWebview),
+  async vocabulary() {
+    const { packVocabulary } = await import('./scripts/pack-vocabulary.mjs');
+    await packVocabulary(path.join(dist, 'vocabulary.bin'));
+    return [];
+  },
+};
+
+async function bundle(entry, output, options) {
+  const { outputFiles, metafile } = await build({
+    ...options,
+    absWorkingDir: root,
+    entryPoints: [entry],
+    outfile: path.join(dist, output),
+    bundle: true,
+    minify: !values.debug,
+    sourcemap: values.debug,
+    legalComments: 'none',
+    metafile: true,
+    write: false,
+    logLevel: 'warning',
+  });
+  await Promise.all(outputFiles.map((file) => replace(file.path, file.text.startsWith('#!'), file.contents)));
+  return Object.values(metafile.outputs).flatMap(({ inputs }) => Object.keys(inputs));
+}
+
+/** Renames into place, so that a running test or editor never reads half a bundle. */
+async function replace(file, executable, contents) {
+  const temporary = `${file}.${crypto.randomUUID()}.tmp`;
+  await mkdir(path.dirname(file), { recursive: true });
+  await writeFile(temporary, contents, { mode: executable ? 0o755 : 0o644 });
+  await rename(temporary, file);
+}
+
+const unknown = positionals.filter((name) => !Object.hasOwn(targets, name));
+if (unknown.length > 0) {
+  console.error(`Unknown target: ${unknown.join(', ')}. The targets are ${Object.keys(targets).join(', ')}.`);
+  process.exit(2);
+}
+
+await mkdir(dist, { recursive: true });
+const names = positionals.length > 0 ? positionals : Object.keys(targets);
+const results = await Promise.allSettled(names.map((name) => targets[name]()));
+for (const [index, result] of results.entries()) {
+  if (result.status === 'fulfilled') continue;
+  // esbuild has printed its own errors already.
+  console.error(`Could not build ${names[index]}.`, result.reason.errors ? '' : result.reason);
+  process.exitCode = 1;
+}
+
+if (positionals.length === 0 && !process.exitCode) {
+  const inputs = results.flatMap((result) => result.value);
+  await replace(path.join(dist, 'THIRD_PARTY_NOTICES.txt'), false, await thirdPartyNotices(root, inputs));
+}
