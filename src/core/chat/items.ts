@@ -1,0 +1,97 @@
+import type { ReadMode, Scan } from '../attachments/attachment';
+import type { Usage } from './content';
+import type { CompressionReport, Coverage, Finish, Mark } from './entries';
+import type { Notice } from './notice';
+
+/** Whether the next request carries a message word for word, by its start and end, or not at all. */
+export type Standing = 'kept' | 'abridged' | 'compressed';
+
+interface Said {
+  id: string;
+  text: string;
+  tokens: number;
+  mark: Mark;
+  standing: Standing;
+}
+
+export interface QuestionItem extends Said {
+  kind: 'question';
+  attachments: { id: string; label: string; mark: Mark; tokens?: number }[];
+  /** Present when editing or regenerating has made other versions. `index` is this one's place in `ids`. */
+  versions?: { ids: string[]; index: number };
+}
+
+export interface AnswerItem extends Said {
+  kind: 'answer';
+  thinking: string;
+  /** These are missing on an imported reply. */
+  model?: string;
+  finish?: Finish;
+  usage?: Usage;
+  costUsd?: number;
+  coverage?: Omit<Coverage, 'readings'>;
+}
+
+export interface ToolItem {
+  kind: 'tool';
+  id: string;
+  /** One line for each call, such as `Searched for "retry delay"`. */
+  steps: string[];
+  tokens: number;
+}
+
+export interface NoticeItem {
+  kind: 'notice';
+  id: string;
+  notice: Notice;
+}
+
+export interface CheckpointItem {
+  kind: 'checkpoint';
+  id: string;
+  report: CompressionReport;
+  automatic: boolean;
+  summary?: string;
+  /** Only the `active` one can be edited or undone. */
+  state: 'active' | 'superseded' | 'undone';
+}
+
+/** The chat as people read it. */
+export type ChatItem = QuestionItem | AnswerItem | ToolItem | NoticeItem | CheckpointItem;
+
+export interface CoveredFile {
+  path: string;
+  form: 'whole' | 'partial' | 'outline';
+  lines: [number, number][];
+}
+
+/** One way to read an attachment, with what it would send and cost. */
+export interface ReadOffer {
+  mode: ReadMode;
+  /** False for Whole when it cannot fit. */
+  available: boolean;
+  tokens: number;
+  requests: number;
+  costUsd?: number;
+}
+
+/** An attachment of the draft, or of an earlier message (`sent`). */
+export interface AttachmentQuote {
+  id: string;
+  label: string;
+  sent: boolean;
+  mark: Mark;
+  /** How the next send will read it. */
+  mode: ReadMode;
+  offers: ReadOffer[];
+  /** Missing when it cannot be read; `error` then says why. */
+  scan?: Scan;
+  error?: string;
+}
+
+/** What a chat is doing. `label` is a short line for the user. */
+export type Activity =
+  | { kind: 'idle' }
+  | { kind: 'working'; label: string; progress?: { done: number; total: number } }
+  | { kind: 'waiting'; label: string; until: number }
+  | { kind: 'streaming'; model: string };

@@ -1,0 +1,133 @@
+import { isPaste, pasteId } from '../context/subject';
+import { describeCall } from '../context/tools';
+import { textOf, thinkingOf } from './content';
+import type { Checkpoint, Mark, Message } from './entries';
+import { hasCalls, isQuestion, type History } from './history';
+import type { AnswerItem, ChatItem, CheckpointItem, QuestionItem, Standing } from './items';
+import type { Workroom } from './workroom';
+
+/** Turns the current branch into what people read. An item keeps its identity until something about it changes. */
+export class Presenter {
+  private known = new Map<string, { state: string; item: ChatItem }>();
+
+  constructor(private readonly workroom: Workroom) {}
+
+  items(): ChatItem[] {
+    const { transcript, unsaved } = this.workroom.journal;
+    const { history, lineage } = transcript;
+    const selection = this.workroom.selectionIn(history);
+    const through = selection ? (history.places.get(selection.through) ?? -1) : -1;
+    const kept = new Map(selection?.kept.map(({ id, room }) => [id, room]));
+    const pastes = new Set(history.focus[0]?.attachments.filter((id) => isPaste({ id })));
+    const standingOf = (message: Message): Standing => {
+      if (history.marks.get(message.id) === 'pinned') return 'kept';
+      if ((history.places.get(message.id) ?? 0) <= through && !kept.has(message.id)) return 'compressed';
+      return kept.get(message.id) !== undefined || (pastes.size > 0 && pastes.has(pasteId(message)))
+        ? 'abridged'
+        : 'kept';
+    };
+
+    const known = new Map<string, { state: string; item: ChatItem }>();
+    const add = (id: string, state: string, build: () => ChatItem) => {
+      const before = this.known.get(id);
+      known.set(id, before?.state === state ? before : { state, item: build() });
+    };
+    const inForce = new Map(history.checkpoints.map((checkpoint) => [checkpoint.id, checkpoint]));
+    for (const entry of lineage) {
+      if (entry.kind === 'message') this.present(entry, standingOf(entry), add);
+      else if (entry.kind === 'notice')
+        add(entry.id, '', () => ({ kind: 'notice', id: entry.id, notice: entry.notice }));
+      else if (entry.kind === 'checkpoint') {
+        const item = checkpointItem(entry, inForce.get(entry.id), history);
+        add(entry.id, `${item.state} ${item.summary}`, () => item);
+      }
+    }
+    this.known = known;
+    return [...Array.from(known.values(), ({ item }) => item), ...unsaved];
+  }
+
+  private present(
+    entry: Message,
+    standing: Standing,
+    add: (id: string, state: string, build: () => ChatItem) => void,
+  ): void {
+    const { id } = entry;
+    const { marks, messages, places } = this.workroom.journal.transcript.history;
+    const { tokens } = entry;
+    const mark = marks.get(id) ?? 'none';
+    const state = mark + standing;
+    if (isQuestion(entry)) {
+      const { attachments, versions } = this.questionExtras(entry);
+      const changeable = versions || attachments.length > 0 ? JSON.stringify([attachments, versions]) : '';
+      return add(id, state + changeable, () => ({
+        kind: 'question',
+        id,
+        tokens,
+        mark,
+        standing,
+        text: textOf(entry.parts),
+        attachments,
+        versions,
+      }));
+    }
+    if (entry.role !== 'model') return;
+    const calls = hasCalls(entry);
+    if (!calls || entry.parts.some(({ text }) => text)) add(id, state, () => answerOf(entry, mark, standing));
+    if (!calls) return;
+    add(`${id}:tools`, '', () => ({
+      kind: 'tool',
+      id: `${id}:tools`,
+      steps: entry.parts.flatMap(({ functionCall }) => (functionCall ? [describeCall(functionCall)] : [])),
+      tokens: messages[(places.get(id) ?? 0) + 1]?.tokens ?? 0,
+    }));
+  }
+
+  private questionExtras(question: Message): Pick<QuestionItem, 'attachments' | 'versions'> {
+    const { journal, shelf } = this.workroom;
+    const { marks } = journal.transcript.history;
+    const ids = journal.transcript.versionsOf(question);
+    return {
+      attachments: (question.attachments ?? []).map(({ id, label }) => ({
+        id,
+        label,
+        mark: marks.get(id) ?? 'none',
+        tokens: shelf.tokensOf(id),
+      })),
+      versions: ids.length > 1 ? { ids: [...ids], index: ids.indexOf(question.id) } : undefined,
+    };
+  }
+}
+
+function checkpointItem(
+  stored: Checkpoint,
+  inForce: Checkpoint | undefined,
+  { checkpoints }: History,
+): CheckpointItem {
+  const { id, report, automatic, selection } = inForce ?? stored;
+  const state = !inForce ? 'undone' : inForce === checkpoints.at(-1) ? 'active' : 'superseded';
+  return { kind: 'checkpoint', id, report, automatic, summary: selection.summary?.text, state };
+}
+
+function answerOf({ id, tokens, parts, reply }: Message, mark: Mark, standing: Standing): AnswerItem {
+  const { model, finish, usage, costUsd } = reply ?? {};
+  const coverage = reply?.coverage && {
+    total: reply.coverage.total,
+    whole: reply.coverage.whole,
+    partial: reply.coverage.partial,
+    outline: reply.coverage.outline,
+  };
+  return {
+    kind: 'answer',
+    id,
+    tokens,
+    mark,
+    standing,
+    text: textOf(parts),
+    thinking: thinkingOf(parts),
+    model,
+    finish,
+    usage,
+    costUsd,
+    coverage,
+  };
+}

@@ -1,0 +1,65 @@
+import * as l10n from '@vscode/l10n';
+import { coverageOf } from '../context/coverage';
+import type { Plan } from '../context/planner';
+import { isPaste } from '../context/subject';
+import { LeewayError, messageOf } from '../errors';
+import { hashOf } from '../hash';
+import type { Sent } from '../recovery/call';
+import { sum } from '../sum';
+import { textOf, type Part } from './content';
+import type { Coverage, Digest, Finish, NewEntry } from './entries';
+import type { Workroom } from './workroom';
+
+interface Ending {
+  finish: Finish;
+  costUsd?: number;
+  /** The parts of a complete reading that the reply was given the findings of. */
+  digests?: Digest[];
+  /** What its calls gave, which is stored with it or not at all. */
+  results?: Part[];
+}
+
+/** Stores a reply and ends its stream. One that cannot be stored is shown all the same, and then this rejects. */
+export async function storeReply(
+  { journal, desk: { ruler } }: Workroom,
+  { fitted, reply: { parts, usage }, model }: Sent<Plan>,
+  { finish, costUsd, digests = [], results }: Ending,
+): Promise<void> {
+  const reply = {
+    model,
+    finish,
+    usage,
+    costUsd,
+    request: { counted: fitted.counted, thoughts: fitted.thoughts },
+    instructions: hashOf(fitted.survey.subject.instructions.text),
+    coverage: results ? undefined : coverageIn(fitted, digests),
+  };
+  try {
+    const entries: NewEntry[] = [{ kind: 'message', role: 'model', ...(await ruler.sizeOf(parts)), reply }];
+    if (results) entries.push({ kind: 'message', role: 'user', ...(await ruler.sizeOf(results)) });
+    await journal.transcript.append(entries);
+  } catch (error) {
+    await journal.tell({
+      level: 'warning',
+      text: l10n.t('This reply could not be saved:'),
+      list: [textOf(parts)],
+    });
+    throw new LeewayError(messageOf(error));
+  } finally {
+    journal.endStream();
+  }
+}
+
+/** Keeps the words of a reply that did not end well. Its calls will have no results, so they go. */
+export async function storePartial(workroom: Workroom, sent: Sent<Plan>, ending: Ending): Promise<void> {
+  const parts = sent.reply.parts.flatMap(({ text, thought }) => (text ? [{ text, thought }] : []));
+  if (parts.length > 0) await storeReply(workroom, { ...sent, reply: { ...sent.reply, parts } }, ending);
+  workroom.journal.endStream();
+}
+
+function coverageIn({ survey, slots }: Plan, digests: Digest[]): Coverage | undefined {
+  const pastes = survey.focused.filter(({ attachment }) => isPaste(attachment));
+  const total = sum(survey.placed, ({ scan }) => scan.files) + pastes.length;
+  if (total === 0) return undefined;
+  return coverageOf([...slots.flatMap(({ reading }) => reading ?? []), ...digests], total);
+}

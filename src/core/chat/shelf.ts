@@ -1,0 +1,65 @@
+import type { Attachment, Scan } from '../attachments/attachment';
+import { messageOf } from '../errors';
+import type { Services } from '../services';
+import type { Host } from './api';
+
+/** The meter reuses a scan for this many times as long as it took, so typing never keeps a large folder being read. */
+const REUSE_FACTOR = 20;
+
+export interface Scans {
+  scans: Map<string, Scan>;
+  /** Why the others cannot be read. */
+  errors: Map<string, string>;
+}
+
+/** Keeps one chat's attachments read. */
+export class Shelf {
+  private readonly known = new Map<string, { attachment: Attachment; scan: Scan; staleAt: number }>();
+
+  constructor(
+    private readonly host: Host,
+    private readonly services: Services,
+  ) {}
+
+  /** A send has every attachment read again; the meter is content with recent scans. */
+  async scan(
+    attachments: Attachment[],
+    readAgain: (id: string) => boolean,
+    signal?: AbortSignal,
+  ): Promise<Scans> {
+    const { library, clock } = this.services;
+    const result: Scans = { scans: new Map(), errors: new Map() };
+    const options = attachments.length > 0 ? this.host.readOptions() : {};
+    for (const attachment of attachments) {
+      const { id, source, label, allowSecret } = attachment;
+      const known = this.known.get(id);
+      const same = known?.attachment.label === label && known.attachment.allowSecret === allowSecret;
+      if (same && !readAgain(id) && (source.kind !== 'path' || clock.now() < known.staleAt)) {
+        result.scans.set(id, known.scan);
+        continue;
+      }
+      try {
+        const started = clock.now();
+        const scan = await library.scan(attachment, options, signal);
+        this.known.set(id, { attachment, scan, staleAt: started + (clock.now() - started) * REUSE_FACTOR });
+        result.scans.set(id, scan);
+      } catch (error) {
+        signal?.throwIfAborted();
+        this.known.delete(id);
+        result.errors.set(id, messageOf(error));
+      }
+    }
+    return result;
+  }
+
+  tokensOf(id: string): number | undefined {
+    return this.known.get(id)?.scan.tokens;
+  }
+
+  /** Frees what was read for attachments that are no longer in the chat or its draft. */
+  async keepOnly(wanted: Pick<ReadonlySet<string>, 'has'>): Promise<void> {
+    const ids = [...this.known.keys()].filter((id) => !wanted.has(id));
+    for (const id of ids) this.known.delete(id);
+    if (ids.length > 0) await this.services.library.release(ids);
+  }
+}

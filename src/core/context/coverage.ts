@@ -1,0 +1,59 @@
+import * as l10n from '@vscode/l10n';
+import type { Excerpt } from '../attachments/attachment';
+import type { Coverage, Digest, Reading } from '../chat/entries';
+import type { CoveredFile } from '../chat/items';
+import { formatCount } from '../format';
+
+const FORMS: Partial<Record<Excerpt['form'], CoveredFile['form']>> = {
+  whole: 'whole',
+  media: 'whole',
+  passage: 'partial',
+  outline: 'outline',
+};
+const RANK = { whole: 0, partial: 1, outline: 2 };
+
+function excerptsOf(reading: Reading | Digest): Pick<Excerpt, 'path' | 'hash' | 'form' | 'lines'>[] {
+  return reading.kind === 'reading'
+    ? reading.excerpts
+    : (reading.files ?? []).map((path) => ({ path, hash: '', form: 'whole' }));
+}
+
+/** Each file that the readings hold, once, in the fullest form that the model had of its latest version. */
+export function filesIn(readings: readonly (Reading | Digest)[]): CoveredFile[] {
+  const files = new Map<string, CoveredFile & { hash: string }>();
+  for (const { path, hash, lines, form: given } of readings.flatMap(excerptsOf)) {
+    if (given === 'removed') files.delete(path);
+    const form = FORMS[given];
+    if (!form) continue;
+    const known = files.get(path);
+    const file = known?.hash === hash ? known : { path, hash, form, lines: [] };
+    if (RANK[form] < RANK[file.form]) file.form = form;
+    if (lines && form === 'partial') file.lines.push(lines);
+    files.set(path, file);
+  }
+  return [...files.values()]
+    .map(({ path, form, lines }) => ({
+      path,
+      form,
+      lines: form === 'partial' ? lines.sort(([a], [b]) => a - b) : [],
+    }))
+    .sort((a, b) => RANK[a.form] - RANK[b.form]);
+}
+
+export function coverageOf(readings: readonly (Reading | Digest)[], total: number): Coverage {
+  const counts = { whole: 0, partial: 0, outline: 0 };
+  const files = filesIn(readings);
+  for (const { form } of files) counts[form]++;
+  return { total: Math.max(total, files.length), ...counts, readings: readings.map(({ id }) => id) };
+}
+
+/** "41 files whole, 63 in part and 210 in outline, of 1,603". */
+export function describeCoverage({ whole, partial, outline, total }: Omit<Coverage, 'readings'>): string {
+  return l10n.t(
+    '{0} whole, {1} in part and {2} in outline, of {3}',
+    whole === 1 ? l10n.t('1 file') : l10n.t('{0} files', formatCount(whole)),
+    formatCount(partial),
+    formatCount(outline),
+    formatCount(total),
+  );
+}

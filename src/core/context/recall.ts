@@ -1,0 +1,65 @@
+import type { Message } from '../chat/entries';
+import { hasCalls, hasResults, type History } from '../chat/history';
+import type { Library, Recalled, Utterance } from '../ports/library';
+import { Queue } from '../queue';
+import { proseOf } from './ruler';
+
+/** Handing the worker more at once would hold up this thread. */
+const BATCH = { messages: 2000, tokens: 500_000 };
+
+function utteranceOf(message: Message, place: number): Utterance {
+  const role = hasResults(message) || hasCalls(message) ? 'tool' : message.role;
+  return { id: message.id, number: place + 1, role, text: proseOf(message) };
+}
+
+function isOwnCall(message: Message | undefined): boolean {
+  return message?.reply !== undefined && hasCalls(message);
+}
+
+/** Finds passages in the whole of one chat, keeping the library's index of it current. */
+export class Recall {
+  private readonly queue = new Queue();
+
+  constructor(
+    private readonly chat: string,
+    private readonly library: Library,
+  ) {}
+
+  /** Searches the first `count` messages, apart from those in `shown` and those that no request may carry. */
+  find(
+    history: History,
+    count: number,
+    shown: Iterable<string>,
+    question: string,
+    room: number,
+  ): Promise<Recalled> {
+    const leftOut = [...history.marks].flatMap(([id, mark]) => (mark === 'leftOut' ? [id] : []));
+    // The results of our own tools quote the chat or its attachments, and would only crowd out their sources.
+    const echoes = history.messages
+      .filter((message, place, all) => isOwnCall(message) || isOwnCall(all[place - 1]))
+      .map(({ id }) => id);
+    const later = history.messages.slice(count).map(({ id }) => id);
+    const exclude = [...shown, ...leftOut, ...history.discarded, ...echoes, ...later];
+    return this.queue.run(async () => {
+      await this.index(history, count);
+      return this.library.recall(this.chat, { question, room: Math.floor(room), exclude });
+    });
+  }
+
+  private async index({ messages, places }: History, count: number): Promise<void> {
+    const last = await this.library.lastIndexed(this.chat);
+    // An index that ends in a message of another branch is made again.
+    let from = (places.get(last ?? '') ?? -1) + 1;
+    let reset = from === 0;
+    while (from < count || reset) {
+      const batch: Utterance[] = [];
+      for (let tokens = 0; from < count && batch.length < BATCH.messages && tokens < BATCH.tokens; from++) {
+        const message = messages[from] as Message;
+        batch.push(utteranceOf(message, from));
+        tokens += message.tokens;
+      }
+      await this.library.index(this.chat, batch, reset);
+      reset = false;
+    }
+  }
+}

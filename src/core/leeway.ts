@@ -1,0 +1,104 @@
+import * as l10n from '@vscode/l10n';
+import { Accountant } from './budget/accountant';
+import type { Budget, ModelInfo } from './budget/meter';
+import type { ForeignRequest, Host, KnownQuota } from './chat/api';
+import { forkOf } from './chat/branching';
+import { completeForeign, type Caller, type ForeignResult } from './chat/foreign';
+import { messagesOf } from './chat/from-contents';
+import { ChatSession } from './chat/session';
+import { LeewayError } from './errors';
+import { newId } from './hash';
+import type { LedgerRecord } from './monitor/records';
+import type { Library } from './ports/library';
+import type { Account } from './ports/model';
+import type { ChatStore, Ledger, Memory } from './ports/storage';
+import { Gateway } from './recovery/gateway';
+import type { Ports, Services } from './services';
+import type { Settings, Tier } from './settings';
+import type { ImportedChat } from './transfer/import';
+import { recount } from './transfer/recount';
+
+/** The core, as the editor and the CLI see it: its chats, the account's models and limits, and the ledger. */
+export class Leeway {
+  readonly library: Library;
+  readonly chats: ChatStore;
+  readonly memory: Memory;
+  readonly ledger: Ledger;
+  private readonly accountant: Accountant;
+  private readonly services: Services;
+
+  constructor(ports: Ports) {
+    ({ library: this.library, chats: this.chats, memory: this.memory, ledger: this.ledger } = ports);
+    this.accountant = new Accountant(ports);
+    this.services = { ...ports, accountant: this.accountant, gateway: new Gateway(ports, this.accountant) };
+  }
+
+  settings(): Settings {
+    return this.services.settings();
+  }
+
+  /** Nothing is stored until something is said in it. */
+  newChat(host: Host): ChatSession {
+    return new ChatSession(newId(), host, this.services);
+  }
+
+  openChat(id: string, host: Host): Promise<ChatSession> {
+    return new ChatSession(id, host, this.services).load();
+  }
+
+  async importChat(chat: ImportedChat, host: Host, id = newId()): Promise<ChatSession> {
+    if (await this.chats.exists(id))
+      throw new LeewayError(l10n.t('There is a chat named "{0}" already. Import under another name.', id));
+    const session = new ChatSession(id, host, this.services);
+    if (chat.kind === 'entries') {
+      await recount(chat.entries, this.library);
+      return session.load(chat.entries);
+    }
+    await session.load(await messagesOf(chat.contents, this.library, this.services.clock.now()));
+    if (chat.title?.trim()) await session.rename(chat.title);
+    return session;
+  }
+
+  /** A new chat that holds this one up to a message. */
+  async forkChat(chat: ChatSession, messageId: string, host: Host): Promise<ChatSession> {
+    const branch = forkOf(chat.lineage(), messageId, this.services.clock.now());
+    const digests = chat.entries().filter(({ kind }) => kind === 'digest');
+    const fork = await this.newChat(host).load([...branch, ...digests]);
+    await fork.rename(l10n.t('Fork of {0}', chat.title));
+    return fork;
+  }
+
+  complete(request: ForeignRequest, caller: Caller): Promise<ForeignResult> {
+    return completeForeign(request, caller, this.services);
+  }
+
+  account(): Promise<Account | undefined> {
+    return this.accountant.account();
+  }
+
+  models(): Promise<ModelInfo[]> {
+    return this.accountant.models();
+  }
+
+  async budget(model: string): Promise<Budget> {
+    return (await this.accountant.limits(model)).budget;
+  }
+
+  tier(): Promise<Tier | undefined> {
+    return this.accountant.tier();
+  }
+
+  async quotas(): Promise<KnownQuota[]> {
+    const { model, fallbackModels, summaryModel } = this.settings();
+    const models = [...new Set([model, ...fallbackModels, summaryModel])];
+    return (await Promise.all(models.map((id) => this.accountant.quotas(id)))).flat();
+  }
+
+  record(record: LedgerRecord): Promise<void> {
+    return this.accountant.record(record);
+  }
+
+  onRecord(listener: (record: LedgerRecord) => void): () => void {
+    return this.accountant.onRecord(listener);
+  }
+}

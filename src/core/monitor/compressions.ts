@@ -1,0 +1,107 @@
+import type { StrategyName } from '../settings';
+import type { LedgerRecord, RecordOf } from './records';
+import {
+  addCost,
+  addRequest,
+  entryOf,
+  inputCost,
+  noCost,
+  noTotals,
+  tokensUsed,
+  type Cost,
+  type PriceList,
+  type Totals,
+} from './totals';
+
+/** Sums over the compressions by one strategy. */
+export interface StrategyTotals {
+  strategy: StrategyName;
+  count: number;
+  before: number;
+  after: number;
+  durationMs: number;
+  cost: Cost;
+}
+
+export interface CompressionStatistics {
+  /** The most used first. */
+  strategies: StrategyTotals[];
+  undone: number;
+  prevented: number;
+  recovered: number;
+  /** Every summary request, also those for a preview that was declined or that were never needed. */
+  summaries: Totals;
+  /** The input that later turns did not send, less the summaries. Either figure may be negative. */
+  saved: { tokens: number; cost: Cost };
+}
+
+/** What one chat's compressions free for as long as they are not undone. */
+interface Standing {
+  byCheckpoint: Map<string, number>;
+  freed: number;
+}
+
+/** What a compression from before `since` goes on saving is left out, as is what its summary cost. */
+export function compressionStatisticsOf(
+  records: readonly LedgerRecord[],
+  since: number,
+  prices: PriceList,
+): CompressionStatistics {
+  const strategies = new Map<StrategyName, StrategyTotals>();
+  const standing = new Map<string | undefined, Standing>();
+  const counts = { undone: 0, prevented: 0, recovered: 0 };
+  const summaries = noTotals();
+  const saved = { tokens: 0, cost: noCost() };
+
+  for (const record of records) {
+    if (record.at < since) continue;
+    if (record.kind === 'compression' || record.kind === 'undo') track(standing, record);
+    if (record.kind === 'compression') addCompression(strategies, record);
+    else if (record.kind === 'undo') counts.undone++;
+    else if (record.kind === 'overflow') counts[record.how]++;
+    else if (record.kind === 'request' && record.purpose === 'summary') addRequest(summaries, record);
+    else if (record.kind === 'turn') {
+      // No request could have carried more than its budget, so what lies beyond it is no saving.
+      const tokens = Math.min(standing.get(record.chat)?.freed ?? 0, record.budget - record.context);
+      if (tokens <= 0) continue;
+      saved.tokens += tokens;
+      addCost(saved.cost, inputCost(record, tokens, prices));
+    }
+  }
+
+  saved.tokens -= tokensUsed(summaries);
+  saved.cost.usd -= summaries.cost.usd;
+  saved.cost.unknown ||= summaries.cost.unknown;
+  // On the free tier no money is saved, which is not the same as the saving being free.
+  saved.cost.free = false;
+  return {
+    strategies: [...strategies.values()].toSorted((a, b) => b.count - a.count),
+    ...counts,
+    summaries,
+    saved,
+  };
+}
+
+function track(standing: Map<string | undefined, Standing>, record: RecordOf<'compression' | 'undo'>): void {
+  const chat = entryOf(standing, record.chat, () => ({ byCheckpoint: new Map(), freed: 0 }));
+  const freed = record.kind === 'undo' ? 0 : record.report.before.tokens - record.report.after.tokens;
+  chat.freed += freed - (chat.byCheckpoint.get(record.checkpoint) ?? 0);
+  chat.byCheckpoint.set(record.checkpoint, freed);
+}
+
+function addCompression(strategies: Map<StrategyName, StrategyTotals>, { report }: RecordOf<'compression'>) {
+  const { strategy } = report;
+  const totals = entryOf(strategies, strategy, () => ({
+    strategy,
+    count: 0,
+    before: 0,
+    after: 0,
+    durationMs: 0,
+    cost: noCost(),
+  }));
+  totals.count++;
+  totals.before += report.before.tokens;
+  totals.after += report.after.tokens;
+  totals.durationMs += report.durationMs;
+  addCost(totals.cost, report.costUsd);
+}

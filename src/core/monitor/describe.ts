@@ -1,0 +1,108 @@
+import * as l10n from '@vscode/l10n';
+import type { Breakdown, Budget, Level, Meter } from '../budget/meter';
+import type { AttachmentQuote } from '../chat/items';
+import { formatCount, formatShort, percentOf } from '../format';
+
+/** A bar of text. It is empty only at zero and full only at the budget, so neither end misleads. */
+export function progressBar(tokens: number, budget: number, width = 20): string {
+  const nearest = Math.round((tokens / budget) * width);
+  const filled = tokens <= 0 ? 0 : tokens >= budget ? width : Math.min(width - 1, Math.max(1, nearest));
+  return '█'.repeat(filled) + '░'.repeat(width - filled);
+}
+
+/** Names the limit that binds, in words that can stand in the middle of a sentence. */
+export function describeBudget(budget: Budget): string {
+  switch (budget.bound) {
+    case 'window':
+      return budget.reserve > 0
+        ? l10n.t("the model's window, less {0} tokens kept for the reply", formatCount(budget.reserve))
+        : l10n.t("the model's window");
+    case 'enforced':
+      return l10n.t('a limit that the server enforced');
+    case 'quota':
+      return l10n.t('your per-minute token quota');
+    case 'cap':
+      return l10n.t('your context cap');
+  }
+}
+
+/** Tells what the server measured from what was counted here. */
+export function describeBasis({ tokens, measured }: Pick<Meter, 'tokens' | 'measured'>): string {
+  if (measured === 0) return l10n.t('counted locally');
+  if (measured >= tokens) return l10n.t('measured by the server');
+  return l10n.t(
+    '{0} measured by the server, {1} counted locally',
+    formatCount(measured),
+    formatCount(tokens - measured),
+  );
+}
+
+export function describeLevel(level: Level): string {
+  return {
+    ok: l10n.t('OK'),
+    info: l10n.t('Info'),
+    warning: l10n.t('Warning'),
+    critical: l10n.t('Critical'),
+  }[level];
+}
+
+export function describeUsage(tokens: number, budget: number): string {
+  return l10n.t(
+    '{0} / {1} tokens ({2}%)',
+    formatCount(tokens),
+    formatCount(budget),
+    percentOf(tokens, budget),
+  );
+}
+
+/** What Read everything sends ahead of the request that the meter shows. */
+export interface Reading {
+  tokens: number;
+  requests: number;
+}
+
+export function readingOf(quotes: readonly AttachmentQuote[]): Reading | undefined {
+  const offers = quotes
+    .filter(({ mode, mark }) => mode === 'everything' && mark !== 'leftOut')
+    .flatMap((quote) => quote.offers.filter(({ mode }) => mode === 'everything'));
+  if (offers.length === 0) return undefined;
+  const sum = (key: keyof Reading) => offers.reduce((total, offer) => total + offer[key], 0);
+  return { tokens: sum('tokens'), requests: sum('requests') };
+}
+
+export function describeReading({ tokens, requests }: Reading): string {
+  return requests === 1
+    ? l10n.t('Read everything first sends {0} tokens in 1 request.', formatShort(tokens))
+    : l10n.t(
+        'Read everything first sends {0} tokens in about {1} requests.',
+        formatShort(tokens),
+        formatCount(requests),
+      );
+}
+
+export function describeForecast(turnsLeft: number): string {
+  if (turnsLeft === 0) return l10n.t('The next turn reaches the limit at this rate.');
+  if (turnsLeft === 1) return l10n.t('About 1 turn left at this rate.');
+  if (turnsLeft > 500) return l10n.t('Over 500 turns left at this rate.');
+  return l10n.t('About {0} turns left at this rate.', turnsLeft);
+}
+
+export interface BreakdownRow {
+  key: keyof Breakdown;
+  label: string;
+  tokens: number;
+}
+
+/** Every part of the next request, empty ones included, always in the same order. */
+export function breakdownRows({ breakdown }: Pick<Meter, 'breakdown'>): BreakdownRow[] {
+  const labels: [keyof Breakdown, string][] = [
+    ['instructions', l10n.t('Instructions')],
+    ['summary', l10n.t('Summary')],
+    ['pins', l10n.t('Pins')],
+    ['messages', l10n.t('Messages')],
+    ['attachments', l10n.t('Attachments')],
+    ['toolResults', l10n.t('Tool results')],
+    ['draft', l10n.t('Draft')],
+  ];
+  return labels.map(([key, label]) => ({ key, label, tokens: breakdown[key] }));
+}

@@ -1,0 +1,73 @@
+import { alertHistoryOf, type PastAlert } from './alert-history';
+import { compressionStatisticsOf, type CompressionStatistics } from './compressions';
+import { insightsOf, type Surroundings } from './insights';
+import { EVIDENCE_DAYS, type Insight } from './insights/insight';
+import type { LedgerRecord, RecordOf } from './records';
+import { dayStart, providerUseOf, spendOf, type ProviderUse, type Spend } from './spend';
+import { timelineOf, type Timeline } from './timeline';
+
+/** The user's choice of what to look at. */
+export interface Filter {
+  days: 1 | 7 | 30 | 90 | 365;
+  alertLevel: RecordOf<'alert'>['level'] | 'all';
+  alertChats: 'current' | 'all';
+}
+
+/** All that the ledger says, in a size that does not grow with it. */
+export interface Report {
+  filter: Filter;
+  spend: Spend;
+  /** `spend.chats` holds the dearest of this many. */
+  chatCount: number;
+  provider: ProviderUse;
+  compression: CompressionStatistics;
+  timeline: Timeline;
+  /** The newest of the `alertCount` that pass the filter. */
+  alerts: PastAlert[];
+  alertCount: number;
+  insights: Insight[];
+  /** How many more insights there would be, had they not been dismissed. */
+  dismissedCount: number;
+  /** Of the chats named above that can be opened here. */
+  titles: [id: string, title: string][];
+}
+
+const MOST_ROWS = 200;
+
+/** How far back a report needs the ledger: for its period, its insights and the timeline of its chat. */
+export function reachOf(now: number, filter: Filter, chatStarted = now): number {
+  return Math.min(dayStart(now, Math.max(filter.days - 1, EVIDENCE_DAYS)), dayStart(chatStarted));
+}
+
+export function reportOf(
+  records: readonly LedgerRecord[],
+  options: Surroundings & { chat: string; filter: Filter; dismissed: ReadonlySet<string> },
+): Report {
+  const { now, chat, filter, dismissed, titles, prices } = options;
+  const since = dayStart(now, filter.days - 1);
+  const spend = spendOf(records, now, filter.days);
+  const chats = spend.chats.slice(0, MOST_ROWS);
+  const matching = alertHistoryOf(records).filter(
+    ({ alert }) =>
+      alert.at >= since &&
+      (filter.alertLevel === 'all' || alert.level === filter.alertLevel) &&
+      (filter.alertChats === 'all' || alert.chat === chat),
+  );
+  const alerts = matching.slice(0, MOST_ROWS);
+  const found = insightsOf(records, options);
+  const insights = found.filter(({ id }) => !dismissed.has(id));
+  const named = new Set([...chats, ...alerts.map(({ alert }) => alert)].map((row) => row.chat));
+  return {
+    filter,
+    spend: { ...spend, chats },
+    chatCount: spend.chats.length,
+    provider: providerUseOf(records, since),
+    compression: compressionStatisticsOf(records, since, prices),
+    timeline: timelineOf(records, chat),
+    alerts,
+    alertCount: matching.length,
+    insights,
+    dismissedCount: found.length - insights.length,
+    titles: [...titles].filter(([id]) => named.has(id)),
+  };
+}

@@ -1,0 +1,84 @@
+import * as l10n from '@vscode/l10n';
+import type { Usage } from '../chat/content';
+import { formatUsd } from '../format';
+import type { Price } from '../settings';
+import type { RecordOf } from './records';
+
+/** A sum of costs that remembers what it could not add, so that an unknown price never passes for zero. */
+export interface Cost {
+  usd: number;
+  free: boolean;
+  unknown: boolean;
+}
+
+export interface Totals extends Usage {
+  requests: number;
+  cost: Cost;
+}
+
+export type PriceList = (model: string, inputTokens: number) => Price | undefined;
+
+export const DAY_MS = 86_400_000;
+
+export function noCost(): Cost {
+  return { usd: 0, free: false, unknown: false };
+}
+
+export function addCost(cost: Cost, usd: number | undefined): Cost {
+  if (usd === undefined) cost.unknown = true;
+  else if (usd === 0) cost.free = true;
+  else cost.usd += usd;
+  return cost;
+}
+
+export function describeCost({ usd, free, unknown }: Cost): string {
+  if (usd === 0 && unknown) return l10n.t('Unknown');
+  if (usd === 0 && free) return l10n.t('Free');
+  // Rounding must not leave a minus sign before nothing.
+  const amount = usd <= -0.005 ? `−${formatUsd(-usd)}` : formatUsd(Math.max(0, usd));
+  return unknown ? l10n.t('{0} + unknown', amount) : amount;
+}
+
+export function noTotals(): Totals {
+  return { requests: 0, input: 0, cached: 0, output: 0, thinking: 0, cost: noCost() };
+}
+
+/** A rejected request is a request, but has neither tokens nor a price. */
+export function addRequest(totals: Totals, { usage, costUsd }: RecordOf<'request'>): void {
+  totals.requests++;
+  if (!usage) return;
+  totals.input += usage.input;
+  totals.cached += usage.cached;
+  totals.output += usage.output;
+  totals.thinking += usage.thinking;
+  addCost(totals.cost, costUsd);
+}
+
+export function tokensUsed(usage: Usage): number {
+  return usage.input + usage.output + usage.thinking;
+}
+
+/** What `tokens` cost at the rate that `rateOf` picks from a turn's price: 0 if it was free, missing if unknown. */
+export function priceAt(
+  turn: RecordOf<'turn'>,
+  tokens: number,
+  prices: PriceList,
+  rateOf: (price: Price) => number,
+): number | undefined {
+  if (turn.costUsd === 0) return 0;
+  const price = prices(turn.model, turn.usage?.input ?? turn.context);
+  return price && (tokens * rateOf(price)) / 1e6;
+}
+
+/** The cost of `tokens` more input in a turn, were they cached as much as the rest of it was. */
+export function inputCost(turn: RecordOf<'turn'>, tokens: number, prices: PriceList): number | undefined {
+  const cached = turn.usage?.input ? turn.usage.cached / turn.usage.input : 0;
+  return priceAt(turn, tokens, prices, (price) => price.cached * cached + price.input * (1 - cached));
+}
+
+/** The value under a key, made on first use. */
+export function entryOf<Key, Value>(map: Map<Key, Value>, key: Key, make: () => Value): Value {
+  let value = map.get(key);
+  if (value === undefined) map.set(key, (value = make()));
+  return value;
+}

@@ -1,0 +1,109 @@
+import type { Attachment, Excerpt, FileCount, Held, Scan, Skipped } from '../attachments/attachment';
+import type { Part } from '../chat/content';
+
+export interface ReadOptions {
+  /** A name as in VS Code's `files.encoding`, for files with no byte order mark. UTF-8 by default. */
+  encoding?: string;
+  /** Globs as in `files.exclude`, each relative to its workspace folder. */
+  exclude?: { root: string; globs: string[] }[];
+  /** The text of unsaved editors by absolute path, used in place of the file on disk. */
+  unsaved?: Record<string, string>;
+}
+
+export interface FocusQuery {
+  question: string;
+  /** The excerpts' tokens never add up to more. */
+  room: number;
+  /** Empty for a fresh focus. For a follow-up, only what this question needs beyond these is returned. */
+  held: Held[];
+  /** The most base64 that may be returned. */
+  mediaBytes: number;
+}
+
+/** One request's worth of a complete reading. */
+export interface Slice {
+  excerpts: Excerpt[];
+  /** What was passed over because it cannot be divided and exceeds the room, such as a large PDF. */
+  unread: Skipped[];
+  /** Where the next slice starts; the reading is complete when it reaches `end`. */
+  next: number;
+  end: number;
+}
+
+/** A message as the recall index knows it. */
+export interface Utterance {
+  id: string;
+  /** Its place in the chat, from 1, by which the model's `read` tool finds it. */
+  number: number;
+  role: 'user' | 'model' | 'tool';
+  text: string;
+}
+
+export interface RecallQuery {
+  question: string;
+  room: number;
+  /** Messages that are never returned: those in the view word for word, and those that the user left out. */
+  exclude: string[];
+}
+
+/** Old passages, word for word and in the chat's order, under headings that give their message numbers. */
+export interface Recalled {
+  /** Empty when nothing bears on the question. */
+  text: string;
+  /** The exact count of `text`; never more than the room. */
+  tokens: number;
+  /** The messages that it quotes. */
+  ids: string[];
+}
+
+/**
+ * Counting, reading and indexing, all off the caller's thread. Every `room` is in locally counted tokens.
+ * Problems that the user can mend reject with a `LeewayError`; an abort rejects with the signal's reason.
+ */
+export interface Library {
+  count(texts: string[]): Promise<number[]>;
+  /** The count of each list of parts: `countableText`, and media by Gemini's rules. */
+  countParts(messages: Part[][]): Promise<number[]>;
+  /** The start and end of a text, around a line that says how much is missing, within `room` tokens. */
+  abridge(text: string, room: number): Promise<{ text: string; tokens: number }>;
+  /** Cuts a text into pieces of at most `room` tokens, at line ends where it can. Joined, they are the text. */
+  divide(text: string, room: number): Promise<{ text: string; tokens: number }[]>;
+
+  /** Reads an attachment, or what changed in it. The methods below work on the latest scan of each. */
+  scan(attachment: Attachment, options: ReadOptions, signal?: AbortSignal): Promise<Scan>;
+  /** The text of an attachment that is one file, with its credentials masked. */
+  maskedText(attachment: Attachment): Promise<string>;
+  /** Counts every file under the paths once, by the rules for attaching but unmasked, and keeps nothing. */
+  countFiles(
+    paths: string[],
+    options: ReadOptions,
+    signal?: AbortSignal,
+  ): Promise<{ tokens: number; files: FileCount[]; skipped: Skipped[] }>;
+  /** Every file that is not held as it now stands, whole, and a `removed` excerpt for each held file now gone. */
+  whole(attachment: Attachment, held: Held[]): Promise<Excerpt[]>;
+  focus(attachments: Attachment[], query: FocusQuery, signal?: AbortSignal): Promise<Excerpt[]>;
+  /** Starts at position 0. A position stays valid while the scans' hashes do, whatever the room. */
+  slice(attachments: Attachment[], from: number, room: number, mediaBytes: number): Promise<Slice>;
+  /** The best passages for the model's `search` tool. */
+  search(attachments: Attachment[], query: string, room: number, signal?: AbortSignal): Promise<Excerpt[]>;
+  /**
+   * For the model's `read` tool: a file from a line on, ending with how to read on if the room cuts it
+   * short; or a folder's listing. Undefined for any path that is not attached.
+   */
+  read(
+    attachments: Attachment[],
+    target: { path: string; fromLine?: number; toLine?: number; fromColumn?: number },
+    room: number,
+  ): Promise<string | undefined>;
+  /** The absolute path of an attached file, from a path as the model was shown it or an unambiguous end of one. */
+  locate(attachments: Attachment[], path: string): Promise<string | undefined>;
+
+  /** The id of the last message in a chat's recall index, which may have been dropped since it was filled. */
+  lastIndexed(chat: string): Promise<string | undefined>;
+  /** Adds messages to a chat's recall index, emptying it first if `reset` is set. */
+  index(chat: string, messages: Utterance[], reset: boolean): Promise<void>;
+  recall(chat: string, query: RecallQuery): Promise<Recalled>;
+
+  /** Frees the memory held for these attachment and chat ids. */
+  release(ids: string[]): Promise<void>;
+}

@@ -1,0 +1,62 @@
+import type { Content, Part, Usage } from '../chat/content';
+import type { Failure } from '../recovery/failure';
+import type { ThinkingLevel } from '../settings';
+
+/** `google` is Application Default Credentials on the Gemini API; the last two are Vertex AI. */
+export type AuthKind = 'apiKey' | 'google' | 'vertex' | 'vertexExpress';
+
+export interface Account {
+  /** Stands for the endpoint and credentials together, and reveals neither. Learned limits are kept under it. */
+  id: string;
+  auth: AuthKind;
+  project?: string;
+}
+
+export interface ToolDeclaration {
+  name: string;
+  description: string;
+  parametersJsonSchema?: object;
+}
+
+export interface ModelRequest {
+  model: string;
+  system?: string;
+  contents: Content[];
+  tools?: ToolDeclaration[];
+  toolMode?: 'auto' | 'none' | 'any';
+  maxOutputTokens?: number;
+  /** Left unset, no thinking configuration is sent. Set, the port words it as this model takes it. */
+  thinking?: ThinkingLevel;
+}
+
+export interface ListedModel {
+  /** Without the `models/` prefix. */
+  id: string;
+  name?: string;
+  window?: number;
+  maxOutput?: number;
+}
+
+export interface Reply {
+  /** Streamed pieces of text are joined, but each signature stays on a part of its own kind. */
+  parts: Part[];
+  /** Missing when the server gave no usable count. */
+  usage?: Usage;
+}
+
+/** Every outcome keeps whatever had arrived. `truncated` means that the reply met the output limit. */
+export type ModelOutcome = Reply &
+  ({ kind: 'complete' | 'truncated' | 'stopped' } | { kind: 'failed'; failure: Failure });
+
+export interface ModelPort {
+  /** Undefined while signed out. Makes no request. */
+  account(): Promise<Account | undefined>;
+  /** The models that can chat, from all pages. Empty when the list cannot be had. */
+  listModels(signal?: AbortSignal): Promise<ListedModel[]>;
+  /** The server's count of one user turn, which is free of charge. Undefined when it gives none. */
+  countTokens(model: string, parts: Part[], signal: AbortSignal): Promise<number | undefined>;
+  /** Makes exactly one request, and never rejects. */
+  generate(request: ModelRequest, onPart: (part: Part) => void, signal: AbortSignal): Promise<ModelOutcome>;
+  /** The JSON body that `generate` would send. Needs no sign-in. */
+  bodyOf(request: ModelRequest): object;
+}

@@ -1,0 +1,47 @@
+import type { Entry } from '../chat/entries';
+import type { LedgerRecord } from '../monitor/records';
+
+export interface ChatListing {
+  id: string;
+  /** The last `title` entry, else the start of the first message. */
+  title: string;
+  updatedAt: number;
+}
+
+export interface LogContents {
+  entries: Entry[];
+  /** One sentence for each damaged line that was passed over. */
+  problems: string[];
+}
+
+/** One chat's append-only log. Failures reject with a `LeewayError` that names the cause. */
+export interface ChatLog {
+  /** What this log has neither read nor appended yet: everything at first, then other processes' entries. */
+  read(): Promise<LogContents>;
+  /** Resolves once the entries would survive a crash. The first append creates the log. */
+  append(entries: Entry[]): Promise<void>;
+  /** Waits for the sole right to extend the conversation, and resolves to the function that gives it up. */
+  lock(signal?: AbortSignal): Promise<() => Promise<void>>;
+}
+
+export interface ChatStore {
+  /** Newest first. With a query, only chats whose title or messages contain it, in any case. */
+  list(query?: string): Promise<ChatListing[]>;
+  /** Any string is a valid id. */
+  open(id: string): ChatLog;
+  exists(id: string): Promise<boolean>;
+  delete(id: string): Promise<void>;
+}
+
+/** The record of usage, shared by every chat and process. It holds no message text. */
+export interface Ledger {
+  append(record: LedgerRecord): Promise<void>;
+  /** The records from a time on, oldest first, other processes' included. Cheap when little is new. */
+  read(since: number): Promise<readonly LedgerRecord[]>;
+}
+
+/** Small JSON values that outlive the process and can be learned again if lost. */
+export interface Memory {
+  get(key: string): Promise<unknown>;
+  set(key: string, value: unknown): Promise<void>;
+}

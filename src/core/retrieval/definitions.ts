@@ -1,0 +1,40 @@
+import { termOf } from './scanner';
+
+const NAME = String.raw`([A-Za-z_$][\w$]{0,79})`;
+const MODIFIERS = String.raw`(?:(?:export|default|declare|pub(?:\(\w+\))?|public|private|protected|internal|static|abstract|final|sealed|open|override|async|suspend|unsafe|inline|data|case|partial|local|typedef) ){0,4}`;
+const KEYWORD = String.raw`(?:def[pn]?|defmodule|class|function\*?|fn|func|fun|sub|struct|enum|union|interface|trait|protocol|record|object|module|namespace|type|message|service|#define|CREATE (?:TABLE|VIEW|FUNCTION))`;
+const STATEMENT = String.raw`(?!(?:if|else|elif|for|foreach|while|do|switch|case|catch|return|new|throw|await|yield|assert|with|using|try|match|when|raise|print|not|and|or|go|defer)\b)`;
+
+/** Each form begins a line and captures a name. Every repeat is bounded, so that a huge line is cheap. */
+const FORMS = [
+  // `def parse(`, `export class Parser`, `func (p *Parser) Parse(`
+  String.raw`[ \t]{0,16}${MODIFIERS}${KEYWORD} (?:\([^)\n]{1,80}\) |self\.)?${NAME}(?= ?[^\w ]| (?:extends|implements|struct|interface|func|do)\b|$)`,
+  // `export const parse =`, and `LIMIT =` at the margin
+  String.raw`${MODIFIERS}(?:(?:const|let|var|val) )?${NAME}(?:: [^=\n]{1,80})? :?= `,
+  // Methods and functions that have no keyword: `static int parse(char *text) {`, `parse(text): Tree {`
+  String.raw`[ \t]{0,8}${STATEMENT}(?:[\w<>[\],?*&:]{1,60} ){0,6}[*&]{0,2}(?:\w{1,60}::)?${NAME}(?:<[^>\n]{1,60}>)?\((?:[^'"();\n]{0,200}\)[^;=(\n]{0,80}\s{0,10}\{\r?$)`,
+  // Methods whose parameters run over several lines: `public Tree parse(`
+  String.raw`[ \t]{0,8}(?:public|private|protected|internal|static|override|async) (?:[\w<>[\],?*&:]{1,60} ){0,6}[*&]{0,2}${NAME}\(`,
+];
+
+const DEFINITION = new RegExp(`^(?:${FORMS.join('|')})`, 'gm');
+
+export interface Definition {
+  name: string;
+  /** Where its line begins. */
+  start: number;
+}
+
+/** The names that a piece of code defines, in any common language, going by the look of each line alone. */
+export function definitionsIn(text: string): Definition[] {
+  const definitions: Definition[] = [];
+  for (let match = DEFINITION.exec(text); match; match = DEFINITION.exec(text)) {
+    definitions.push({ name: (match[1] ?? match[2] ?? match[3] ?? match[4])!, start: match.index });
+  }
+  return definitions;
+}
+
+/** The term that marks the passage in which a name is defined. */
+export function definitionTerm(name: string): number {
+  return termOf(`=${name}`);
+}

@@ -1,0 +1,145 @@
+import type { Excerpt } from '../attachments/attachment';
+import { formatCount } from '../format';
+import { folderOf, type TextFile } from './corpus';
+import { definitionsIn } from './definitions';
+import { advance, framed, originOf, showName, startOf } from './excerpts';
+import type { RowFile } from './row';
+import { type Count, fittingStart, safeCut } from './text';
+
+const NAMES_IN_FOLDER = 60;
+/** Enough to outline any file that a person wrote. */
+const OUTLINED_CHARACTERS = 300_000;
+const OUTLINE_WIDTH = 100;
+const OUTLINE_TOKENS = { least: 40, most: 400 };
+/** Files that define nothing have no outline, and a folder may hold nothing else. */
+const MAX_OUTLINES_TRIED = 300;
+
+interface Folder {
+  path: string;
+  parent: Folder | undefined;
+  depth: number;
+  /** The files directly in it, the most relevant first. */
+  names: string[];
+  /** How many files it holds at any depth. */
+  total: number;
+}
+
+/** Every folder, in the order of its most relevant file. */
+function foldersOf(files: RowFile[]): Folder[] {
+  const folders = new Map<string, Folder>();
+  const folderAt = (path: string): Folder => {
+    let folder = folders.get(path);
+    if (!folder) {
+      const above = folderOf(path.slice(0, -1));
+      const parent = above ? folderAt(above) : undefined;
+      folder = { path, parent, depth: parent ? parent.depth + 1 : 0, names: [], total: 0 };
+      folders.set(path, folder);
+    }
+    return folder;
+  };
+  for (const { file, folder } of files) {
+    const home = folderAt(folder);
+    home.names.push(file.path.slice(folder.length));
+    for (let holder: Folder | undefined = home; holder; holder = holder.parent) holder.total++;
+  }
+  return [...folders.values()];
+}
+
+function sizeOf(files: number): string {
+  return files === 1 ? '1 file' : `${formatCount(files)} files`;
+}
+
+function briefLine({ path, total }: Folder): string {
+  return `${showName(path)} (${sizeOf(total)})\n`;
+}
+
+function fullLine({ path, names }: Folder): string {
+  const shown = names.slice(0, NAMES_IN_FOLDER).sort().map(showName).join(', ');
+  const more = names.length - NAMES_IN_FOLDER;
+  return `${showName(path)}: ${shown}${more > 0 ? ` and ${formatCount(more)} more` : ''}\n`;
+}
+
+/**
+ * The tree of one attachment, whose files come most relevant first. Half of the room names folders from the
+ * top down, and the rest lists the files of the folders that matter most.
+ */
+function mapExcerpt(files: RowFile[], room: number, count: Count): Excerpt | undefined {
+  const folders = foldersOf(files);
+  const label = folders[0]!.path.slice(0, -1);
+  const heading = `Map of ${showName(label)} (${sizeOf(files.length)})`;
+
+  const lines = new Map<Folder, string>();
+  let used = count(framed(heading, ''));
+  const show = (folder: Folder, line: string, limit: number) => {
+    const cost = count(line) - count(lines.get(folder) ?? '');
+    if (used + cost > limit) return false;
+    used += cost;
+    lines.set(folder, line);
+    return true;
+  };
+  for (const folder of folders.toSorted((a, b) => a.depth - b.depth || b.total - a.total)) {
+    if (!show(folder, briefLine(folder), room / 2)) break;
+  }
+  let misses = 0;
+  for (const folder of folders) {
+    if (folder.names.length > 0 && !show(folder, fullLine(folder), room) && ++misses > 10) break;
+  }
+
+  const body = [...lines].sort(([a], [b]) => (a.path < b.path ? -1 : 1)).map(([, line]) => line);
+  const text = framed(heading, body.join(''));
+  const tokens = count(text);
+  if (body.length === 0 || tokens > room) return undefined;
+  return { attachment: files[0]!.file.attachment, path: label, hash: '', form: 'map', text, tokens };
+}
+
+/** A map of each attachment that has several files. `files` come most relevant first. */
+export function mapExcerpts(files: RowFile[], room: number, count: Count): Excerpt[] {
+  const trees = new Set(files.map(({ index }) => index).filter((index) => index.files.length > 1));
+  return [...trees].flatMap((tree) => {
+    const own = files.filter(({ index }) => index === tree);
+    return mapExcerpt(own, room / trees.size, count) ?? [];
+  });
+}
+
+/** The lines that define something, each after its number. If not all fit, the outermost are kept. */
+function outlineExcerpt(file: TextFile, room: number, count: Count): Excerpt | undefined {
+  const source = file.text.slice(0, OUTLINED_CHARACTERS);
+  const starts = /\.(?:md|mdx|markdown)$/i.test(file.path)
+    ? Array.from(source.matchAll(/^#{1,4} \S/gm), (match) => match.index)
+    : definitionsIn(source).map((definition) => definition.start);
+  let place = startOf(file);
+  const lines = starts.map((start) => {
+    place = advance(source, place, start);
+    const line = file.text.slice(start, safeCut(file.text, start + OUTLINE_WIDTH)).split(/[\r\n]/, 1)[0]!;
+    return { number: place.line, depth: line.search(/\S/), text: `${place.line} ${line.trimEnd()}\n` };
+  });
+  lines.sort((a, b) => a.depth - b.depth);
+
+  const outlineOf = (kept: string) => {
+    const shown = lines.slice(0, kept.split('\n').length - 1).sort((a, b) => a.number - b.number);
+    const heading = `Outline of ${showName(file.path)}${shown.length < lines.length ? ' (in part)' : ''}`;
+    return framed(heading, shown.map((line) => line.text).join(''));
+  };
+  const all = lines.map((line) => line.text).join('');
+  const kept = all.slice(
+    0,
+    fittingStart(all, room, (start) => count(outlineOf(start))),
+  );
+  if (!kept.includes('\n')) return undefined;
+  const text = outlineOf(kept);
+  return { ...originOf(file), form: 'outline', text, tokens: count(text) };
+}
+
+/** Outlines of as many of the files as fit, from the first on. */
+export function outlineExcerpts(files: RowFile[], room: number, count: Count): Excerpt[] {
+  const outlines: Excerpt[] = [];
+  let left = room;
+  for (const { file } of files.slice(0, MAX_OUTLINES_TRIED)) {
+    if (left < OUTLINE_TOKENS.least) break;
+    const outline = outlineExcerpt(file, Math.min(left, OUTLINE_TOKENS.most), count);
+    if (!outline) continue;
+    outlines.push(outline);
+    left -= outline.tokens;
+  }
+  return outlines;
+}

@@ -1,0 +1,111 @@
+import type { Recalled, RecallQuery, Utterance } from '../ports/library';
+import { type Bag, bagOf, bestFirst, highest, NO_TERMS } from './bm25';
+import { fenceFor } from './excerpts';
+import { passageEnd } from './passages';
+import { rankMessages } from './rank-messages';
+import { scanTerms } from './scanner';
+import type { Count } from './text';
+
+const PASSAGE_CHARACTERS = 1000;
+/** Passages below this share of the best score are only near something relevant, and not near enough. */
+const FLOOR = 0.25;
+/** However faint the match, the best passage or two are recalled. */
+const LEAST_TOKENS = 1000;
+/** After this many passages that did not fit, the room is as full as it is worth making it. */
+const MAX_MISSES = 20;
+/** A role, its colon and a newline. */
+const ROLE_TOKENS = 3;
+const LOOKS_LIKE_HEADING = /[\r\n](?:#\d+ )?(?:user|model|tool):/;
+
+interface Passage {
+  message: Utterance;
+  start: number;
+  end: number;
+  /** Counted when it is first considered for a request. */
+  tokens?: number;
+}
+
+/** All that was said in one chat, searchable by what a question is about. */
+export class RecallIndex {
+  lastId: string | undefined;
+  private readonly passages: Passage[] = [];
+  private readonly bags: Bag[] = [];
+
+  constructor(private readonly count: Count) {}
+
+  /** Appends messages, which follow those already added. */
+  add(messages: Utterance[]): void {
+    for (const message of messages) {
+      const { text } = message;
+      for (let start = 0; start < text.length;) {
+        const end = passageEnd(text, start, PASSAGE_CHARACTERS);
+        const body = text.slice(start, end);
+        this.passages.push({ message, start, end, tokens: undefined });
+        this.bags.push(bagOf((emit) => scanTerms(body, emit)));
+        start = end;
+      }
+      this.lastId = message.id;
+    }
+  }
+
+  recall({ question, room, exclude }: RecallQuery): Recalled {
+    const excluded = new Set(exclude);
+    const isExcluded = this.passages.map(({ message }) => excluded.has(message.id));
+    const bags = this.bags.map((bag, place) => (isExcluded[place] ? NO_TERMS : bag));
+    const { scores, bearing } = rankMessages(bags, question);
+    const order = bestFirst(scores, highest(scores) * FLOOR).filter((place) => !isExcluded[place]);
+    const chosen = this.choose(order, Math.min(room, Math.max(room * bearing, LEAST_TOKENS)));
+    while (chosen.length > 0) {
+      const passages = chosen.toSorted((a, b) => a - b).map((place) => this.passages[place]!);
+      const text = quote(passages);
+      const tokens = this.count(text);
+      if (tokens <= room)
+        return { text, tokens, ids: [...new Set(passages.map(({ message }) => message.id))] };
+      for (let excess = tokens - room; excess > 0 && chosen.length > 0;) {
+        excess -= this.passages[chosen.pop()!]!.tokens! + ROLE_TOKENS;
+      }
+    }
+    return { text: '', tokens: 0, ids: [] };
+  }
+
+  /** The best passages that fit by estimate, best first. */
+  private choose(order: number[], room: number): number[] {
+    const chosen = new Set<number>();
+    let left = room;
+    let misses = 0;
+    for (const place of order) {
+      const passage = this.passages[place]!;
+      passage.tokens ??= this.count(passage.message.text.slice(passage.start, passage.end));
+      // A message's number is paid for once in each run of neighbours, at a token for each digit.
+      const runs = 1 - Number(chosen.has(place - 1)) - Number(chosen.has(place + 1));
+      const cost = passage.tokens + ROLE_TOKENS + runs * `#${passage.message.number}`.length;
+      if (cost <= left) {
+        chosen.add(place);
+        left -= cost;
+      } else if (++misses === MAX_MISSES) break;
+    }
+    return [...chosen];
+  }
+}
+
+/**
+ * Writes `#12 user: …`, and then only the role for as long as each message is the next in the chat. An
+ * ellipsis stands for the rest of a message that is quoted in part.
+ */
+function quote(passages: Passage[]): string {
+  const spans: Passage[] = [];
+  for (const passage of passages) {
+    const last = spans.at(-1);
+    if (last?.message === passage.message && last.end === passage.start) last.end = passage.end;
+    else spans.push({ ...passage });
+  }
+  const lines = spans.map(({ message, start, end }, index) => {
+    const number = spans[index - 1]?.message.number === message.number - 1 ? '' : `#${message.number} `;
+    const body =
+      (start > 0 ? '…' : '') + message.text.slice(start, end) + (end < message.text.length ? '…' : '');
+    // What a tool read must not pass for something that the user said.
+    const fence = LOOKS_LIKE_HEADING.test(body) ? fenceFor(body) : '';
+    return `${number}${message.role}:${fence ? `\n${fence}\n${body}\n${fence}` : ` ${body}`}\n`;
+  });
+  return lines.join('');
+}

@@ -1,0 +1,25 @@
+import type { Accountant } from './budget/accountant';
+import type { Library } from './ports/library';
+import type { ModelPort } from './ports/model';
+import type { ChatStore, Ledger, Memory } from './ports/storage';
+import type { Clock, Logger } from './ports/system';
+import type { Gateway } from './recovery/gateway';
+import type { Settings } from './settings';
+
+/** What the outer parts lend to the core. */
+export interface Ports {
+  model: ModelPort;
+  library: Library;
+  chats: ChatStore;
+  ledger: Ledger;
+  memory: Memory;
+  clock: Clock;
+  log: Logger;
+  settings: () => Settings;
+}
+
+/** What all chats share. */
+export interface Services extends Ports {
+  accountant: Accountant;
+  gateway: Gateway;
+}

@@ -1,0 +1,48 @@
+import * as l10n from '@vscode/l10n';
+import type * as z from 'zod';
+import type { Notice } from '../chat/notice';
+import { LeewayError } from '../errors';
+import { formatCount } from '../format';
+
+export type JsonObject = Record<string, unknown>;
+
+export function isObject(value: unknown): value is JsonObject {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
+/** `place` is where the problem is in the file, such as `contents[3].parts[0]` or `line 12`. */
+export function refuse(place: string, problem: string): never {
+  throw new LeewayError(l10n.t('At {0}: {1}', place, problem));
+}
+
+export function check<T>(schema: z.ZodType<T>, value: unknown, place: string): T {
+  const result = schema.safeParse(value);
+  if (result.success) return result.data;
+  const { path, message } = result.error.issues[0]!;
+  const steps = path.map((step) => (typeof step === 'number' ? `[${step}]` : `.${String(step)}`));
+  return refuse(place + steps.join(''), `${message}.`);
+}
+
+/** What an import changed or left out: each kind once, with the first place where it happened. */
+export class Changes {
+  private readonly kinds = new Map<string, { place: string; others: number }>();
+
+  note(change: string, place: string): void {
+    const known = this.kinds.get(change);
+    if (known) known.others++;
+    else this.kinds.set(change, { place, others: 0 });
+  }
+
+  toNotice(): Notice | undefined {
+    if (this.kinds.size === 0) return undefined;
+    return {
+      level: 'warning',
+      text: l10n.t('The chat was imported with some changes.'),
+      list: Array.from(this.kinds, ([change, { place, others }]) =>
+        others === 0
+          ? l10n.t('{0} (at {1})', change, place)
+          : l10n.t('{0} (at {1}, and {2} more)', change, place, formatCount(others)),
+      ),
+    };
+  }
+}

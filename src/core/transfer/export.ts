@@ -1,0 +1,91 @@
+import * as l10n from '@vscode/l10n';
+import { textOf, thinkingOf, type Part } from '../chat/content';
+import type { Checkpoint, Entry, Message } from '../chat/entries';
+import { formatCount, formatShort } from '../format';
+import { EXPORT_FORMAT } from './format';
+import { closeFences, fenced, literal } from './markdown';
+
+/** Every entry of every branch, one to a line. */
+export function toJson(entries: readonly Entry[]): string {
+  const opening = JSON.stringify(EXPORT_FORMAT).slice(0, -1);
+  return `${opening},"entries":[\n${entries.map((entry) => JSON.stringify(entry)).join(',\n')}\n]}\n`;
+}
+
+/** One branch as people read it. Messages are word for word, whether or not they are still in the context. */
+export function toMarkdown(title: string, lineage: readonly Entry[]): string {
+  const blocks = [`# ${literal(title)}`, ...lineage.flatMap(blocksOf)];
+  return `${blocks.filter(Boolean).join('\n\n')}\n`;
+}
+
+function blocksOf(entry: Entry): string[] {
+  switch (entry.kind) {
+    case 'message':
+      return messageBlocks(entry);
+    case 'checkpoint':
+      return checkpointBlocks(entry);
+    case 'revision':
+      return [folded(l10n.t('Revised summary'), entry.summary.text)];
+    case 'undo':
+      return [aside(l10n.t('A compression was undone.'))];
+    case 'notice':
+      return [aside(`${entry.notice.text}\n${entry.notice.detail ?? ''}`)];
+    default:
+      return [];
+  }
+}
+
+function messageBlocks(message: Message): string[] {
+  const { parts, attachments = [] } = message;
+  const labels = attachments.map((attachment) => attachment.label).join(', ');
+  return [
+    `## ${speakerOf(message)}`,
+    labels && aside(l10n.t('Attached: {0}', labels)),
+    folded(l10n.t('Thinking'), thinkingOf(parts)),
+    closeFences(textOf(parts)),
+    ...parts.flatMap(partBlocks),
+    aside(endingOf(message)),
+  ];
+}
+
+function speakerOf({ role, parts, reply }: Message): string {
+  if (role === 'model') return reply ? `Gemini (${literal(reply.model)})` : 'Gemini';
+  return parts.some((part) => part.functionResponse) ? l10n.t('Tool results') : l10n.t('You');
+}
+
+function partBlocks({ functionCall: call, functionResponse: result, inlineData }: Part): string[] {
+  const json = (value: object = {}) => fenced(JSON.stringify(value, null, 2), 'json');
+  if (call) return [aside(l10n.t('Called {0}', call.name)), json(call.args)];
+  if (result) return [aside(l10n.t('Result of {0}', result.name)), json(result.response)];
+  if (inlineData) return [aside(l10n.t('Media ({0}), which only a JSON export holds', inlineData.mimeType))];
+  return [];
+}
+
+function endingOf({ reply }: Message): string {
+  return {
+    complete: '',
+    truncated: l10n.t('This reply met the output limit.'),
+    stopped: l10n.t('This reply was stopped.'),
+    interrupted: l10n.t('This reply was interrupted.'),
+    blocked: l10n.t('This reply was blocked.'),
+  }[reply?.finish ?? 'complete'];
+}
+
+function checkpointBlocks({ report: { before, after }, selection }: Checkpoint): string[] {
+  const sizes = l10n.t(
+    'Context compressed: {0} → {1} messages, {2} → {3} tokens',
+    formatCount(before.messages),
+    formatCount(after.messages),
+    formatShort(before.tokens),
+    formatShort(after.tokens),
+  );
+  return ['---', aside(sizes), folded(l10n.t('Summary'), selection.summary?.text ?? '')];
+}
+
+/** Leeway's own words, set apart from the conversation. */
+function aside(text: string): string {
+  return text.trim() && `> ${text.trim().split('\n').map(literal).join('\\\n> ')}`;
+}
+
+function folded(label: string, text: string): string {
+  return text && `<details><summary>${label}</summary>\n\n${closeFences(text)}\n\n</details>`;
+}

@@ -1,0 +1,69 @@
+import * as l10n from '@vscode/l10n';
+import * as z from 'zod';
+import type { Attachment } from '../attachments/attachment';
+import { entrySchema, type Entry } from '../chat/entries';
+import { LeewayError } from '../errors';
+import { check, refuse, type Changes, type JsonObject } from './checks';
+import { EXPORT_FORMAT } from './format';
+
+/** Reads a JSON export. Anyone may have written it, so it keeps its words and loses its authority. */
+export function readExport(file: JsonObject, changes: Changes): Entry[] {
+  if (check(z.int().positive(), file.version, 'version') > EXPORT_FORMAT.version) {
+    throw new LeewayError(
+      l10n.t('A newer version of Leeway exported this chat. Update Leeway to import it.'),
+    );
+  }
+  const entries = check(z.array(entrySchema), file.entries, 'entries');
+  checkTree(entries);
+  return entries.flatMap((entry, index) => disarm(entry, `entries[${index}]`, changes));
+}
+
+/** A parent that comes no earlier than its child could close a loop. A missing one is only a damaged log. */
+function checkTree(entries: Entry[]): void {
+  const positions = new Map<string | null, number>();
+  entries.forEach(({ id }, index) => {
+    if (positions.has(id)) refuse(`entries[${index}].id`, l10n.t('An earlier entry has the same id.'));
+    positions.set(id, index);
+  });
+  entries.forEach((entry, index) => {
+    if ('parent' in entry && (positions.get(entry.parent) ?? -1) >= index) {
+      refuse(`entries[${index}].parent`, l10n.t('An entry must come after its parent.'));
+    }
+  });
+}
+
+function disarm(entry: Entry, place: string, changes: Changes): Entry[] {
+  switch (entry.kind) {
+    case 'consent':
+      changes.note(l10n.t('"Don\'t ask again" is not carried over'), place);
+      return [];
+    case 'notice': {
+      // A button could open any address, and a cause would silence a later warning of the same cause.
+      const { cause, notice, ...rest } = entry;
+      const { actions, ...words } = notice;
+      return [{ ...rest, notice: words }];
+    }
+    case 'message': {
+      const attachments = entry.attachments?.flatMap((attachment, index) =>
+        detach(attachment, `${place}.attachments[${index}]`, changes),
+      );
+      return [attachments ? { ...entry, attachments } : entry];
+    }
+    default:
+      return [entry];
+  }
+}
+
+/** Cuts an attachment's ties to this machine's disk, and its leave to send secrets. */
+function detach({ allowSecret, source, ...rest }: Attachment, place: string, changes: Changes): Attachment[] {
+  if (source.kind === 'path') {
+    changes.note(
+      l10n.t('An attached file or folder is not read again, and only the text that was sent from it is kept'),
+      place,
+    );
+    return [];
+  }
+  if (source.kind === 'bytes') return [{ ...rest, source }];
+  const { path, ...text } = source;
+  return [{ ...rest, source: text }];
+}

@@ -1,0 +1,42 @@
+import type { Part } from '../chat/content';
+import type { Entry } from '../chat/entries';
+import { messagesOf } from '../chat/from-contents';
+import type { Library } from '../ports/library';
+
+interface Counted {
+  holder: { tokens: number };
+  parts: Part[];
+}
+
+/**
+ * Replaces, in place, every token count that an imported file claims. A false one would send a request that
+ * cannot fit, or one whose cost should have been confirmed.
+ */
+export async function recount(entries: Entry[], library: Library): Promise<void> {
+  const counted = entries.flatMap(countedIn);
+  const contents = counted.map(({ parts }) => ({ role: 'user' as const, parts }));
+  const messages = await messagesOf(contents, library, 0);
+  for (const [index, { holder }] of counted.entries()) holder.tokens = messages[index]!.tokens;
+}
+
+function countedIn(entry: Entry): Counted[] {
+  const ofText = (holder: { text: string; tokens: number }) => ({ holder, parts: [{ text: holder.text }] });
+  switch (entry.kind) {
+    case 'message':
+      return [{ holder: entry, parts: entry.parts }];
+    case 'reading':
+      return entry.excerpts.map((holder) =>
+        holder.media
+          ? { holder, parts: [{ text: holder.text }, { inlineData: holder.media }] }
+          : ofText(holder),
+      );
+    case 'checkpoint':
+      return entry.selection.summary ? [ofText(entry.selection.summary)] : [];
+    case 'revision':
+      return [ofText(entry.summary)];
+    case 'digest':
+      return [ofText(entry)];
+    default:
+      return [];
+  }
+}
