@@ -1,0 +1,122 @@
+import type { rules } from '@secretlint/secretlint-rule-preset-recommend';
+import type { Pause } from './pause';
+import { HINTS, OWN_RULES } from './secret-rules';
+
+type Rule = (typeof rules)[number];
+type Source = Parameters<NonNullable<ReturnType<Rule['create']>['file']>>[0];
+type Range = [start: number, end: number];
+
+export const MASK = '[masked]';
+
+/** A long text is searched a block at a time. Blocks overlap by more than the longest secret. */
+const BLOCK = 256 * 1024;
+const OVERLAP = 20 * 1024;
+
+const ANY_HINT = new RegExp(
+  [...new Set([...Object.values(HINTS), ...OWN_RULES.map((rule) => rule.hint)])]
+    .map((hint) => hint.source)
+    .join('|'),
+);
+
+/** The rules want no letter before a token, but an escape ends in one, and Korean or Chinese needs no space. */
+const GLUE = /(?:\\[nrt]|%[\dA-F]{2}|[^\0-\x7f])(?=[\w.-]{20})/g;
+
+/** A name such as npm_config_user_agent or xoxb-your-token only begins as a token does. */
+const PLAIN_NAME = /^[a-z]{1,15}(?:[_-][a-z]{1,15}){2,}$/;
+
+/** Replaces each credential in a text, keeping every line where it was. */
+export async function maskSecrets(
+  text: string,
+  name: string,
+  pause: Pause,
+): Promise<{ text: string; count: number }> {
+  const found: Range[] = [];
+  for (let offset = 0; offset < text.length; offset += BLOCK) {
+    const block = text.slice(offset, offset + BLOCK + OVERLAP);
+    for (const [start, end] of await findSecrets(block, name)) found.push([offset + start, offset + end]);
+    await pause();
+  }
+  if (found.length === 0) return { text, count: 0 };
+
+  const pieces: string[] = [];
+  let position = 0;
+  let count = 0;
+  for (const [start, end] of found.sort((a, b) => a[0] - b[0])) {
+    if (start >= position) {
+      pieces.push(text.slice(position, start), MASK);
+      count++;
+    }
+    pieces.push(text.slice(Math.max(start, position), end).replace(/[^\n]+/g, ''));
+    position = Math.max(position, end);
+  }
+  pieces.push(text.slice(position));
+  return { text: pieces.join(''), count };
+}
+
+async function findSecrets(text: string, name: string): Promise<Range[]> {
+  const found: Range[] = [];
+  if (!ANY_HINT.test(text)) return found;
+  const spaced = text.replace(GLUE, (glue) => ' '.repeat(glue.length));
+  for (const form of new Set([text, spaced])) {
+    runOwnRules(form, found);
+    await runPreset(form, name, found);
+  }
+  return found;
+}
+
+function runOwnRules(text: string, found: Range[]): void {
+  for (const { hint, pattern, accepts } of OWN_RULES) {
+    if (!hint.test(text)) continue;
+    for (const { 0: match, 1: secret = match, index } of text.matchAll(pattern)) {
+      const end = index + match.length;
+      if (accepts?.(secret) ?? true) found.push([end - secret.length, end]);
+    }
+  }
+}
+
+async function runPreset(text: string, name: string, found: Range[]): Promise<void> {
+  for (const [id, hint] of Object.entries(HINTS)) {
+    if (!hint.test(text)) continue;
+    const preset = await import('@secretlint/secretlint-rule-preset-recommend');
+    const rule = preset.rules.find(({ meta }) => meta.id === `@secretlint/secretlint-rule-${id}`);
+    if (!rule) throw new Error(`secretlint has no rule named ${id}`);
+    await runRule(rule, text, name, found);
+  }
+}
+
+/**
+ * Runs a rule without secretlint's engine, which takes quadratic time in the number of findings and keeps a
+ * profile of every call.
+ */
+async function runRule(rule: Rule, text: string, name: string, found: Range[]): Promise<void> {
+  const handler = rule.create(
+    {
+      sharedOptions: {},
+      createTranslator: () => (messageId, data) => ({ message: '', messageId: String(messageId), data }),
+      ignore: () => {},
+      report({ message, range }) {
+        // Key ids are wanted from the same option, but this matches any twelve digits named "account".
+        if (message.messageId === 'AWSAccountID') return;
+        const secret = secretRange(text, range, message.data as object);
+        if (!PLAIN_NAME.test(text.slice(...secret))) found.push(secret);
+      },
+    },
+    { enableIDScanRule: true },
+  );
+  // The rules read nothing else of a source.
+  await handler.file?.({ content: text, filePath: name } as Source);
+}
+
+/**
+ * Some rules report a range that starts at the variable's name and ends inside the secret, so the value that
+ * the message quotes is what counts. Of a URL only the user and password go, as the rest helps the reader.
+ */
+function secretRange(text: string, [from, to]: Readonly<Range>, quoted: object = {}): Range {
+  const value = Object.values(quoted).find(
+    (each): each is string => typeof each === 'string' && each.length === to - from,
+  );
+  const start = value ? text.indexOf(value, from) : from;
+  const login = /^([\w:+]+:\/\/)([^/\s]+)@/.exec(text.slice(start, start + to - from));
+  if (!login?.[1]) return [start, start + to - from];
+  return [start + login[1].length, start + login[0].length - 1];
+}

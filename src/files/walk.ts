@@ -1,0 +1,125 @@
+import { readdirSync, realpathSync, statSync, type Dirent, type Stats } from 'node:fs';
+import { basename, resolve, sep } from 'node:path';
+import * as l10n from '@vscode/l10n';
+import type { Skipped } from '../core/attachments/attachment';
+import { LeewayError } from '../core/errors';
+import { formatCount } from '../core/format';
+import type { ReadOptions } from '../core/ports/library';
+import { excludedIn, ignoredBy, layersInside, pathWithin, type Layer } from './ignore-rules';
+import { LIMITS, MEGABYTE, type Limits } from './limits';
+import { isBinaryName, isMediaName, isSecretName, isVersionControlName } from './names';
+import type { Pause } from './pause';
+import { reasonFor, Unreadable } from './unreadable';
+
+export interface FoundFile {
+  /** Within the folder, with forward slashes. */
+  path: string;
+  location: string;
+  /** Changes when the file does. Undefined for a file so new that it could change again unseen. */
+  stamp: string | undefined;
+}
+
+/**
+ * Lists a folder's files, depth first and by name, opening none but ignore files, so that a folder past the
+ * limits is refused quickly. The calls are synchronous because they are several times faster that way, and
+ * this runs in the worker.
+ */
+export async function walk(
+  folder: string,
+  exclude: ReadOptions['exclude'],
+  pause: Pause,
+  limits: Limits = LIMITS,
+): Promise<{ files: FoundFile[]; skipped: Skipped[] }> {
+  const root = resolve(folder);
+  const realRoot = realpathSync(root);
+  const isExcluded = excludedIn(root, exclude);
+  const files: FoundFile[] = [];
+  const skipped: Skipped[] = [];
+  let bytes = 0;
+
+  function reasonToSkip(entry: Dirent, path: string, location: string, layers: Layer[]): string | undefined {
+    if (isVersionControlName(entry.name)) return l10n.t('version control data');
+    const ignoreFile = ignoredBy(layers, entry.isDirectory() ? `${path}/` : path);
+    if (ignoreFile) return l10n.t('ignored by {0}', ignoreFile);
+    if (isExcluded(path)) return l10n.t('excluded by files.exclude');
+    if (entry.isDirectory()) return undefined;
+    if (isSecretName(entry.name)) return l10n.t('may hold secrets; attach it by name to send it');
+    if (entry.isSymbolicLink()) return describeLink(location, realRoot);
+    if (isMediaName(entry.name)) return l10n.t('a binary image or PDF; attach it by name to send it');
+    return isBinaryName(entry.name) ? l10n.t('a binary file') : undefined;
+  }
+
+  async function visit(directory: string, base: string, outer: Layer[]): Promise<void> {
+    const entries = readdirSync(directory, { withFileTypes: true });
+    entries.sort((a, b) => (a.name < b.name ? -1 : 1));
+    const names = entries.map((entry) => entry.name);
+    const layers = layersInside(outer, directory, base, names);
+    const prefix = directory.endsWith(sep) ? directory : directory + sep;
+    for (const entry of entries) {
+      await pause();
+      const path = base + entry.name;
+      const location = prefix + entry.name;
+      try {
+        const reason = reasonToSkip(entry, path, location, layers);
+        if (reason) skipped.push({ path, reason });
+        else if (entry.isDirectory()) await visit(location, `${path}/`, layers);
+        else add(path, location);
+      } catch (error) {
+        skipped.push({ path, reason: reasonFor(error) });
+      }
+    }
+  }
+
+  function add(path: string, location: string): void {
+    const stats = statSync(location);
+    checkFile(stats, limits.fileBytes);
+    files.push({ path, location, stamp: stampOf(stats) });
+    bytes += stats.size;
+    if (files.length > limits.files) refuse(l10n.t('{0} files', formatCount(limits.files)));
+    if (bytes > limits.totalBytes) refuse(l10n.t('{0} MB', formatCount(limits.totalBytes / MEGABYTE)));
+  }
+
+  function refuse(limit: string): never {
+    throw new LeewayError(
+      l10n.t(
+        '{0} holds more than {1}, the limit for one folder. Choose a folder inside it, or list what to leave out in a .geminiignore file.',
+        folder,
+        limit,
+      ),
+    );
+  }
+
+  await visit(root, '', []);
+  return { files, skipped };
+}
+
+/**
+ * No link is followed. What one leads to inside the folder is read, or skipped, under its own name, so a link
+ * can neither send a file twice nor carry one past the rules.
+ */
+function describeLink(location: string, realRoot: string): string {
+  if (!statSync(location, { throwIfNoEntry: false })) return l10n.t('a link that leads nowhere');
+  const target = realpathSync(location);
+  const within = pathWithin(realRoot, target);
+  if (within === undefined) return l10n.t('a link that leads outside the folder');
+  if (isSecretName(basename(target))) return l10n.t('a link to {0}, which may hold secrets', within);
+  const linkFolder = realpathSync(resolve(location, '..'));
+  return pathWithin(target, linkFolder) === undefined
+    ? l10n.t('a link to {0}, in the same folder', within)
+    : l10n.t('a link loop');
+}
+
+/** Opening a pipe would wait for ever, and a device may have no end. */
+export function checkFile(stats: Stats, maxBytes: number): void {
+  if (!stats.isFile()) throw new Unreadable(l10n.t('a device, pipe or socket, not a file'));
+  if (stats.size > maxBytes) {
+    throw new Unreadable(l10n.t('larger than {0} MB, the limit for one file', maxBytes / MEGABYTE));
+  }
+}
+
+/** A second write within one tick of the file system's clock, two seconds on FAT, leaves the times alone. */
+export function stampOf(stats: Stats): string | undefined {
+  const tickMs = stats.mtimeMs % 1000 === 0 ? 2000 : 20;
+  if (Math.abs(Date.now() - stats.mtimeMs) < tickMs) return undefined;
+  return `${stats.ino} ${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}`;
+}

@@ -1,0 +1,101 @@
+import * as l10n from '@vscode/l10n';
+import type { Attachment } from '../core/attachments/attachment';
+import { LeewayError } from '../core/errors';
+import type { Library, ReadOptions } from '../core/ports/library';
+import type { Method } from './protocol';
+import { Thread, ThreadDied } from './thread';
+
+/**
+ * The library in a worker thread, which starts on first use. If the thread dies, the calls in flight are tried
+ * once more in a new one, which is first given back the attachments that each call needs.
+ */
+export function startLibrary(distDir: string): Library & { dispose(): void } {
+  let thread: Thread | undefined;
+  let disposed = false;
+  /** How each attachment was last read, and in which thread. */
+  const scans = new Map<string, { options: ReadOptions; thread: Thread }>();
+  /** For each chat, the thread that last said how far its recall index goes. */
+  const indexes = new Map<string, Thread>();
+
+  function liveThread(): Thread {
+    if (disposed) throw new LeewayError(l10n.t('Leeway is shutting down.'));
+    if (!thread?.isAlive) thread = new Thread(distDir);
+    return thread;
+  }
+
+  async function withRestart<T>(attempt: (thread: Thread) => Promise<T>): Promise<T> {
+    for (let deaths = 0; ; deaths++) {
+      try {
+        return await attempt(liveThread());
+      } catch (error) {
+        if (!(error instanceof ThreadDied)) throw error;
+        if (deaths === 0) continue;
+        throw new LeewayError(
+          l10n.t("Leeway's background worker stopped twice while reading or counting ({0}).", error.message),
+        );
+      }
+    }
+  }
+
+  async function scan(current: Thread, attachment: Attachment, options: ReadOptions, signal?: AbortSignal) {
+    const result = await current.call('scan', [attachment, options], signal);
+    scans.set(attachment.id, { options, thread: current });
+    return result as Awaited<ReturnType<Library['scan']>>;
+  }
+
+  function call<M extends Method>(
+    method: M,
+    args: Parameters<Library[M]>,
+    needs: Attachment[] = [],
+    signal?: AbortSignal,
+  ): ReturnType<Library[M]> {
+    return withRestart(async (current) => {
+      for (const attachment of needs) {
+        const last = scans.get(attachment.id);
+        if (last && last.thread !== current) await scan(current, attachment, last.options, signal);
+      }
+      return current.call(method, args, signal);
+    }) as ReturnType<Library[M]>;
+  }
+
+  return {
+    count: (...args) => call('count', args),
+    countParts: (...args) => call('countParts', args),
+    abridge: (...args) => call('abridge', args),
+    divide: (...args) => call('divide', args),
+
+    scan: (...args) => withRestart((current) => scan(current, ...args)),
+    maskedText: (...args) => call('maskedText', args, args),
+    countFiles: (paths, options, signal) => call('countFiles', [paths, options], [], signal),
+    whole: (...args) => call('whole', args, [args[0]]),
+    focus: (attachments, query, signal) => call('focus', [attachments, query], attachments, signal),
+    slice: (...args) => call('slice', args, args[0]),
+    search: (attachments, query, room, signal) =>
+      call('search', [attachments, query, room], attachments, signal),
+    read: (...args) => call('read', args, args[0]),
+    locate: (...args) => call('locate', args, args[0]),
+
+    lastIndexed: (chat) =>
+      withRestart(async (current) => {
+        indexes.set(chat, current);
+        return (await current.call('lastIndexed', [chat])) as string | undefined;
+      }),
+    index: (chat, messages, reset) =>
+      withRestart(async (current) => {
+        // Added to a new thread, these would hide that the earlier ones are lost. Left empty, it is filled anew.
+        if (!reset && (indexes.get(chat) ?? current) !== current) return;
+        indexes.set(chat, current);
+        await current.call('index', [chat, messages, reset]);
+      }),
+    recall: (...args) => call('recall', args),
+
+    async release(ids) {
+      for (const id of ids) indexes.delete(id);
+      if (thread?.isAlive) await call('release', [ids]);
+    },
+    dispose() {
+      disposed = true;
+      thread?.stop();
+    },
+  };
+}

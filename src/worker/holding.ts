@@ -1,0 +1,67 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { Attachment } from '../core/attachments/attachment';
+import type { ReadOptions } from '../core/ports/library';
+import { FileIndex } from '../core/retrieval/focus';
+import type { Counters } from '../files/count';
+import { createPause } from '../files/pause';
+import { takeSnapshot, type Cache, type Snapshot } from '../files/snapshot';
+import { Queue } from '../core/queue';
+
+/**
+ * What the worker keeps of one attachment. Scans run one after another over one cache, so those that overlap
+ * share the work, and stopping one does not stop the rest.
+ */
+export class Holding {
+  private readonly cache: Cache = new Map();
+  private readonly scans = new Queue();
+  private scansStarted = 0;
+  private latest: { snapshot: Snapshot; options: ReadOptions; number: number } | undefined;
+
+  readonly index: FileIndex;
+  private readonly updates = new Queue();
+  /** The hash of the scan that the index holds; undefined while it is changing. */
+  private indexed: string | undefined;
+
+  constructor(private readonly counters: Counters) {
+    this.index = new FileIndex(counters.count);
+  }
+
+  get snapshot(): Snapshot | undefined {
+    return this.latest?.snapshot;
+  }
+
+  get isIndexed(): boolean {
+    return this.indexed === this.snapshot?.scan.hash;
+  }
+
+  scan(attachment: Attachment, options: ReadOptions, signal?: AbortSignal): Promise<Snapshot> {
+    const askedAfter = this.scansStarted;
+    return this.scans.run(async () => {
+      // A scan that began after this one was asked for has seen all that this one would.
+      const { latest } = this;
+      if (latest && latest.number > askedAfter && isDeepStrictEqual(latest.options, options)) {
+        return latest.snapshot;
+      }
+      const number = ++this.scansStarted;
+      const snapshot = await takeSnapshot(
+        attachment,
+        options,
+        this.cache,
+        this.counters,
+        createPause(signal),
+      );
+      this.latest = { snapshot, options, number };
+      return snapshot;
+    }, signal);
+  }
+
+  updateIndex(signal?: AbortSignal): Promise<void> {
+    return this.updates.run(async () => {
+      const { snapshot } = this;
+      if (!snapshot || this.isIndexed) return;
+      this.indexed = undefined;
+      await this.index.update(snapshot.files, createPause(signal));
+      this.indexed = snapshot.scan.hash;
+    }, signal);
+  }
+}

@@ -1,0 +1,80 @@
+import { countableText, type Part } from '../core/chat/content';
+import type { Library } from '../core/ports/library';
+import { search } from '../core/retrieval/focus';
+import { abridge, divide } from '../core/retrieval/text';
+import { countLong, type Assistant } from '../files/count';
+import { countFiles } from '../files/count-files';
+import { MediaCounter } from '../files/media';
+import { createPause, type Pause } from '../files/pause';
+import type { Tokenizer } from '../tokenizer';
+import { ChatIndex } from './chat-index';
+import { locate, read } from './lookup';
+import { selectFocus, selectSlice, selectWhole } from './selection';
+import { Shelf } from './shelf';
+
+/** The library on the calling thread, as the worker runs it. */
+export function createLibrary(tokenizer: Tokenizer, startAssistant?: () => Assistant): Library {
+  const count = (text: string) => tokenizer.count(text);
+  const counters = { count, media: new MediaCounter(count), startAssistant };
+  const shelf = new Shelf(counters);
+  const chats = new Map<string, ChatIndex>();
+
+  async function countMessage(parts: Part[], pause: Pause): Promise<number> {
+    let tokens = 0;
+    for (const part of parts) {
+      tokens += await countLong(countableText(part), count, pause);
+      if (part.inlineData) tokens += await counters.media.tokensInHistory(part.inlineData, pause);
+    }
+    return tokens;
+  }
+
+  return {
+    count: (texts) => countEach(texts, (text, pause) => countLong(text, count, pause)),
+    countParts: (messages) => countEach(messages, countMessage),
+    abridge: async (text, room) => abridge(text, room, count),
+    divide: async (text, room) => divide(text, room, count),
+
+    scan: async (attachment, options, signal) => (await shelf.scan(attachment, options, signal)).scan,
+    maskedText: async (attachment) => (await shelf.snapshots([attachment]))[0]?.files[0]?.text ?? '',
+    countFiles: (paths, options, signal) => countFiles(paths, options, counters, createPause(signal)),
+    async whole(attachment, held) {
+      const snapshots = await shelf.snapshots([attachment]);
+      return snapshots.flatMap((snapshot) => selectWhole(snapshot, held, count));
+    },
+    focus: (attachments, query, signal) =>
+      shelf.withIndexes(attachments, signal, (indexes, snapshots) =>
+        selectFocus(indexes, snapshots, query, count),
+      ),
+    slice: async (attachments, from, room, mediaBytes) =>
+      selectSlice(await shelf.snapshots(attachments), from, room, mediaBytes, count),
+    search: (attachments, query, room, signal) =>
+      shelf.withIndexes(attachments, signal, (indexes) => search(indexes, query, room, count)),
+    read: async (attachments, target, room) => read(await shelf.snapshots(attachments), target, room, count),
+    locate: async (attachments, path) => locate(await shelf.snapshots(attachments), path),
+
+    lastIndexed: async (chat) => chats.get(chat)?.lastId(),
+    async index(chat, messages, reset) {
+      const index = (!reset && chats.get(chat)) || new ChatIndex(count);
+      chats.set(chat, index);
+      await index.add(messages);
+    },
+    recall: async (chat, query) => (chats.get(chat) ?? new ChatIndex(count)).recall(query),
+
+    async release(ids) {
+      for (const id of ids) {
+        shelf.release(id);
+        chats.delete(id);
+      }
+    },
+  };
+}
+
+async function countEach<T>(
+  items: T[],
+  count: (item: T, pause: Pause) => Promise<number>,
+): Promise<number[]> {
+  const pause = createPause();
+  const counts: number[] = [];
+  for (const item of items) counts.push(await count(item, pause));
+  return counts;
+}

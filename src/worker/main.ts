@@ -1,0 +1,64 @@
+import { availableParallelism } from 'node:os';
+import { join } from 'node:path';
+import { parentPort, workerData } from 'node:worker_threads';
+import { createBirpc } from 'birpc';
+import { LeewayError } from '../core/errors';
+import type { Assistant } from '../files/count';
+import { loadTokenizer } from '../tokenizer';
+import { createLibrary } from './library';
+import type { ClientCalls, WorkerCalls } from './protocol';
+import { Thread } from './thread';
+
+const ITEMS_AT_ONCE = 2000;
+
+const port = parentPort;
+if (!port) throw new Error('This file runs only as a worker thread.');
+
+const distDir = String(workerData);
+
+function startAssistant(): Assistant {
+  const thread = new Thread(distDir);
+  return { count: (texts) => thread.call('count', [texts]) as Promise<number[]>, stop: () => thread.stop() };
+}
+
+const tokenizer = loadTokenizer(join(distDir, 'vocabulary.bin'));
+const library = createLibrary(tokenizer, availableParallelism() > 1 ? startAssistant : undefined);
+const running = new Map<number, AbortController>();
+
+const calls: WorkerCalls = {
+  async run(call, method, args) {
+    const controller = new AbortController();
+    running.set(call, controller);
+    try {
+      const value: unknown = await Reflect.apply(library[method], library, [...args, controller.signal]);
+      return { kind: 'done', value: await sendListsAhead(call, value) };
+    } catch (error) {
+      if (error instanceof LeewayError) return { kind: 'refused', message: error.message };
+      throw error;
+    } finally {
+      running.delete(call);
+    }
+  },
+  abort: (call) => running.get(call)?.abort(),
+};
+
+const client = createBirpc<ClientCalls, WorkerCalls>(calls, {
+  post: (message) => port.postMessage(message),
+  on: (listener) => port.on('message', listener),
+  timeout: -1,
+});
+
+/** Sends a result's long lists a piece at a time, and gives what is left of it. */
+async function sendListsAhead(call: number, value: unknown, field?: string): Promise<unknown> {
+  if (Array.isArray(value)) {
+    if (value.length <= ITEMS_AT_ONCE) return value;
+    for (let at = 0; at < value.length; at += ITEMS_AT_ONCE) {
+      await client.items(call, field, value.slice(at, at + ITEMS_AT_ONCE));
+    }
+    return [];
+  }
+  if (field || typeof value !== 'object' || value === null) return value;
+  const rest: Record<string, unknown> = {};
+  for (const [key, member] of Object.entries(value)) rest[key] = await sendListsAhead(call, member, key);
+  return rest;
+}

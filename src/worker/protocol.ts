@@ -1,0 +1,19 @@
+import type { Library } from '../core/ports/library';
+
+export type Method = keyof Library;
+
+/** An error's class does not survive the crossing, so one that is written for the user travels as a value. */
+export type Outcome = { kind: 'done'; value: unknown } | { kind: 'refused'; message: string };
+
+/** What the worker thread offers. A signal cannot cross either, so a call is aborted by its number. */
+export interface WorkerCalls {
+  /** The worker puts its own signal after `args`. */
+  run(call: number, method: Method, args: unknown[]): Promise<Outcome>;
+  abort(call: number): void;
+}
+
+/** What the worker may call. Taking in a list of 100,000 files at once would hold up the receiving thread. */
+export interface ClientCalls {
+  /** The next items of a long result, or of its list named `field`, which then arrives empty. */
+  items(call: number, field: string | undefined, items: unknown[]): void;
+}

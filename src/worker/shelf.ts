@@ -1,0 +1,60 @@
+import type { Attachment } from '../core/attachments/attachment';
+import type { ReadOptions } from '../core/ports/library';
+import type { FileIndex } from '../core/retrieval/focus';
+import type { Counters } from '../files/count';
+import type { Snapshot } from '../files/snapshot';
+import { Holding } from './holding';
+
+/** Two chats may hold one source under different labels, or one of them unmasked. They share no text. */
+function variantOf({ label, allowSecret = false }: Attachment): string {
+  return `${allowSecret} ${label}`;
+}
+
+/** All the attachments that the worker holds. */
+export class Shelf {
+  private readonly holdings = new Map<string, Map<string, Holding>>();
+  /** For an attachment that one chat released while another still uses it. */
+  private latestOptions: ReadOptions = {};
+
+  constructor(private readonly counters: Counters) {}
+
+  scan(attachment: Attachment, options: ReadOptions, signal?: AbortSignal): Promise<Snapshot> {
+    if (attachment.source.kind === 'path') this.latestOptions = options;
+    return this.holding(attachment).scan(attachment, options, signal);
+  }
+
+  async snapshots(attachments: Attachment[], signal?: AbortSignal): Promise<Snapshot[]> {
+    return Promise.all(
+      attachments.map(async (attachment) => {
+        const holding = this.holding(attachment);
+        return holding.snapshot ?? holding.scan(attachment, this.latestOptions, signal);
+      }),
+    );
+  }
+
+  /** Calls `use` at a moment when every index is whole and matches its latest scan. */
+  async withIndexes<T>(
+    attachments: Attachment[],
+    signal: AbortSignal | undefined,
+    use: (indexes: FileIndex[], snapshots: Snapshot[]) => T,
+  ): Promise<T> {
+    const holdings = attachments.map((attachment) => this.holding(attachment));
+    const snapshots = await this.snapshots(attachments, signal);
+    do {
+      for (const holding of holdings) await holding.updateIndex(signal);
+    } while (!holdings.every((holding) => holding.isIndexed));
+    const indexes = holdings.map((holding) => holding.index);
+    return use(indexes, snapshots);
+  }
+
+  release(id: string): void {
+    this.holdings.delete(id);
+  }
+
+  private holding(attachment: Attachment): Holding {
+    const variants = this.holdings.get(attachment.id) ?? new Map<string, Holding>();
+    const holding = variants.get(variantOf(attachment)) ?? new Holding(this.counters);
+    this.holdings.set(attachment.id, variants.set(variantOf(attachment), holding));
+    return holding;
+  }
+}

@@ -1,0 +1,87 @@
+import { join } from 'node:path';
+import { Worker } from 'node:worker_threads';
+import { createBirpc, type BirpcReturn } from 'birpc';
+import { LeewayError, messageOf } from '../core/errors';
+import { untilAborted } from '../core/abort';
+import type { ClientCalls, Method, WorkerCalls } from './protocol';
+
+/** Room for the largest folder that may be attached, should all of its text take two bytes a character. */
+const HEAP_MB = 4096;
+
+interface Piece {
+  field: string | undefined;
+  items: unknown[];
+}
+
+export class ThreadDied extends Error {}
+
+/** One life of the worker thread. It keeps the process alive only while a call waits for it. */
+export class Thread {
+  private readonly worker: Worker;
+  private readonly rpc: BirpcReturn<WorkerCalls, ClientCalls>;
+  private calls = 0;
+  /** The calls in flight, each with the pieces of its result that have come ahead. */
+  private readonly waiting = new Map<number, Piece[]>();
+  private death: ThreadDied | undefined;
+
+  constructor(distDir: string) {
+    const worker = new Worker(join(distDir, 'worker.js'), {
+      workerData: distDir,
+      resourceLimits: { maxOldGenerationSizeMb: HEAP_MB },
+      // The parent's flags, such as a loader or a debugger's port, are not meant for this thread.
+      execArgv: [],
+    });
+    this.worker = worker;
+    this.rpc = createBirpc<WorkerCalls, ClientCalls>(
+      { items: (call, field, items) => void this.waiting.get(call)?.push({ field, items }) },
+      {
+        post: (message) => worker.postMessage(message),
+        on: (listener) => void worker.on('message', listener),
+        eventNames: ['abort'],
+        timeout: -1,
+      },
+    );
+    worker.on('error', (error) => this.die(messageOf(error)));
+    worker.on('exit', (code) => this.die(`exit code ${code}`));
+  }
+
+  get isAlive(): boolean {
+    return !this.death;
+  }
+
+  async call(method: Method, args: unknown[], signal?: AbortSignal): Promise<unknown> {
+    signal?.throwIfAborted();
+    if (this.death) throw this.death;
+    const call = ++this.calls;
+    const pieces: Piece[] = [];
+    this.waiting.set(call, pieces);
+    this.worker.ref();
+    try {
+      const outcome = await untilAborted(this.rpc.run(call, method, args), signal);
+      if (outcome.kind === 'refused') throw new LeewayError(outcome.message);
+      return assemble(outcome.value, pieces);
+    } finally {
+      if (signal?.aborted && this.isAlive) void this.rpc.abort(call);
+      this.waiting.delete(call);
+      if (this.waiting.size === 0) this.worker.unref();
+    }
+  }
+
+  stop(): void {
+    this.die('stopped');
+    void this.worker.terminate();
+  }
+
+  private die(cause: string): void {
+    this.death ??= new ThreadDied(cause);
+    this.rpc.$close(this.death);
+  }
+}
+
+function assemble(value: unknown, pieces: Piece[]): unknown {
+  for (const { field, items } of pieces) {
+    const list = (field ? (value as Record<string, unknown>)[field] : value) as unknown[];
+    list.push(...items);
+  }
+  return value;
+}
