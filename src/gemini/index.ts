@@ -1,0 +1,79 @@
+import * as l10n from '@vscode/l10n';
+import type { ListedModel, ModelPort } from '../core/ports/model';
+import { listChatModels } from './catalogue';
+import { createClient } from './client';
+import { accountOf, type Connection } from './connection';
+import { generate, type Endpoint } from './generate';
+import { Refusal } from './refusal';
+import { bodyOf } from './request';
+import { Watchdog } from './watchdog';
+import { Wire } from './wire';
+
+export { accountOf, connectionFromEnvironment, type Connection, type Credentials } from './connection';
+
+/** A bundled table stands behind the list, so it is not worth a longer wait. */
+const LIST_TIMEOUT_MS = 4000;
+const COUNT_TIMEOUT_MS = 10_000;
+
+/** `stallMs` is how long an answer may pause once it has begun. `connect` is asked before every request. */
+export function createGemini(
+  connect: () => Promise<Connection | undefined>,
+  { stallMs = 60_000 }: { stallMs?: number } = {},
+): ModelPort {
+  // The client is kept because it holds the access token.
+  let current: (Endpoint & { account: string }) | undefined;
+
+  async function open(): Promise<Endpoint> {
+    const connection = await connect();
+    if (!connection)
+      throw new Refusal({ kind: 'signedOut', message: l10n.t('There is no API key or sign-in.') });
+    const account = accountOf(connection).id;
+    if (current?.account !== account)
+      current = { account, client: createClient(connection), usesKey: 'key' in connection.credentials };
+    return current;
+  }
+
+  return {
+    bodyOf,
+
+    async account() {
+      const connection = await connect();
+      return connection && accountOf(connection);
+    },
+
+    async listModels(signal) {
+      const watchdog = new Watchdog(signal, LIST_TIMEOUT_MS);
+      let models: ListedModel[] = [];
+      await watchdog
+        .guard(async () => {
+          models = await listChatModels((await open()).client, watchdog.signal);
+        })
+        // The next request to generate meets the same fault, and reports it.
+        .catch(() => (current = undefined));
+      return models;
+    },
+
+    async countTokens(model, parts, signal) {
+      const watchdog = new Watchdog(signal, COUNT_TIMEOUT_MS);
+      const config = { abortSignal: watchdog.signal, httpOptions: { fetch: new Wire().fetch } };
+      let tokens: number | undefined;
+      await watchdog
+        .guard(async () => {
+          const { client } = await open();
+          tokens = (await client.models.countTokens({ model, contents: [{ role: 'user', parts }], config }))
+            .totalTokens;
+        })
+        // Without the server's count, the local one keeps its safety margin.
+        .catch(() => undefined);
+      return Number.isSafeInteger(tokens) ? tokens : undefined;
+    },
+
+    async generate(request, onPart, signal) {
+      const outcome = await generate(open, request, { onPart, signal, stallMs });
+      // The user may now sign in again, and only a new client reads the new credentials.
+      if (outcome.kind === 'failed' && ['auth', 'permission', 'billing'].includes(outcome.failure.kind))
+        current = undefined;
+      return outcome;
+    },
+  };
+}

@@ -1,0 +1,8 @@
+import type { Failure } from '../core/recovery/failure';
+
+/** Carries a failure whose cause is already known, through the SDK if need be. */
+export class Refusal extends Error {
+  constructor(readonly failure: Failure) {
+    super(failure.message);
+  }
+}

@@ -1,0 +1,90 @@
+import * as l10n from '@vscode/l10n';
+import { setTimeout } from 'node:timers/promises';
+import pLimit from 'p-limit';
+import type { Entry } from '../core/chat/entries';
+import { LeewayError } from '../core/errors';
+import type { ChatLog, LogContents } from '../core/ports/storage';
+import { indexChat } from './chat-index';
+import { chatJournal } from './chat-journal';
+import { START, type Batch, type Journal } from './journal';
+import { acquireLock } from './lock';
+
+/** Long enough for another process to finish the write that it is in the middle of. */
+const SETTLE_MS = 100;
+
+export class FileChatLog implements ChatLog {
+  private readonly journal: Journal<Entry>;
+  private readonly inTurn = pLimit(1);
+  private cursor = START;
+  /** The ids read or appended so far. An append that failed halfway and was tried again repeats some. */
+  private readonly known = new Set<string>();
+  private readonly reportedLines = new Set<number>();
+  private hasUnindexedReading = false;
+
+  constructor(
+    private readonly folder: string,
+    id: string,
+  ) {
+    this.journal = chatJournal(folder, id);
+  }
+
+  read(): Promise<LogContents> {
+    return this.inTurn(async () => {
+      const contents: LogContents = { entries: [], problems: [] };
+      let batch = await this.readOn();
+      if (batch?.isTorn && !this.reportedLines.has(batch.cursor.line)) {
+        await setTimeout(SETTLE_MS);
+        const rest = await this.journal.read(batch.cursor);
+        if (rest) batch = joined(batch, rest);
+      }
+      if (!batch) return contents;
+      this.cursor = batch.cursor;
+      for (const entry of batch.values) if (addNew(this.known, entry.id)) contents.entries.push(entry);
+      for (const line of batch.isTorn ? batch.damaged.concat(batch.cursor.line) : batch.damaged) {
+        if (addNew(this.reportedLines, line)) contents.problems.push(this.describeDamage(line));
+      }
+      return contents;
+    });
+  }
+
+  append(entries: Entry[]): Promise<void> {
+    return this.inTurn(async () => {
+      if (entries.length === 0) return;
+      const cursor = await this.journal.append(entries, this.cursor);
+      // Work that finishes after a Delete must not bring part of the chat back.
+      if (!cursor) throw new LeewayError(l10n.t('This chat has been deleted. Start a new chat to go on.'));
+      this.cursor = cursor;
+      for (const { id } of entries) this.known.add(id);
+      this.hasUnindexedReading ||= entries.some(({ kind }) => kind === 'reading');
+    });
+  }
+
+  async lock(signal?: AbortSignal): Promise<() => Promise<void>> {
+    const release = await acquireLock(this.folder, signal);
+    return async () => {
+      await release();
+      if (!this.hasUnindexedReading) return;
+      this.hasUnindexedReading = false;
+      // Passing a reading now, while the system has it cached, spares the list from passing hundreds at once.
+      await indexChat(this.folder).catch(() => {});
+    };
+  }
+
+  /** A log that was cut shorter, as by restoring a backup, is read again from its start. */
+  private async readOn(): Promise<Batch<Entry> | undefined> {
+    return (await this.journal.read(this.cursor)) ?? this.journal.read({ ...START, file: this.cursor.file });
+  }
+
+  /** A torn line gets the same words before and after the log grows past it, so it is one cause throughout. */
+  private describeDamage(line: number): string {
+    return l10n.t('Line {0} of {1} is damaged or incomplete, and was passed over.', line, this.journal.path);
+  }
+}
+
+function joined(first: Batch<Entry>, rest: Batch<Entry>): Batch<Entry> {
+  return { ...rest, values: first.values.concat(rest.values), damaged: first.damaged.concat(rest.damaged) };
+}
+
+function addNew<T>(set: Set<T>, item: T): boolean {
+  return set.size < set.add(item).size;
+}

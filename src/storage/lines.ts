@@ -1,0 +1,62 @@
+import { isUtf8 } from 'node:buffer';
+import type { FileHandle } from 'node:fs/promises';
+import { StringDecoder } from 'node:string_decoder';
+import { setImmediate } from 'node:timers/promises';
+
+const NEWLINE = 0x0a;
+
+/** The thread is given back after each chunk, whose lines take a few milliseconds to parse. */
+export const CHUNK_BYTES = 1 << 18;
+
+export interface Line {
+  /** Without the newline, in the pieces in which it was read. */
+  pieces: Buffer[];
+  /** The offset after the line and its newline. */
+  end: number;
+  /** False for a last line with no newline, which may be torn or still being written. */
+  isEnded: boolean;
+}
+
+/** The lines from `offset` up to `size`, in one batch for each chunk read. */
+export async function* linesOf(
+  file: FileHandle,
+  offset: number,
+  size: number,
+  chunkBytes = CHUNK_BYTES,
+): AsyncGenerator<Line[]> {
+  let pieces: Buffer[] = [];
+  while (offset < size) {
+    const buffer = Buffer.allocUnsafe(Math.min(chunkBytes, size - offset));
+    const { bytesRead } = await file.read(buffer, 0, buffer.length, offset);
+    if (bytesRead === 0) break;
+    const chunk = buffer.subarray(0, bytesRead);
+    const lines: Line[] = [];
+    let start = 0;
+    for (let end = chunk.indexOf(NEWLINE); end >= 0; end = chunk.indexOf(NEWLINE, start)) {
+      if (end > start) pieces.push(chunk.subarray(start, end));
+      start = end + 1;
+      lines.push({ pieces, end: offset + start, isEnded: true });
+      pieces = [];
+    }
+    if (start < bytesRead) pieces.push(chunk.subarray(start));
+    offset += bytesRead;
+    yield lines;
+  }
+  if (pieces.length > 0) yield [{ pieces, end: offset, isEnded: false }];
+}
+
+/** The line's JSON value, or `undefined` if it has none. A long line is decoded with pauses. */
+export async function valueOf({ pieces }: Line): Promise<unknown> {
+  if (!isUtf8(pieces.length === 1 ? pieces[0]! : Buffer.concat(pieces))) return undefined;
+  const decoder = new StringDecoder();
+  let text = '';
+  for (const piece of pieces) {
+    text += decoder.write(piece);
+    if (pieces.length > 2) await setImmediate();
+  }
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}

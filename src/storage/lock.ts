@@ -1,0 +1,39 @@
+import * as fs from 'node:fs';
+import { dirname } from 'node:path';
+import { setTimeout } from 'node:timers/promises';
+import { codeOf, makeFolder, onDisk, PRIVATE_FOLDER } from './disk';
+
+const POLL_MS = 50;
+
+const OPTIONS = {
+  realpath: false,
+  // A holder touches its lock every second, so one left alone for three belongs to a process that is gone.
+  update: 1000,
+  stale: 3000,
+  // A holder that was suspended may find its lock taken. Appends are safe without it, so at worst the two
+  // turns become two branches, which is better than throwing away a reply.
+  onCompromised: () => {},
+  fs: { ...fs, mkdir: (path: string, done: fs.NoParamCallback) => fs.mkdir(path, PRIVATE_FOLDER, done) },
+};
+
+/** Waits until no one else holds `path`.lock, and resolves to the function that gives it up. */
+export async function acquireLock(path: string, signal?: AbortSignal): Promise<() => Promise<void>> {
+  for (;;) {
+    signal?.throwIfAborted();
+    const release = await onDisk('write', path, () => tryLock(path));
+    // A lock that cannot be removed goes stale by itself.
+    if (release) return () => release().catch(() => {});
+    await setTimeout(POLL_MS);
+  }
+}
+
+async function tryLock(path: string): Promise<(() => Promise<void>) | undefined> {
+  await makeFolder(dirname(path));
+  const { lock } = await import('proper-lockfile');
+  try {
+    return await lock(path, OPTIONS);
+  } catch (error) {
+    if (codeOf(error) === 'ELOCKED') return undefined;
+    throw error;
+  }
+}
