@@ -1,0 +1,88 @@
+import { resolve } from 'node:path';
+import type { Attachment } from '../core/attachments/attachment';
+import type { Draft } from '../core/chat/api';
+import type { ChatSession } from '../core/chat/session';
+import { LeewayError } from '../core/errors';
+import { formatCount } from '../core/format';
+import { DEFAULT_SETTINGS, type Settings, type StrategyName } from '../core/settings';
+import { checkEncoding } from '../files/decode';
+import { answer } from './answer';
+import { EXIT } from './exit-codes';
+import { readImport, readQuestion } from './input';
+import { describeNotice } from './notices';
+import { hostFor, openLeeway, tellDamage } from './open';
+import { print, tell } from './terminal';
+
+export interface AskOptions {
+  attach?: string[];
+  chat?: string;
+  import?: string;
+  model: string;
+  maxContext?: number;
+  focus: number;
+  strategy: StrategyName;
+  readEverything?: boolean;
+  encoding?: string;
+  dryRun?: boolean;
+  yes?: boolean;
+}
+
+export async function ask(question: string, options: AskOptions): Promise<number> {
+  await checkEncoding(options.encoding);
+  const text = await readQuestion(question, options.encoding);
+  const saved = options.chat !== undefined && !options.dryRun;
+  const session = await openSession(options, saved);
+  const draft = { text, attachments: attachmentsFor(session, options) };
+  return options.dryRun ? printRequest(session, draft) : answer(session, draft, saved);
+}
+
+function settingsFor({ model, maxContext, focus, strategy }: AskOptions): Settings {
+  return {
+    ...DEFAULT_SETTINGS,
+    model,
+    maxContextTokens: maxContext,
+    focusTokens: focus,
+    compression: { ...DEFAULT_SETTINGS.compression, strategy },
+  };
+}
+
+async function openSession(options: AskOptions, saved: boolean): Promise<ChatSession> {
+  const leeway = openLeeway(settingsFor(options), { savesChats: saved });
+  const host = hostFor(options);
+  if (options.import === undefined) {
+    return options.chat === undefined ? leeway.newChat(host) : leeway.openChat(options.chat, host);
+  }
+  if (options.chat !== undefined && (await leeway.chats.exists(options.chat))) {
+    throw new LeewayError(
+      `There is a chat named "${options.chat}" already. Leave out --import to continue it, or choose another name.`,
+    );
+  }
+  const imported = await readImport(options.import);
+  if (imported.notice) tell(describeNotice(imported.notice, saved));
+  return leeway.importChat(imported, host, options.chat);
+}
+
+function attachmentsFor(session: ChatSession, { attach = [], readEverything }: AskOptions): Attachment[] {
+  const attachments: Attachment[] = [];
+  for (const path of new Set(attach.map((given) => resolve(given)))) {
+    attachments.push(session.attachment({ kind: 'path', path }, attachments));
+  }
+  if (!readEverything) return attachments;
+
+  // With nothing new attached, the flag applies to what the chat has already.
+  const earlier = session
+    .lineage()
+    .flatMap((entry) => (entry.kind === 'message' ? (entry.attachments ?? []) : []));
+  const chosen = new Map((attachments.length > 0 ? attachments : earlier).map((each) => [each.id, each]));
+  if (chosen.size === 0) throw new LeewayError('--read-everything has nothing to read. Add --attach PATH.');
+  return Array.from(chosen.values(), (attachment) => ({ ...attachment, mode: 'everything' }));
+}
+
+async function printRequest(session: ChatSession, draft: Draft): Promise<number> {
+  tellDamage(session);
+  const { model, tokens, body, notices } = await session.nextRequest(draft);
+  for (const notice of notices) tell(describeNotice(notice, false));
+  print(`${JSON.stringify(body, null, 2)}\n`);
+  tell(`Nothing was sent. This request to ${model} would carry ${formatCount(tokens)} tokens.`);
+  return EXIT.finished;
+}

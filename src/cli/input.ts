@@ -1,0 +1,39 @@
+import { createReadStream } from 'node:fs';
+import { LeewayError } from '../core/errors';
+import { MAX_IMPORT_MEGABYTES } from '../core/transfer/format';
+import { parseImport, type ImportedChat } from '../core/transfer/import';
+import { decode } from '../files/decode';
+import { MEGABYTE } from '../files/limits';
+import { readingNamed, Unreadable } from '../files/unreadable';
+import { tell } from './terminal';
+
+export async function readQuestion(argument: string, encoding: string | undefined): Promise<string> {
+  if (argument !== '-') return argument;
+  if (process.stdin.isTTY) tell('Type the question, then press Ctrl-D on an empty line.');
+  const text = await readingNamed('stdin', async () => decode(await readAll(process.stdin), encoding));
+  if (text.trim() === '') throw new LeewayError('The question on stdin is empty.');
+  return text;
+}
+
+/** `--encoding` is for attachments: JSON is UTF-8 unless its byte order mark says otherwise. */
+export async function readImport(file: string): Promise<ImportedChat> {
+  const text = await readingNamed(file, async () => decode(await readAll(createReadStream(file))));
+  try {
+    return parseImport(text);
+  } catch (error) {
+    throw error instanceof LeewayError ? new LeewayError(`Cannot import ${file}. ${error.message}`) : error;
+  }
+}
+
+/** Counts as it reads, since a pipe has no size to ask for and may never end. */
+async function readAll(stream: AsyncIterable<Buffer>): Promise<Buffer> {
+  const chunks: Buffer[] = [];
+  let size = 0;
+  for await (const chunk of stream) {
+    size += chunk.length;
+    if (size > MAX_IMPORT_MEGABYTES * MEGABYTE)
+      throw new Unreadable(`larger than ${MAX_IMPORT_MEGABYTES} MB`);
+    chunks.push(chunk);
+  }
+  return Buffer.concat(chunks);
+}

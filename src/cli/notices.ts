@@ -1,0 +1,76 @@
+import type { Meter } from '../core/budget/meter';
+import type { Action, Notice } from '../core/chat/notice';
+import type { CompressionReport } from '../core/chat/entries';
+import { formatCount, formatShort, formatUsd } from '../core/format';
+import { describeBasis, describeBudget, describeUsage, progressBar } from '../core/monitor/describe';
+import { oneLine } from './terminal';
+
+const LISTED_ITEMS = 20;
+
+const SETTING_HINTS = new Map([
+  ['maxContextTokens', 'Set the cap with --max-context.'],
+  ['focusTokens', 'Set the room for attachments with --focus.'],
+  ['model', 'Choose another model with --model.'],
+  ['baseUrl', 'The endpoint is set by GOOGLE_GEMINI_BASE_URL, or GOOGLE_VERTEX_BASE_URL for Vertex AI.'],
+]);
+
+/** A notice as lines of text. `saved` says whether the chat outlives this run. */
+export function describeNotice(
+  { level, text, detail, list = [], actions = [] }: Notice,
+  saved: boolean,
+): string {
+  const more = list.length - LISTED_ITEMS;
+  const lines = [
+    level === 'info' ? text : `${level}: ${text}`,
+    ...(detail?.split('\n') ?? []),
+    ...list.slice(0, LISTED_ITEMS).map((item) => `- ${oneLine(item)}`),
+    ...(more > 0 ? [`- and ${formatCount(more)} more`] : []),
+    ...new Set(actions.flatMap((action) => hintFor(action, saved) ?? [])),
+  ];
+  return lines.join('\n  ');
+}
+
+/** What to do in a terminal in place of pressing a button. Some buttons have no counterpart. */
+function hintFor(action: Action, saved: boolean): string | undefined {
+  switch (action.kind) {
+    case 'retry':
+      return 'Run the command again to retry.';
+    case 'continue':
+      return saved
+        ? 'For the rest, ask "Continue" with the same --chat.'
+        : 'With --chat NAME, a reply is saved and you can ask for the rest.';
+    case 'setApiKey':
+      return 'Set GEMINI_API_KEY to a key from https://aistudio.google.com/apikey.';
+    case 'signIn':
+      return 'For Vertex AI, run "gcloud auth application-default login" and set GOOGLE_GENAI_USE_VERTEXAI=true and GOOGLE_CLOUD_PROJECT.';
+    case 'selectModel':
+      return SETTING_HINTS.get('model');
+    case 'compress':
+      return 'A chat is compressed when it needs to be; --strategy chooses how.';
+    case 'newChat':
+      return saved ? 'Another --chat name starts a new chat.' : undefined;
+    case 'openSetting':
+      return SETTING_HINTS.get(action.setting);
+    case 'openLink':
+      return `${action.label}: ${action.url}`;
+    case 'openDashboard':
+    case 'showLog':
+      return undefined;
+  }
+}
+
+export function describeMeter(meter: Meter): string {
+  const { tokens, budget, model, tier, spentUsd } = meter;
+  const facts = [
+    model,
+    describeBasis(meter),
+    tier === 'free' ? 'free tier' : spentUsd > 0 && `${formatUsd(spentUsd)} spent in this chat`,
+  ];
+  const usage = `${describeUsage(tokens, budget.tokens)} of ${describeBudget(budget)}`;
+  return `${progressBar(tokens, budget.tokens)} ${usage}\n${facts.filter(Boolean).join(' · ')}`;
+}
+
+export function describeCompression({ before, after }: CompressionReport): string {
+  const messages = `${formatCount(before.messages)} → ${formatCount(after.messages)} messages`;
+  return `Compressed the context: ${messages}, ${formatShort(before.tokens)} → ${formatShort(after.tokens)} tokens.`;
+}

@@ -1,0 +1,61 @@
+import envPaths from 'env-paths';
+import type { Host } from '../core/chat/api';
+import type { ChatSession } from '../core/chat/session';
+import type { Leeway } from '../core/leeway';
+import type { Logger } from '../core/ports/system';
+import type { Settings } from '../core/settings';
+import { connectionFromEnvironment } from '../gemini/connection';
+import { createLeeway } from '../runtime';
+import { confirm } from './confirm';
+import { describeNotice } from './notices';
+import { tell } from './terminal';
+
+/** A chat's name means the same in every working folder. */
+const WORKSPACE = 'cli';
+
+export function openLeeway(settings: Settings, { savesChats }: { savesChats: boolean }): Leeway {
+  const { leeway } = createLeeway({
+    distDir: __dirname,
+    home: process.env.LEEWAY_HOME || envPaths('leeway', { suffix: '' }).data,
+    workspace: WORKSPACE,
+    savesChats,
+    settings: () => settings,
+    connect: async () => connectionFromEnvironment(process.env),
+    log: storageWarnings(),
+  });
+  return leeway;
+}
+
+/**
+ * All else that the user needs to know reaches them as a notice. Usage and limits that cannot be stored do not
+ * stop an answer, but the daily cap and the pacing of the next run depend on them.
+ */
+function storageWarnings(): Logger {
+  const told = new Set<string>();
+  return {
+    info: () => undefined,
+    warn(message) {
+      if (!/^Could not (?:record|read|store) /.test(message) || told.has(message)) return;
+      told.add(message);
+      tell(`warning: ${message}`);
+    },
+  };
+}
+
+/** A working folder is not a trusted workspace, so its GEMINI.md gives no instructions. */
+export function hostFor({ encoding, yes = false }: { encoding?: string; yes?: boolean }): Host {
+  return {
+    confirm: (question, signal) => confirm(question, yes, signal),
+    readOptions: () => ({ encoding }),
+    instructions: async () => undefined,
+    background: false,
+  };
+}
+
+/** Damage to a chat's log shows as notices that are not in it. A send reports them itself. */
+export function tellDamage(session: ChatSession): void {
+  const stored = new Set(session.entries().map(({ id }) => id));
+  for (const item of session.items()) {
+    if (item.kind === 'notice' && !stored.has(item.id)) tell(describeNotice(item.notice, true));
+  }
+}

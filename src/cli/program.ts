@@ -1,0 +1,99 @@
+import { Command, InvalidArgumentError, Option } from 'commander';
+import { version } from '../../package.json';
+import { DEFAULT_SETTINGS, STRATEGIES } from '../core/settings';
+import type { AskOptions } from './ask';
+import type { CountOptions } from './count';
+import { EXIT } from './exit-codes';
+import { printable } from './terminal';
+
+const ENVIRONMENT_HELP = `
+Environment:
+  GEMINI_API_KEY          your key, from https://aistudio.google.com/apikey
+  GOOGLE_GEMINI_BASE_URL  another endpoint for the Gemini API
+  LEEWAY_HOME             where chats and usage are stored`;
+
+/** Runs one command and gives its exit code. Each command's code is loaded only when it is the one to run. */
+export async function runProgram(argv: string[]): Promise<number> {
+  let code: number = EXIT.finished;
+  const program = new Command('leeway')
+    .description('Gemini chat that fits any input to the token limit.')
+    .version(version)
+    .exitOverride()
+    .configureOutput({ outputError: (text, write) => write(printable(text)) })
+    .showHelpAfterError('Add --help to see the usage.')
+    .addHelpText('afterAll', ENVIRONMENT_HELP);
+  const encoding = () => new Option('--encoding <name>', 'of files with no byte order mark (default: utf8)');
+
+  program
+    .command('ask')
+    .description('ask a question, and print the answer')
+    .argument('<question>', 'in quotes, or "-" to read it from stdin', notBlank)
+    .option('--attach <path>', 'attach a file or folder; repeatable', addPath)
+    .option('--chat <name>', 'continue this chat, or create it; otherwise nothing is saved', notBlank)
+    .option('--import <file>', 'start from a Content[] file, a Leeway export or a Gemini CLI chat', notBlank)
+    .option('--model <id>', 'the model to ask', modelId, DEFAULT_SETTINGS.model)
+    .option('--max-context <tokens>', 'the most that one request may carry', tokenCount)
+    .option(
+      '--focus <tokens>',
+      'room for attachments that do not fit whole',
+      tokenCount,
+      DEFAULT_SETTINGS.focusTokens,
+    )
+    .addOption(
+      new Option('--strategy <name>', 'how to compress the history')
+        .choices(STRATEGIES)
+        .default(DEFAULT_SETTINGS.compression.strategy),
+    )
+    .option('--read-everything', 'read all that is attached, in as many requests as it takes')
+    .addOption(encoding())
+    .option('--dry-run', 'print the request as JSON; send and save nothing')
+    .option('--yes', 'accept the cost, and the sending of a named file that looks like a secret')
+    .action(async (question: string, options: AskOptions) => {
+      code = await (await import('./ask')).ask(question, options);
+    });
+
+  program
+    .command('count')
+    .description('count the tokens of files and folders, offline')
+    .argument('<path...>', 'files or folders', addPath)
+    .option('--json', 'print {"tokens", "files", "skipped"}')
+    .addOption(encoding())
+    .action(async (paths: string[], options: CountOptions) =>
+      (await import('./count')).count(paths, options),
+    );
+
+  program
+    .command('export')
+    .description("print a chat's whole transcript as Markdown")
+    .requiredOption('--chat <name>', 'the name given to "leeway ask"', notBlank)
+    .action(async ({ chat }: { chat: string }) => (await import('./export')).exportChat(chat));
+
+  await program.parseAsync(argv);
+  return code;
+}
+
+/** An unset shell variable gives an empty path, which would otherwise mean the whole working folder. */
+function notBlank(value: string): string {
+  if (value.trim() === '') throw new InvalidArgumentError('It is empty.');
+  return value;
+}
+
+function addPath(path: string, paths: string[] = []): string[] {
+  paths.push(notBlank(path));
+  return paths;
+}
+
+function tokenCount(value: string): number {
+  if (!/^[1-9](\d{0,11}|\d{0,2}([,_]\d{3}){1,3})$/.test(value)) {
+    throw new InvalidArgumentError('Give a whole number of tokens above zero, such as 100000.');
+  }
+  return Number(value.replace(/[,_]/g, ''));
+}
+
+/** The id becomes part of the request's address. */
+function modelId(value: string): string {
+  const id = value.replace(/^models\//, '');
+  if (!/^[a-z0-9][\w.@-]*$/i.test(id))
+    throw new InvalidArgumentError(`Give a model id, such as ${DEFAULT_SETTINGS.model}.`);
+  return id;
+}

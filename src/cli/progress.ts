@@ -1,0 +1,32 @@
+import type { Activity } from '../core/chat/items';
+import { formatCount } from '../core/format';
+import { progressBar } from '../core/monitor/describe';
+import { showStatus, tell } from './terminal';
+
+/** Shows what a chat is doing: one live line on a terminal, and elsewhere a line for each wait or finished part. */
+export class Progress {
+  private countdown: NodeJS.Timeout | undefined;
+  private logged = '';
+
+  show(activity: Activity): void {
+    clearInterval(this.countdown);
+    if (activity.kind !== 'working' && activity.kind !== 'waiting') return;
+    const line = describe(activity);
+    if (process.stderr.isTTY) {
+      showStatus(line);
+      if (activity.kind === 'waiting')
+        this.countdown = setInterval(() => showStatus(describe(activity)), 1000);
+    } else if (activity.kind === 'waiting' || (activity.progress && line !== this.logged)) {
+      tell((this.logged = line));
+    }
+  }
+}
+
+function describe(activity: Extract<Activity, { label: string }>): string {
+  if (activity.kind === 'waiting') {
+    return `${activity.label} (${Math.max(0, Math.ceil((activity.until - Date.now()) / 1000))} s)`;
+  }
+  if (!activity.progress) return activity.label;
+  const { done, total } = activity.progress;
+  return `${progressBar(done, total, 10)} ${activity.label} (${formatCount(done)} / ${formatCount(total)})`;
+}
