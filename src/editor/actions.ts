@@ -1,0 +1,40 @@
+import * as vscode from 'vscode';
+import type { Action } from '../core/chat/notice';
+import { LeewayError } from '../core/errors';
+import type { CurrentChat } from './chat/current-chat';
+import { openSetting } from './settings';
+
+const COMMANDS = {
+  setApiKey: 'leeway.setApiKey',
+  signIn: 'leeway.signIn',
+  selectModel: 'leeway.selectModel',
+  compress: 'leeway.compressContext',
+  newChat: 'leeway.newChat',
+  openDashboard: 'leeway.openDashboard',
+  showLog: 'leeway.showLog',
+} as const;
+
+/** Carries out the remedy behind a notice's button, wherever that button was shown. */
+export async function runAction(action: Action, current: CurrentChat): Promise<void> {
+  switch (action.kind) {
+    case 'retry':
+    case 'continue': {
+      const { session } = current;
+      const result = await (action.kind === 'retry' ? session.retry() : session.continueReply());
+      // Every other outcome shows in the chat by itself.
+      if (result.kind === 'refused') throw new LeewayError(result.notice.text);
+      return;
+    }
+    case 'openSetting':
+      return openSetting(action.setting);
+    case 'openLink':
+      // A notice may come from an imported chat, and other schemes would start programs or extensions.
+      if (!action.url.startsWith('https://')) {
+        throw new LeewayError(vscode.l10n.t('Leeway opens only https:// links.'));
+      }
+      await vscode.env.openExternal(vscode.Uri.parse(action.url));
+      return;
+    default:
+      await vscode.commands.executeCommand(COMMANDS[action.kind]);
+  }
+}

@@ -1,0 +1,114 @@
+import { isGap, keywordOf, linesOf, nameOf, split, type Statement, statementsOf } from './statements';
+
+/** For each written statement, the index of the old one that it is a new version of. */
+export function pair(old: Statement[], written: Statement[]): (number | undefined)[] {
+  const pairs: (number | undefined)[] = written.map(() => undefined);
+  const free = new Set(old.keys());
+  const pass = (choose: (statement: Statement, index: number) => number | undefined) => {
+    for (const [index, statement] of written.entries()) {
+      if (pairs[index] !== undefined || isGap(statement.opening)) continue;
+      const chosen = choose(statement, index);
+      if (chosen !== undefined && free.delete(chosen)) pairs[index] = chosen;
+    }
+  };
+  /** Looks up the old statements, still unpaired, that have the same key as a written one. */
+  const indexBy = (keyOf: (statement: Statement) => string | undefined) => {
+    const groups = new Map<string | undefined, number[]>();
+    for (const [index, statement] of old.entries()) {
+      const key = keyOf(statement);
+      if (key !== undefined) (groups.get(key) ?? groups.set(key, []).get(key))?.push(index);
+    }
+    return (statement: Statement) => groups.get(keyOf(statement))?.filter((index) => free.has(index)) ?? [];
+  };
+
+  const unchanged = indexBy(({ body }) => body.join('\n'));
+  pass((statement, index) => {
+    const found = unchanged(statement);
+    return found.find((at) => at > (pairs[index - 1] ?? -1)) ?? found[0];
+  });
+  // Overloads open alike, so the lines that they share decide.
+  const alike = indexBy(({ opening }) => opening);
+  pass((statement) => {
+    const lines = new Set(statement.body);
+    const shared = (at: number) => old[at]?.body.filter((line) => lines.has(line)).length ?? 0;
+    return alike(statement).sort((a, b) => shared(b) - shared(a))[0];
+  });
+  // A name that several share, such as the `it` of a test, does not say which is meant.
+  const named = indexBy(({ opening }) => nameOf(opening));
+  pass((statement) => (named(statement).length === 1 ? named(statement)[0] : undefined));
+  // A changed `if` or `return` is known only by its neighbours.
+  pass(({ opening }, index) => {
+    const keyword = keywordOf(opening);
+    const previous = pairs[index - 1];
+    const endsBody = keyword === 'return' && index === written.length - 1;
+    const next = endsBody ? old.length - 1 : previous === undefined ? undefined : previous + 1;
+    return keyword && keyword === keywordOf(old[next ?? -1]?.opening ?? '') ? next : undefined;
+  });
+  return pairs;
+}
+
+/** The new version of one statement, with the old code in place of its gaps. */
+function fillGaps(old: string[], written: string[]): string[] {
+  if (!written.some(isGap)) return written;
+  const [before, after] = [split(old, () => false), split(written, () => false)];
+  const longest = before.reduce((a, b) => (b.body.length > a.body.length ? b : a));
+  return after.flatMap((clause, index) => {
+    const [heading = '', ...inner] = clause.body;
+    if (!inner.some(isGap)) return linesOf(clause);
+    const counterpart =
+      before.length === after.length
+        ? before[index]
+        : before.find(({ opening }) => opening === clause.opening);
+    const merged = merge(statementsOf((counterpart ?? longest).body.slice(1)), statementsOf(inner), 'inner');
+    return [...clause.space, heading, ...merged.flatMap(linesOf)];
+  });
+}
+
+function revise(old: Statement, written: Statement): Statement {
+  return {
+    ...old,
+    comments: written.comments.length > 0 ? written.comments : old.comments,
+    decorators: written.decorators.length > 0 ? written.decorators : old.decorators,
+    body: fillGaps(old.body, written.body),
+  };
+}
+
+/**
+ * Puts each written statement in place of its old version, and new ones beside their written neighbours.
+ * What the reply does not repeat is kept. The exception is a single line, inside a statement, between two that
+ * the reply shows with no gap. At the outer level, replies skip imports and constants without saying so.
+ */
+export function merge(old: Statement[], written: Statement[], level: 'outer' | 'inner'): Statement[] {
+  const pairs = pair(old, written);
+  const slots = old.map((statement) => [statement]);
+  const start: Statement[] = [];
+  /** Where new statements go, unless a gap has come since. */
+  let after: Statement[] | undefined = start;
+  let previous: number | undefined;
+  let added: Statement[] = [];
+  const settle = () => {
+    for (const statement of after ? added.splice(0) : []) after?.push(statement);
+  };
+
+  for (const [index, statement] of written.entries()) {
+    const at = pairs[index];
+    const original = old[at ?? -1];
+    if (isGap(statement.opening)) {
+      settle();
+      after = previous = undefined;
+    } else if (at === undefined || !original) added.push(statement);
+    else {
+      if (level === 'inner' && previous === at - 2 && !pairs.includes(at - 1))
+        slots[at - 1] = slots[at - 1]?.filter(({ body }) => body.length > 1) ?? [];
+      const revised = revise(original, statement);
+      const [first, ...others] = added;
+      after = slots[at] = first
+        ? [{ ...first, space: original.space }, ...others, { ...revised, space: statement.space }]
+        : [revised];
+      previous = at;
+      added = [];
+    }
+  }
+  settle();
+  return [...start, ...slots.flat(), ...added];
+}

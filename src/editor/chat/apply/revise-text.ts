@@ -1,0 +1,44 @@
+import * as l10n from '@vscode/l10n';
+import { LeewayError } from '../../../core/errors';
+import { applyPatch } from './patch';
+import { placeCode } from './place-code';
+import { isGap } from './statements';
+
+export interface CodeBlock {
+  code: string;
+  isDiff: boolean;
+}
+
+/** Offsets in the text, which are equal for a cursor. */
+export interface Selected {
+  start: number;
+  end: number;
+}
+
+/** A file's text with a block from a reply applied. Lines end in `\n` throughout. */
+export function reviseText(text: string, { code, isDiff }: CodeBlock, selected?: Selected): string {
+  const { start, end } = selected ?? { start: text.length, end: text.length };
+  const lines = text.split('\n');
+  const block = code.split(/\r?\n/);
+  const cursor = selected ? text.slice(0, start).split('\n').length - 1 : 0;
+  if (isDiff) return applyPatch(lines, block, cursor).join('\n');
+
+  const placed = placeCode(lines, block, cursor);
+  const abbreviates = block.some(isGap);
+  // A link in a reply selects lines too, so a selection gives way to code that plainly belongs elsewhere.
+  if (placed && (start === end || abbreviates || placed.anchor !== cursor)) return placed.lines.join('\n');
+  const written = block.join('\n');
+  if (start < end) {
+    if (abbreviates)
+      throw new LeewayError(
+        l10n.t('This block leaves out code that Leeway cannot find in the file. Ask for it in full.'),
+      );
+    const lead = text.slice(0, start);
+    // A selection often starts after the indentation that the block has too.
+    const head = /^[ \t]/.test(written) && !lead.slice(lead.lastIndexOf('\n') + 1).trim();
+    const before = head ? lead.slice(0, lead.lastIndexOf('\n') + 1) : lead;
+    return before + written + (text[end - 1] === '\n' ? '\n' : '') + text.slice(end);
+  }
+  const line = selected ? cursor : lines.length - 1;
+  return lines.toSpliced(lines[line] ? line + 1 : line, 0, written).join('\n');
+}

@@ -1,0 +1,81 @@
+/** A line with its indented body and whatever closes it. Indentation shows this in nearly every language. */
+export interface Statement {
+  /** The blank lines above it. */
+  space: string[];
+  comments: string[];
+  decorators: string[];
+  body: string[];
+  /** The first line of `body`, trimmed. */
+  opening: string;
+}
+
+const CONTINUES = /^([)\]}{]|<\/|(end|else|elif|except|catch|finally)\b)/;
+const COMMENT = /^(\/\/+|\{?\/\*+|#(?=\s|\.|$)|--(?=\s)|<!--)\s*/;
+const DECORATOR = /^(@[\w.]+(\(|$)|#\[)/;
+const ELLIPSIS = /^[([]?(\.{3}|…)/;
+const LEFT_OUT = /^\(?(the )?(rest of|existing|remaining|other)\b.*\b(code|unchanged|same|here)\W*$/i;
+const CONTROL = /^(if|for|while|switch|with|try|return|raise|throw)\b/;
+
+export function indentOf(line: string): string {
+  return line.slice(0, line.length - line.trimStart().length);
+}
+
+/** Whether a line stands for code that the reply did not repeat, as `// ... existing code ...` does. */
+export function isGap(line: string): boolean {
+  const text = line.trim();
+  if (!COMMENT.test(text)) return text === '...' || text === '…';
+  const remark = text.replace(COMMENT, '');
+  return ELLIPSIS.test(remark) || LEFT_OUT.test(remark);
+}
+
+/** A keyword such as `if`, which many unrelated statements share. */
+export function keywordOf(opening: string): string | undefined {
+  return CONTROL.exec(opening)?.[0];
+}
+
+/** An opening line short of parameters or a value, which a new version is likely to share. */
+export function nameOf(opening: string): string | undefined {
+  const name = opening.replace(/[(=].*/s, '').trim();
+  return /\p{L}/u.test(name) && !keywordOf(name) ? name : undefined;
+}
+
+export function linesOf({ space, comments, decorators, body }: Statement): string[] {
+  return [...space, ...comments, ...decorators, ...body];
+}
+
+/** Cuts before each outermost line, unless it `continues` the one before. Blank lines at the end are dropped. */
+export function split(lines: string[], continues: (text: string) => boolean): Statement[] {
+  const depth = indentOf(lines.find((line) => line.trim()) ?? '').length;
+  const parts: Statement[] = [];
+  let space: string[] = [];
+  for (const line of lines) {
+    const text = line.trim();
+    const open = parts.at(-1);
+    space.push(line);
+    if (!text) continue;
+    if (open && (indentOf(line).length > depth || continues(text)))
+      for (const held of space) open.body.push(held);
+    else parts.push({ space: space.slice(0, -1), comments: [], decorators: [], body: [line], opening: text });
+    space = [];
+  }
+  return parts;
+}
+
+/** The outermost statements, each with the comments and decorators that stand directly above it. */
+export function statementsOf(lines: string[]): Statement[] {
+  const statements: Statement[] = [];
+  for (const part of split(lines, (text) => CONTINUES.test(text)).reverse()) {
+    const { opening, body, space } = part;
+    const below = statements.at(-1);
+    const touches = below?.space.length === 0 && !isGap(opening) && !isGap(below.opening);
+    if (touches && COMMENT.test(opening)) below.comments = [...body, ...below.comments];
+    else if (touches && DECORATOR.test(opening) && below.comments.length === 0)
+      below.decorators = [...body, ...below.decorators];
+    else {
+      statements.push(part);
+      continue;
+    }
+    below.space = space;
+  }
+  return statements.reverse();
+}

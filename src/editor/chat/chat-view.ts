@@ -1,0 +1,157 @@
+import * as vscode from 'vscode';
+import type { Leeway } from '../../core/leeway';
+import type { Chip, Panel, Update } from '../../protocol/chat';
+import { mountPage } from '../webview-page';
+import { CodeReview } from './apply/code-review';
+import { Compression } from './compression';
+import type { CurrentChat } from './current-chat';
+import { FileFinder } from './file-finder';
+import { handleIntent } from './intents';
+import { PageFeed } from './page-feed';
+import { SerialTask } from './serial-task';
+
+/** Changes reach the page at most this often, however fast a reply streams. */
+const FRAME_MS = 33;
+
+/** The host's side of the chat panel. */
+export class ChatView implements vscode.WebviewViewProvider, vscode.Disposable {
+  private readonly flushing = new SerialTask(() => this.flush(), FRAME_MS);
+  readonly review = new CodeReview(() => this.flushing.schedule());
+  readonly files = new FileFinder();
+  readonly compression: Compression;
+  private readonly subscriptions: vscode.Disposable[];
+  private view: vscode.WebviewView | undefined;
+  /** Missing until the page says that it is ready. */
+  private feed: PageFeed | undefined;
+  private toReveal: { id?: string } | undefined;
+  private signedIn = true;
+  /** Its schemas are built with the first message, not at start-up. One promise keeps the messages in order. */
+  private protocol?: Promise<typeof import('../../protocol/chat')>;
+
+  constructor(
+    private readonly extensionUri: vscode.Uri,
+    private readonly leeway: Leeway,
+    readonly current: CurrentChat,
+  ) {
+    this.compression = new Compression(current, () => this.flushing.schedule());
+    this.subscriptions = [
+      this.flushing,
+      this.review,
+      current.onDidChange(() => this.flushing.schedule()),
+      // The pickers must not wait for the meter, which takes seconds when a large folder is attached.
+      vscode.workspace.onDidChangeConfiguration(() => this.flushing.schedule()),
+      current.onDidMeasure(({ moment }) => {
+        if (moment === 'draft') void this.checkSignIn();
+        this.flushing.schedule();
+      }),
+      current.onChatEvent((event) => {
+        this.feed?.hear(event);
+        this.compression.hear(event);
+        this.flushing.schedule();
+      }),
+      current.onDidChangeSession(() => {
+        this.compression.close();
+        if (this.feed) this.startFeed();
+      }),
+      current.onDidReveal((id) => {
+        this.toReveal = { id };
+        this.flush();
+      }),
+    ];
+  }
+
+  resolveWebviewView(view: vscode.WebviewView): void {
+    this.view = view;
+    const listening = view.webview.onDidReceiveMessage((message) => void this.receive(message));
+    view.onDidDispose(() => {
+      listening.dispose();
+      this.view = this.feed = undefined;
+    });
+    mountPage(view.webview, this.extensionUri, 'chat', vscode.l10n.t('Leeway Chat'));
+  }
+
+  post(update: Update): void {
+    void this.view?.webview.postMessage(update);
+  }
+
+  async greet(): Promise<void> {
+    await Promise.all([this.current.opened, this.checkSignIn()]);
+    this.startFeed();
+  }
+
+  turnPage(toward: 'earlier' | 'later' | 'latest'): void {
+    this.feed?.move(toward);
+    this.flush();
+  }
+
+  dispose(): void {
+    for (const subscription of this.subscriptions) subscription.dispose();
+  }
+
+  private async receive(message: unknown): Promise<void> {
+    try {
+      const { parseIntent } = await (this.protocol ??= import('../../protocol/chat'));
+      const intent = parseIntent(message);
+      if (intent) await handleIntent(intent, this);
+      else this.current.fail(vscode.l10n.t('The chat panel sent a request that Leeway does not understand.'));
+    } catch (error) {
+      this.current.fail(error);
+    }
+  }
+
+  private async checkSignIn(): Promise<void> {
+    this.signedIn = await this.leeway.account().then(Boolean, () => false);
+    this.flushing.schedule();
+  }
+
+  private startFeed(): void {
+    const { session, draft } = this.current;
+    this.post({ kind: 'snapshot', chat: session.id, draft: draft.text, panel: this.panel() });
+    this.feed = new PageFeed(session, (update) => this.post(update));
+    this.flush();
+  }
+
+  private flush(): void {
+    const { view, feed, toReveal } = this;
+    if (!view || !feed) return;
+    if (toReveal?.id) feed.include(toReveal.id);
+    feed.flush(this.panel(), this.chips());
+    if (toReveal) this.post({ kind: 'reveal', ...toReveal });
+    this.toReveal = undefined;
+    if (view.description !== this.current.session.title) view.description = this.current.session.title;
+  }
+
+  private panel(): Panel {
+    const { session, meter, reading, confirmation, problem } = this.current;
+    const settings = this.leeway.settings();
+    return {
+      activity: session.activity,
+      meter,
+      reading,
+      signedIn: this.signedIn,
+      model: settings.model,
+      thinking: settings.thinkingLevel,
+      strategy: settings.compression.strategy,
+      confirmation: confirmation?.question,
+      problem,
+      review: this.review.pending,
+      compressor: this.compression.state,
+    };
+  }
+
+  private chips(): Chip[] {
+    const quotes = new Map(this.current.quotes.map((quote) => [quote.id, quote]));
+    const drafted = this.current.draft.attachments.map(({ id, label }) => ({
+      id,
+      label,
+      inDraft: true,
+      quote: quotes.get(id),
+    }));
+    for (const { id } of drafted) quotes.delete(id);
+    const sent = [...quotes.values()].filter((quote) => quote.sent);
+    return [
+      ...sent.map((quote) => ({ id: quote.id, label: quote.label, inDraft: false, quote })),
+      ...drafted,
+    ];
+  }
+}

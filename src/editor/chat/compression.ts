@@ -1,0 +1,63 @@
+import * as vscode from 'vscode';
+import type { ChatEvent, CompressOptions } from '../../core/chat/api';
+import type { Compressor } from '../../protocol/chat';
+import type { CurrentChat } from './current-chat';
+
+/** Compress Context: options → working → preview → applied. Closing the form at any stage changes nothing. */
+export class Compression {
+  state: Compressor | undefined;
+
+  constructor(
+    private readonly current: CurrentChat,
+    private readonly onChange: () => void,
+  ) {}
+
+  /** Also drops a preview, which no longer matches options that have been changed. */
+  open(focus?: string): void {
+    if (this.state?.stage !== 'working') this.set({ stage: 'options', focus });
+  }
+
+  close(): void {
+    if (this.state?.stage === 'working') this.current.session.stop();
+    this.set(undefined);
+  }
+
+  /** A preview describes the chat as it was, so it does not outlast a new question. */
+  hear(event: ChatEvent): void {
+    if (event.kind === 'accepted') this.set(undefined);
+  }
+
+  /** A preview that the user stopped or would not pay for says nothing about what there is to gain. */
+  abandon(): void {
+    if (this.state?.stage === 'working') this.set({ stage: 'options' });
+  }
+
+  async preview(options: CompressOptions): Promise<void> {
+    const working: Compressor = { stage: 'working' };
+    this.current.report(undefined);
+    this.set(working);
+    try {
+      const preview = await this.current.session.previewCompression(options);
+      if (this.state === working) this.set(preview ? { stage: 'preview', preview } : { stage: 'nothing' });
+    } finally {
+      if (this.state === working) this.abandon();
+    }
+  }
+
+  async apply(): Promise<void> {
+    if (this.state?.stage !== 'preview') return;
+    await this.current.session.applyCompression(this.state.preview);
+    this.set(undefined);
+  }
+
+  async undo(): Promise<void> {
+    if (await this.current.session.undoCompression()) return this.current.report(undefined);
+    this.current.report({ level: 'info', text: vscode.l10n.t('There is no compression to undo.') });
+    await this.current.reveal();
+  }
+
+  private set(state: Compressor | undefined): void {
+    this.state = state;
+    this.onChange();
+  }
+}

@@ -1,0 +1,60 @@
+import * as vscode from 'vscode';
+import { LeewayError } from '../../core/errors';
+
+/** The part that is used of the built-in Git extension's API, which is declared in its `git.d.ts`. */
+interface Repository {
+  rootUri: vscode.Uri;
+  state: Record<'workingTreeChanges' | 'untrackedChanges', { uri: vscode.Uri; status: number }[]>;
+  status(): Promise<void>;
+  diff(cached: boolean): Promise<string>;
+}
+
+interface GitExtension {
+  enabled: boolean;
+  getAPI(version: 1): {
+    state: 'uninitialized' | 'initialized';
+    onDidChangeState: vscode.Event<unknown>;
+    repositories: Repository[];
+  };
+}
+
+const UNTRACKED = 7;
+
+async function repositories(): Promise<Repository[]> {
+  const extension = await vscode.extensions.getExtension<GitExtension>('vscode.git')?.activate();
+  if (!extension?.enabled)
+    throw new LeewayError(
+      vscode.l10n.t('Changes cannot be read, because Git is not available in this window.'),
+    );
+  const git = extension.getAPI(1);
+  if (git.state === 'uninitialized') await new Promise((resolve) => git.onDidChangeState(resolve));
+  return git.repositories;
+}
+
+async function changesOf(repository: Repository): Promise<string> {
+  const [staged, unstaged] = await Promise.all([
+    repository.diff(true),
+    repository.diff(false),
+    repository.status(),
+  ]);
+  const { workingTreeChanges, untrackedChanges } = repository.state;
+  const untracked = [...workingTreeChanges, ...untrackedChanges]
+    .filter(({ status }) => status === UNTRACKED)
+    .map(({ uri }) => `${vscode.workspace.asRelativePath(uri)}\n`)
+    .join('');
+  const name = repository.rootUri.path.split('/').at(-1);
+  return [
+    staged && `# Staged changes in ${name}\n${staged}`,
+    unstaged && `# Unstaged changes in ${name}\n${unstaged}`,
+    untracked && `# Untracked files in ${name}, by name only\n${untracked}`,
+  ].join('');
+}
+
+/** The uncommitted changes of every open repository, as a diff. */
+export async function gitChanges(): Promise<string> {
+  const open = await repositories();
+  if (open.length === 0) throw new LeewayError(vscode.l10n.t('This workspace has no Git repository.'));
+  const changes = (await Promise.all(open.map(changesOf))).join('');
+  if (!changes) throw new LeewayError(vscode.l10n.t('There are no uncommitted changes.'));
+  return changes;
+}

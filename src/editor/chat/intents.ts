@@ -1,0 +1,132 @@
+import * as vscode from 'vscode';
+import type { Action } from '../../core/chat/notice';
+import { LeewayError } from '../../core/errors';
+import type { Intent, IntentOf } from '../../protocol/chat';
+import { runAction } from '../actions';
+import { insertAtCursor } from './apply/code-review';
+import type { ChatView } from './chat-view';
+import type { CurrentChat } from './current-chat';
+import { findFile, findTarget, openFile } from './file-links';
+import { mentioned, sourcesOf } from './sources';
+
+type Handlers = { [Kind in Intent['kind']]: (intent: IntentOf<Kind>, view: ChatView) => unknown };
+
+const COMMANDS = {
+  undo: 'leeway.undoCompression',
+  thinking: 'leeway.selectThinkingLevel',
+  chats: 'leeway.showChats',
+};
+
+/** The page may hold only the start of a long message. */
+function textOfMessage(id: string, current: CurrentChat): string {
+  const item = current.session.items().find((candidate) => candidate.id === id);
+  if (item?.kind === 'question' || item?.kind === 'answer') return item.text;
+  throw new LeewayError(vscode.l10n.t('That message is no longer in this chat.'));
+}
+
+/** VS Code does not hand the keyboard back to a webview when a picker closes. */
+async function returningFocus(picking: PromiseLike<unknown>, current: CurrentChat): Promise<void> {
+  await picking;
+  await current.reveal();
+}
+
+/** A question that failed for want of a sign-in is sent again as soon as there is one. */
+async function signInAndGoOn(way: 'setApiKey' | 'signIn', current: CurrentChat): Promise<void> {
+  const signedIn = await vscode.commands.executeCommand<boolean | undefined>(`leeway.${way}`);
+  await current.reveal();
+  const { session } = current;
+  const last = session.items().at(-1);
+  const remedies = last?.kind === 'notice' ? last.notice.actions?.map(({ kind }) => kind) : undefined;
+  if (signedIn && remedies?.includes(way) && remedies.includes('retry'))
+    await current.attempt(session.retry());
+}
+
+async function act(action: Action, current: CurrentChat): Promise<void> {
+  if (action.kind === 'retry') return current.attempt(current.session.retry());
+  if (action.kind === 'continue') return current.attempt(current.session.continueReply());
+  if (current.problem?.actions?.some(({ kind }) => kind === action.kind)) current.report(undefined);
+  if (action.kind === 'setApiKey' || action.kind === 'signIn') return signInAndGoOn(action.kind, current);
+  const running = runAction(action, current);
+  return action.kind === 'selectModel' ? returningFocus(running, current) : running;
+}
+
+const handlers: Handlers = {
+  ready: (_, view) => view.greet(),
+  page: ({ toward }, view) => view.turnPage(toward),
+
+  draft: ({ text }, { current }) => current.composing.setText(text),
+  send(_, view) {
+    view.turnPage('latest');
+    return view.current.send(({ text }) => view.post({ kind: 'accepted', text }));
+  },
+  stop(_, { current, compression }) {
+    compression.abandon();
+    current.session.stop();
+  },
+  consent({ consent }, { current, compression }) {
+    if (consent === 'no') compression.abandon();
+    current.confirmation?.answer(consent);
+  },
+  action: ({ action }, { current }) => act(action, current),
+  dismiss: (_, { current }) => current.report(undefined),
+  command: ({ command }, { current }) =>
+    returningFocus(vscode.commands.executeCommand(COMMANDS[command]), current),
+
+  suggest: async ({ query }, view) =>
+    view.post({ kind: 'suggestions', query, found: await view.files.suggest(query) }),
+  mention({ what }, { current }) {
+    const attaching = current.attach(() => mentioned(what));
+    return what === 'browse' ? returningFocus(attaching, current) : attaching;
+  },
+  attachNamed: ({ names }, { current, files }) =>
+    current.attach(async () => sourcesOf(await files.named(names))),
+  attachUris: ({ uris }, { current }) =>
+    current.attach(() => sourcesOf(uris.map((uri) => vscode.Uri.parse(uri, true)))),
+  attachText: ({ text }, { current }) =>
+    current.attach([{ kind: 'text', name: vscode.l10n.t('Pasted text'), text }]),
+  attachBytes: ({ name, data }, { current }) => current.attach([{ kind: 'bytes', name, data }]),
+  detach: ({ id }, { current }) => current.composing.detach(id),
+  readMode: ({ id, mode }, { current }) => current.composing.setMode(id, mode, current.session),
+
+  mark: ({ id, mark }, { current }) => current.session.mark(id, mark),
+  edit: ({ id }, view) => view.post({ kind: 'editing', id, text: textOfMessage(id, view.current) }),
+  resend: ({ id, text }, { current }) =>
+    current.attempt(current.session.send({ text, attachments: [] }, { replace: id })),
+  regenerate: ({ id }, { current }) => current.attempt(current.session.regenerate(id)),
+  switchVersion: ({ id }, { current }) => current.session.switchTo(id),
+  fork: ({ id }, { current }) => current.fork(id),
+  copyMessage: ({ id }, { current }) => vscode.env.clipboard.writeText(textOfMessage(id, current)),
+  async openMessage({ id }, { current }) {
+    const document = await vscode.workspace.openTextDocument({ content: textOfMessage(id, current) });
+    await vscode.window.showTextDocument(document);
+  },
+  coverage: ({ id }, view) => view.post({ kind: 'coverage', id, files: view.current.session.coverage(id) }),
+
+  async findFiles({ paths }, view) {
+    const found = [];
+    // One at a time, since the first may have the attachments read again, which then serves the rest.
+    for (const path of paths) if (await findFile(path, view.current.session)) found.push(path);
+    view.post({ kind: 'filesFound', paths: found });
+  },
+  openFile: ({ path, lines }, { current }) => openFile(path, lines, current.session),
+  copyCode: ({ code }) => vscode.env.clipboard.writeText(code),
+  insertCode: ({ code }) => insertAtCursor(code),
+  async applyCode({ code, isDiff, paths }, { current, review }) {
+    current.report(undefined);
+    await review.propose({ code, isDiff }, await findTarget(paths, current.session));
+  },
+  review: ({ accept }, { review }) => (accept ? review.accept() : review.discard()),
+
+  previewCompression: ({ options }, { compression }) => compression.preview(options),
+  applyCompression: (_, { compression }) => compression.apply(),
+  openCompressor: ({ focus }, { compression }) => compression.open(focus),
+  closeCompressor: (_, { compression }) => compression.close(),
+  editSummary: ({ id, text }, { current }) => current.session.editSummary(id, text),
+};
+
+export async function handleIntent<Kind extends Intent['kind']>(
+  intent: IntentOf<Kind> & { kind: Kind },
+  view: ChatView,
+): Promise<void> {
+  await handlers[intent.kind](intent, view);
+}

@@ -1,0 +1,72 @@
+import type { ChatEvent } from '../../core/chat/api';
+import type { ChatSession } from '../../core/chat/session';
+import { CONTINUE_PROMPT } from '../../core/context/prompts';
+import type { Chip, Panel, Update } from '../../protocol/chat';
+import { ItemWindow } from './item-window';
+
+const RECALLED_PROMPTS = 50;
+const LONGEST_RECALLED = 20_000;
+
+/** Keeps one page abreast of one chat, by remembering what it was told and telling it only the rest. */
+export class PageFeed {
+  private readonly window = new ItemWindow();
+  private readonly told = new Map<Update['kind'], string>();
+  private itemsStale = true;
+  private streamEnded = false;
+  private streamed = { text: 0, thinking: 0 };
+
+  constructor(
+    private readonly session: ChatSession,
+    private readonly post: (update: Update) => void,
+  ) {}
+
+  hear(event: ChatEvent): void {
+    if (event.kind === 'changed' || event.kind === 'streamEnd') this.itemsStale = true;
+    if (event.kind !== 'streamEnd') return;
+    this.streamEnded = true;
+    this.streamed = { text: 0, thinking: 0 };
+  }
+
+  move(toward: 'earlier' | 'later' | 'latest'): void {
+    this.window.move(this.session.items(), toward);
+    this.itemsStale = true;
+  }
+
+  include(id: string): void {
+    this.window.include(this.session.items(), id);
+    this.itemsStale = true;
+  }
+
+  flush(panel: Panel, chips: Chip[]): void {
+    if (this.itemsStale) this.postItems();
+    this.postStream();
+    this.postIfNew({ kind: 'panel', panel });
+    this.postIfNew({ kind: 'chips', chips });
+  }
+
+  private postItems(): void {
+    const items = this.session.items();
+    this.post({ kind: 'items', page: this.window.next(items), streamEnded: this.streamEnded });
+    this.itemsStale = this.streamEnded = false;
+    const prompts = items
+      .flatMap((item) => (item.kind === 'question' && item.text.length <= LONGEST_RECALLED ? item.text : []))
+      .filter((text) => text !== CONTINUE_PROMPT)
+      .slice(-RECALLED_PROMPTS);
+    this.postIfNew({ kind: 'prompts', prompts });
+  }
+
+  private postStream(): void {
+    const { text = '', thinking = '' } = this.session.streaming ?? {};
+    const added = { text: text.slice(this.streamed.text), thinking: thinking.slice(this.streamed.thinking) };
+    if (!added.text && !added.thinking) return;
+    this.streamed = { text: text.length, thinking: thinking.length };
+    this.post({ kind: 'stream', added });
+  }
+
+  private postIfNew(update: Update): void {
+    const json = JSON.stringify(update);
+    if (this.told.get(update.kind) === json) return;
+    this.told.set(update.kind, json);
+    this.post(update);
+  }
+}

@@ -1,0 +1,117 @@
+import { randomUUID } from 'node:crypto';
+import type * as vscode from 'vscode';
+import * as z from 'zod';
+import {
+  type Attachment,
+  attachmentSchema,
+  type ReadMode,
+  type Source,
+} from '../../core/attachments/attachment';
+import type { Draft } from '../../core/chat/api';
+import type { ChatSession } from '../../core/chat/session';
+import type { Memory } from '../../core/ports/storage';
+import { SerialTask } from './serial-task';
+
+const STATE_KEY = 'leeway.draft';
+const SAVE_DELAY_MS = 200;
+
+const stateSchema = z
+  .object({ text: z.string(), attachmentsKey: z.string() })
+  .catch(() => ({ text: '', attachmentsKey: `draft ${randomUUID()}` }));
+
+function sentAttachments(session: ChatSession): Attachment[] {
+  return session.lineage().flatMap((entry) => (entry.kind === 'message' ? (entry.attachments ?? []) : []));
+}
+
+/**
+ * The message being written. A window has one, which follows the user from chat to chat and across reloads.
+ * The workspace's state is rewritten whole as the user types, so attachments, which may be large, are kept apart.
+ */
+export class SavedDraft {
+  private draft: Draft;
+  private readonly attachmentsKey: string;
+  private readonly savingText = new SerialTask(() => this.saveText(), SAVE_DELAY_MS);
+
+  constructor(
+    private readonly state: vscode.Memento,
+    private readonly memory: Memory,
+    private readonly listener: { onChange(): void; onError(error: unknown): void },
+  ) {
+    const { text, attachmentsKey } = stateSchema.parse(state.get(STATE_KEY));
+    this.draft = { text, attachments: [] };
+    this.attachmentsKey = attachmentsKey;
+  }
+
+  get value(): Draft {
+    return this.draft;
+  }
+
+  async load(): Promise<void> {
+    const saved = await this.memory.get(this.attachmentsKey);
+    this.draft = { ...this.draft, attachments: z.array(attachmentSchema).catch([]).parse(saved) };
+  }
+
+  setText(text: string): void {
+    this.draft = { ...this.draft, text };
+    this.savingText.schedule();
+    this.listener.onChange();
+  }
+
+  attach(sources: Source[], session: ChatSession): void {
+    const added = sources.map((source) => ({ source }));
+    this.add(added, this.draft.attachments, session);
+  }
+
+  detach(id: string): void {
+    this.setAttachments(this.draft.attachments.filter((attachment) => attachment.id !== id));
+  }
+
+  /** An attachment of an earlier message joins the draft, since the next send is what reads it anew. */
+  setMode(id: string, mode: ReadMode, session: ChatSession): void {
+    const { attachments } = this.draft;
+    const index = attachments.findIndex((attachment) => attachment.id === id);
+    const found = attachments[index] ?? sentAttachments(session).findLast((sent) => sent.id === id);
+    if (!found) return;
+    const changed = { ...found, mode };
+    this.setAttachments(index < 0 ? [...attachments, changed] : attachments.with(index, changed));
+  }
+
+  /** Labels are unique within a chat, and so is consent to send a secret, so another chat starts afresh. */
+  moveTo(session: ChatSession): void {
+    this.add(this.draft.attachments, [], session);
+  }
+
+  /** Takes out what has become a question, and keeps whatever was added while it was on its way. */
+  remove(sent: Draft): void {
+    const gone = new Set(sent.attachments.map(({ id }) => id));
+    if (this.draft.text === sent.text) this.setText('');
+    this.setAttachments(this.draft.attachments.filter(({ id }) => !gone.has(id)));
+  }
+
+  dispose(): void {
+    this.savingText.dispose();
+    this.saveText();
+  }
+
+  private add(added: Pick<Attachment, 'source' | 'mode'>[], kept: Attachment[], session: ChatSession): void {
+    const attachments = [...kept];
+    for (const { source, mode } of added) {
+      const attachment = session.attachment(source, attachments);
+      if (!attachments.some(({ id }) => id === attachment.id))
+        attachments.push(mode ? { ...attachment, mode } : attachment);
+    }
+    this.setAttachments(attachments);
+  }
+
+  private setAttachments(attachments: Attachment[]): void {
+    if (attachments.length === 0 && this.draft.attachments.length === 0) return;
+    this.draft = { ...this.draft, attachments };
+    this.saveText();
+    this.memory.set(this.attachmentsKey, attachments).catch((error) => this.listener.onError(error));
+    this.listener.onChange();
+  }
+
+  private saveText(): void {
+    void this.state.update(STATE_KEY, { text: this.draft.text, attachmentsKey: this.attachmentsKey });
+  }
+}

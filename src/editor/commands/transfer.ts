@@ -1,0 +1,90 @@
+import { homedir } from 'node:os';
+import path from 'node:path';
+import * as vscode from 'vscode';
+import { LeewayError, messageOf } from '../../core/errors';
+import { toJson, toMarkdown } from '../../core/transfer/export';
+import { MAX_IMPORT_MEGABYTES } from '../../core/transfer/format';
+import { parseImport } from '../../core/transfer/import';
+import { decode } from '../../files/decode';
+import type { CurrentChat } from '../chat/current-chat';
+import { withoutLinks } from '../plain-text';
+
+export async function importChat(current: CurrentChat, file: unknown): Promise<void> {
+  const [uri] =
+    file instanceof vscode.Uri
+      ? [file]
+      : ((await vscode.window.showOpenDialog({
+          title: vscode.l10n.t('Import Chat'),
+          openLabel: vscode.l10n.t('Import'),
+          filters: { [vscode.l10n.t('Leeway or Gemini CLI chats')]: ['json', 'jsonl'] },
+        })) ?? []);
+  if (!uri) return;
+  try {
+    await vscode.window.withProgress(
+      { location: vscode.ProgressLocation.Window, title: vscode.l10n.t('Importing the chat') },
+      async () => {
+        const chat = parseImport(await readText(uri));
+        await current.importChat(chat);
+        if (chat.notice) await current.session.note(chat.notice);
+      },
+    );
+  } catch (error) {
+    throw new LeewayError(
+      vscode.l10n.t('Could not import {0}. {1}', path.posix.basename(uri.path), messageOf(error)),
+    );
+  }
+  await current.reveal();
+}
+
+async function readText(uri: vscode.Uri): Promise<string> {
+  if ((await vscode.workspace.fs.stat(uri)).size > MAX_IMPORT_MEGABYTES * 2 ** 20) {
+    throw new LeewayError(vscode.l10n.t('It is larger than {0} MB.', MAX_IMPORT_MEGABYTES));
+  }
+  return decode(Buffer.from(await vscode.workspace.fs.readFile(uri)));
+}
+
+export async function exportChat(current: CurrentChat): Promise<void> {
+  await current.opened;
+  const { session } = current;
+  if (!session.entries().some((entry) => entry.kind === 'message')) {
+    throw new LeewayError(vscode.l10n.t('This chat has no messages to export.'));
+  }
+  const format = await vscode.window.showQuickPick(
+    [
+      {
+        label: 'Markdown',
+        detail: vscode.l10n.t('The whole conversation, to read or share'),
+        extension: 'md',
+        render: () => toMarkdown(session.title, session.lineage()),
+      },
+      {
+        label: 'JSON',
+        detail: vscode.l10n.t('Every branch and the attached text that was sent, to import again'),
+        extension: 'json',
+        render: () => toJson(session.entries()),
+      },
+    ],
+    { title: vscode.l10n.t('Export Chat'), placeHolder: vscode.l10n.t('Choose a format') },
+  );
+  if (!format) return;
+  const folder = vscode.workspace.workspaceFolders?.[0]?.uri ?? vscode.Uri.file(homedir());
+  const uri = await vscode.window.showSaveDialog({
+    title: vscode.l10n.t('Export Chat'),
+    defaultUri: vscode.Uri.joinPath(folder, `${fileNameOf(session.title)}.${format.extension}`),
+    filters: { [format.label]: [format.extension] },
+  });
+  if (!uri) return;
+  await vscode.workspace.fs.writeFile(uri, Buffer.from(format.render()));
+  const done = vscode.l10n.t('Exported the chat to {0}.', vscode.workspace.asRelativePath(uri));
+  void vscode.window
+    .showInformationMessage(withoutLinks(done), vscode.l10n.t('Open'))
+    .then((chosen) => chosen && vscode.commands.executeCommand('vscode.open', uri));
+}
+
+/** The title's first words, in any script, with nothing that a file system could refuse. */
+function fileNameOf(title: string): string {
+  const words = title.toLowerCase().match(/[\p{L}\p{M}\p{N}]+/gu) ?? [];
+  return Array.from(['chat', ...words].join('-'))
+    .slice(0, 50)
+    .join('');
+}

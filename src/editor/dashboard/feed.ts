@@ -1,0 +1,121 @@
+import * as vscode from 'vscode';
+import { priceOf, PRICES_DATE } from '../../core/budget/prices';
+import { messageOf } from '../../core/errors';
+import type { Leeway } from '../../core/leeway';
+import type { LedgerRecord } from '../../core/monitor/records';
+import { reachOf, reportOf, type Report } from '../../core/monitor/report';
+import type { ToDashboard } from '../../protocol/dashboard';
+import type { CurrentChat } from '../chat/current-chat';
+import { SerialTask } from '../chat/serial-task';
+import { turnsLeft } from './alerts';
+import type { Preferences } from './preferences';
+
+const LIVE_DELAY_MS = 50;
+const REPORT_DELAY_MS = 400;
+
+/** Other windows add to the ledger, and a minute's quota frees itself, with no event to say so. */
+const POLL_MS = 10_000;
+
+export async function titlesOf(leeway: Leeway): Promise<Map<string, string>> {
+  return new Map((await leeway.chats.list()).map(({ id, title }) => [id, title]));
+}
+
+/**
+ * Keeps a visible page current. A hidden dashboard has no feed, and so does no work. The meter and the
+ * ledger travel apart: typing and streaming send the meter, and only new records make a new report.
+ */
+export class Feed implements vscode.Disposable {
+  /** The report that the page shows. */
+  report: Report | undefined;
+
+  private readonly live = new SerialTask(() => this.sendLive(), LIVE_DELAY_MS);
+  private readonly history = new SerialTask(() => this.sendHistory(), REPORT_DELAY_MS);
+  private readonly subscriptions: vscode.Disposable;
+  /** Counts the changes, besides new records and a new day, that call for a new report. */
+  private version = 0;
+  /** What the last report was made from. */
+  private reported: string | undefined;
+  /** Worked out only when the chat has changed, since it takes a walk through all of it. */
+  private canUndo: boolean | undefined;
+
+  constructor(
+    private readonly leeway: Leeway,
+    private readonly current: CurrentChat,
+    private readonly preferences: Preferences,
+    private readonly post: (message: ToDashboard) => void,
+  ) {
+    const poll = setInterval(() => this.history.schedule(), POLL_MS);
+    this.subscriptions = vscode.Disposable.from(
+      this.live,
+      this.history,
+      { dispose: () => clearInterval(poll) },
+      { dispose: leeway.onRecord(() => this.history.schedule()) },
+      current.onDidMeasure(() => this.live.schedule()),
+      current.onChatEvent(({ kind }) => {
+        if (kind === 'changed') this.canUndo = undefined;
+        if (kind === 'changed' || kind === 'activity') this.live.schedule();
+      }),
+      current.onDidChangeSession(() => this.sendAll()),
+      vscode.workspace.onDidChangeConfiguration((event) => {
+        if (event.affectsConfiguration('leeway')) this.sendAll();
+      }),
+    );
+  }
+
+  sendAll(): void {
+    this.canUndo = undefined;
+    this.version++;
+    void this.live.run();
+    void this.history.run();
+  }
+
+  dispose(): void {
+    this.subscriptions.dispose();
+  }
+
+  private sendLive(): void {
+    const { session, meter, reading } = this.current;
+    this.canUndo ??= session.items().some((item) => item.kind === 'checkpoint' && item.state === 'active');
+    const live = {
+      title: session.title,
+      meter,
+      reading,
+      thresholds: this.leeway.settings().thresholds,
+      turnsLeft: meter && turnsLeft(session, meter),
+      busy: session.activity.kind !== 'idle',
+      canUndo: this.canUndo,
+    };
+    this.post({ kind: 'live', live });
+  }
+
+  private async sendHistory(): Promise<void> {
+    try {
+      const { version } = this;
+      const since = reachOf(Date.now(), this.preferences.filter, this.current.session.entries()[0]?.at);
+      const records = await this.leeway.ledger.read(since);
+      const basis = `${version} ${new Date().toDateString()} ${records.length}`;
+      if (basis !== this.reported) await this.sendReport(records);
+      this.reported = basis;
+      const { dailyCapUsd } = this.leeway.settings();
+      const quotas = await this.leeway.quotas();
+      this.post({ kind: 'limits', limits: { dailyCapUsd, quotas, pricesDate: PRICES_DATE } });
+    } catch (error) {
+      this.post({ kind: 'problem', text: messageOf(error) });
+    }
+  }
+
+  private async sendReport(records: readonly LedgerRecord[]): Promise<void> {
+    const titles = await titlesOf(this.leeway);
+    const settings = this.leeway.settings();
+    this.report = reportOf(records, {
+      now: Date.now(),
+      chat: this.current.session.id,
+      filter: this.preferences.filter,
+      dismissed: new Set(this.preferences.dismissed),
+      titles,
+      settings,
+      prices: (model, tokens) => priceOf(model, tokens, settings.prices),
+    });
+    this.post({ kind: 'report', report: this.report });
+  }
+}

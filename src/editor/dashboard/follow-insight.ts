@@ -1,0 +1,47 @@
+import * as vscode from 'vscode';
+import type { ChatSession } from '../../core/chat/session';
+import { LeewayError } from '../../core/errors';
+import type { InsightAction } from '../../core/monitor/insights/insight';
+import { runAction } from '../actions';
+import type { CurrentChat } from '../chat/current-chat';
+
+/** Opens a chat, unless that would stop a reply that the user is waiting for. */
+export async function openChat(id: string, current: CurrentChat): Promise<void> {
+  if (id !== current.session.id && current.session.activity.kind !== 'idle')
+    throw new LeewayError(
+      vscode.l10n.t('Wait for the current reply, or stop it, before opening another chat.'),
+    );
+  await current.open(id);
+}
+
+export async function followInsight(action: InsightAction, current: CurrentChat): Promise<void> {
+  switch (action.kind) {
+    case 'leaveOut':
+      await openChat(action.chat, current);
+      return current.session.mark(action.attachment, 'leftOut');
+    case 'ignoreFiles':
+      await openChat(action.chat, current);
+      return openIgnoreFile(current.session, action.attachment);
+    case 'setCap':
+      return vscode.workspace
+        .getConfiguration('leeway')
+        .update('maxContextTokens', action.tokens, vscode.ConfigurationTarget.Global);
+    default:
+      return runAction(action, current);
+  }
+}
+
+async function openIgnoreFile(session: ChatSession, attachment: string): Promise<void> {
+  const source = session
+    .lineage()
+    .flatMap((entry) => (entry.kind === 'message' && entry.attachments) || [])
+    .find(({ id }) => id === attachment)?.source;
+  if (source?.kind !== 'path') throw new LeewayError(vscode.l10n.t('That folder is no longer attached.'));
+  const file = vscode.Uri.joinPath(vscode.Uri.file(source.path), '.geminiignore');
+  // A missing file opens as an untitled one with that path, so nothing is written until the user saves.
+  const target = await vscode.workspace.fs.stat(file).then(
+    () => file,
+    () => file.with({ scheme: 'untitled' }),
+  );
+  await vscode.window.showTextDocument(target, { viewColumn: vscode.ViewColumn.Beside });
+}

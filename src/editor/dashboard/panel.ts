@@ -1,0 +1,97 @@
+import * as vscode from 'vscode';
+import { messageOf } from '../../core/errors';
+import type { Leeway } from '../../core/leeway';
+import { fromDashboardSchema, type FromDashboard, type ToDashboard } from '../../protocol/dashboard';
+import { runAction } from '../actions';
+import type { CurrentChat } from '../chat/current-chat';
+import { mountPage } from '../webview-page';
+import { exportUsage } from './export-usage';
+import { Feed } from './feed';
+import { followInsight, openChat } from './follow-insight';
+import { Preferences } from './preferences';
+
+/** One open dashboard: it feeds the page while that is visible, and carries out what the page asks for. */
+export class DashboardPanel {
+  private readonly preferences: Preferences;
+  private feed: Feed | undefined;
+
+  constructor(
+    private readonly panel: vscode.WebviewPanel,
+    context: vscode.ExtensionContext,
+    private readonly leeway: Leeway,
+    private readonly current: CurrentChat,
+  ) {
+    this.preferences = new Preferences(context.globalState);
+    panel.iconPath = vscode.Uri.joinPath(context.extensionUri, 'media', 'icon.png');
+    panel.webview.onDidReceiveMessage((data) => {
+      const { data: message } = fromDashboardSchema.safeParse(data);
+      if (message)
+        this.handle(message).catch((error) => this.post({ kind: 'problem', text: messageOf(error) }));
+    });
+    panel.onDidChangeViewState(() => {
+      if (!panel.visible) this.stopFeed();
+      // A page that was hidden for only a moment is not loaded again, and does not say that it is ready.
+      else if (!this.feed) this.startFeed();
+    });
+    panel.onDidDispose(() => this.stopFeed());
+    mountPage(panel.webview, context.extensionUri, 'dashboard', panel.title);
+  }
+
+  private startFeed(): void {
+    this.feed ??= new Feed(this.leeway, this.current, this.preferences, (message) => this.post(message));
+    this.feed.sendAll();
+  }
+
+  private stopFeed(): void {
+    this.feed?.dispose();
+    this.feed = undefined;
+  }
+
+  /** A panel that is closed throws at any use, and work that was under way may end after that. */
+  private post(message: ToDashboard): void {
+    if (this.feed) void this.panel.webview.postMessage(message);
+  }
+
+  private async handle(message: FromDashboard): Promise<void> {
+    const { current, preferences } = this;
+    switch (message.kind) {
+      case 'ready':
+        if (this.panel.visible) this.startFeed();
+        return;
+      case 'filter':
+        return this.remember(preferences.changeFilter(message.change));
+      case 'dismissInsight':
+        return this.remember(preferences.dismiss(message.id));
+      case 'restoreInsights':
+        return this.remember(preferences.restoreDismissed());
+      case 'followInsight':
+        return this.follow(message.id);
+      case 'act':
+        return runAction(message.action, current);
+      case 'mark':
+        return current.session.mark(message.id, message.mark);
+      case 'goTo':
+        if (message.chat !== undefined) await openChat(message.chat, current);
+        return current.reveal(message.item);
+      case 'undo':
+        await current.session.undoCompression();
+        return;
+      case 'exportCsv':
+        return exportUsage(this.leeway, preferences.filter.days);
+    }
+  }
+
+  private async remember(saving: Promise<void>): Promise<void> {
+    await saving;
+    this.feed?.sendAll();
+  }
+
+  private async follow(id: string): Promise<void> {
+    const action = this.feed?.report?.insights.find((insight) => insight.id === id)?.action;
+    if (!action) return;
+    await followInsight(action, this.current);
+    // These are done with at once, although the ledger shows the pattern until a later turn.
+    if (action.kind === 'leaveOut' || action.kind === 'newChat')
+      await this.remember(this.preferences.dismiss(id));
+  }
+}

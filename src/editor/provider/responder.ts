@@ -1,0 +1,92 @@
+import * as vscode from 'vscode';
+import type { Confirmation, Consent, ForeignRequest } from '../../core/chat/api';
+import type { Part } from '../../core/chat/content';
+import type { Notice } from '../../core/chat/notice';
+import type { Leeway } from '../../core/leeway';
+import type { FailureKind } from '../../core/recovery/failure';
+import { withSignal } from '../cancellation';
+import { toConversation } from './conversation';
+import { readMessage } from './messages';
+import { ToolCalls } from './tool-calls';
+
+/** Answers requests whose conversation belongs to another extension. */
+export class Responder {
+  private readonly toolCalls = new ToolCalls();
+
+  constructor(private readonly leeway: Leeway) {}
+
+  async respond(
+    model: vscode.LanguageModelChatInformation,
+    messages: readonly vscode.LanguageModelChatRequestMessage[],
+    { tools = [], toolMode }: vscode.ProvideLanguageModelChatResponseOptions,
+    progress: vscode.Progress<vscode.LanguageModelResponsePart>,
+    token: vscode.CancellationToken,
+  ): Promise<void> {
+    const request: ForeignRequest = {
+      model: model.id,
+      ...toConversation(messages.map(readMessage), (callId) => this.toolCalls.recall(callId)),
+      ...(tools.length > 0 && {
+        tools: tools.map(({ name, description, inputSchema }) => ({
+          name,
+          description,
+          parametersJsonSchema: inputSchema,
+        })),
+        toolMode: toolMode === vscode.LanguageModelChatToolMode.Required ? 'any' : 'auto',
+      }),
+    };
+    const onPart = (part: Part) => {
+      if (part.functionCall) {
+        const { name, args = {} } = part.functionCall;
+        progress.report(new vscode.LanguageModelToolCallPart(this.toolCalls.remember(part), name, args));
+      } else if (part.text && !part.thought) progress.report(new vscode.LanguageModelTextPart(part.text));
+    };
+    let declined = false;
+    const confirm = async (question: Confirmation, signal: AbortSignal): Promise<Consent> => {
+      declined = !(await ask(question, signal));
+      return declined ? 'no' : 'yes';
+    };
+
+    const outcome = await withSignal(token, (signal) =>
+      this.leeway.complete(request, { onPart, confirm, signal }),
+    );
+    if (outcome.kind === 'failed' && !token.isCancellationRequested) {
+      throw toError(outcome.notice, declined ? 'declined' : outcome.failure?.kind);
+    }
+  }
+}
+
+/** The caller has no place for a question, so it is a dialog. That cannot be closed, but need not be awaited. */
+async function ask({ text }: Confirmation, signal: AbortSignal): Promise<boolean> {
+  if (signal.aborted) return false;
+  const answer = await Promise.race([
+    vscode.window.showWarningMessage(
+      vscode.l10n.t('Send this request to Gemini through Leeway?'),
+      { modal: true, detail: text },
+      vscode.l10n.t('Send'),
+    ),
+    new Promise<undefined>((resolve) => signal.addEventListener('abort', () => resolve(undefined))),
+  ]);
+  return answer !== undefined;
+}
+
+function toError({ text, detail }: Notice, cause: FailureKind | 'declined' | undefined): Error {
+  const message = detail ? `${text}\n${detail}` : text;
+  switch (cause) {
+    case 'signedOut':
+    case 'auth':
+    case 'permission':
+    case 'region':
+      return vscode.LanguageModelError.NoPermissions(message);
+    case 'declined':
+    case 'rateLimit':
+    case 'dailyQuota':
+    case 'noQuota':
+    case 'billing':
+    case 'blocked':
+      return vscode.LanguageModelError.Blocked(message);
+    case 'modelNotFound':
+      return vscode.LanguageModelError.NotFound(message);
+    default:
+      return new Error(message);
+  }
+}

@@ -1,0 +1,170 @@
+import * as l10n from '@vscode/l10n';
+import * as z from 'zod';
+import type { AuthKind } from '../core/ports/model';
+import { DEFAULT_SETTINGS, STRATEGIES, THINKING_LEVELS, type Settings } from '../core/settings';
+
+/** The sign-in as the user's settings give it. What is missing may still come from the environment. */
+export interface ConnectionSettings {
+  auth?: AuthKind;
+  project?: string;
+  location?: string;
+  baseUrl?: string;
+}
+
+export interface SettingProblem {
+  /** Without the `leeway.` prefix. */
+  setting: string;
+  message: string;
+}
+
+export interface ParsedSettings {
+  settings: Settings;
+  /** Missing when any part is invalid, since a default could send the key somewhere that was not meant. */
+  connection?: ConnectionSettings;
+  problems: SettingProblem[];
+}
+
+/** Gives the user's value of a setting, or undefined when there is none. */
+type Read = (setting: string) => unknown;
+
+interface Rule<T> {
+  /** Built only for a setting that has a value: building them all would slow every start-up. */
+  schema: () => z.ZodType<T>;
+  expected: string;
+}
+
+export const MODEL_ID = /^[A-Za-z0-9][\w.@-]*$/;
+export const PROJECT_ID = /^[a-z0-9][a-z0-9.:-]*$/;
+export const LOCATION = /^[a-z][a-z0-9-]*$/;
+
+const oneOf = <const T extends string>(values: readonly T[]): Rule<T> => ({
+  schema: () => z.enum(values),
+  expected: l10n.t('one of {0}', values.join(', ')),
+});
+
+const between = (least: number, most: number): Rule<number> => ({
+  schema: () => z.number().min(least).max(most),
+  expected: l10n.t('a number from {0} to {1}', least, most),
+});
+
+const wholeFrom = (least: number): Rule<number> => ({
+  schema: () => z.int().min(least),
+  expected: l10n.t('a whole number of at least {0}', least),
+});
+
+const modelId = (): Rule<string> => ({
+  schema: () => z.string().regex(MODEL_ID),
+  expected: l10n.t('a model id, such as {0}', DEFAULT_SETTINGS.model),
+});
+
+const dollars = (): Rule<number> => ({
+  schema: () => z.number().min(0),
+  expected: l10n.t('a number of US dollars, 0 or more'),
+});
+
+/** Checks every setting. An invalid one is reported and replaced, and leaves the others as they are. */
+export function parseSettings(read: Read): ParsedSettings {
+  const problems: SettingProblem[] = [];
+  const settings = parseChatSettings(read, problems);
+  return { settings, connection: parseConnection(read, problems), problems };
+}
+
+/** Makes a function that gives a setting's valid value, or undefined. An emptied setting counts as unset. */
+function checker(read: Read, problems: SettingProblem[], consequence: string) {
+  return <T>(setting: string, rule: Rule<T>): T | undefined => {
+    const value = read(setting);
+    if (value === undefined || value === null || value === '') return undefined;
+    const result = rule.schema().safeParse(value);
+    if (!result.success) {
+      const fault = l10n.t('The setting leeway.{0} must be {1}.', setting, rule.expected);
+      problems.push({ setting, message: `${fault} ${consequence}` });
+    }
+    return result.data;
+  };
+}
+
+function parseChatSettings(read: Read, problems: SettingProblem[]): Settings {
+  const valueOf = checker(read, problems, l10n.t('Leeway is using its default.'));
+  const defaults = DEFAULT_SETTINGS;
+  const threshold = (name: keyof Settings['thresholds']) =>
+    valueOf(`thresholds.${name}`, between(1, 100)) ?? defaults.thresholds[name];
+  const [info, warning, compress, critical] = [
+    threshold('info'),
+    threshold('warning'),
+    threshold('compress'),
+    threshold('critical'),
+  ];
+  const rising = info <= warning && warning <= critical;
+  if (!rising) {
+    const message = l10n.t(
+      'The alert thresholds must rise from info to warning to critical, but are {0}, {1} and {2}. Leeway is using their defaults.',
+      info,
+      warning,
+      critical,
+    );
+    problems.push({ setting: 'thresholds', message });
+  }
+
+  const maxContextTokens = valueOf('maxContextTokens', wholeFrom(1000));
+  const tier = valueOf('tier', oneOf(['auto', 'free', 'paid']));
+  const price = dollars().schema;
+  return {
+    model: valueOf('model', modelId()) ?? defaults.model,
+    thinkingLevel: valueOf('thinkingLevel', oneOf(THINKING_LEVELS)) ?? defaults.thinkingLevel,
+    fallbackModels:
+      valueOf('fallbackModels', {
+        schema: () => z.array(modelId().schema()),
+        expected: l10n.t('a list of model ids'),
+      }) ?? defaults.fallbackModels,
+    summaryModel: valueOf('summaryModel', modelId()) ?? defaults.summaryModel,
+    ...(maxContextTokens !== undefined && { maxContextTokens }),
+    focusTokens: valueOf('focusTokens', wholeFrom(1000)) ?? defaults.focusTokens,
+    thresholds: rising ? { info, warning, compress, critical } : { ...defaults.thresholds, compress },
+    compression: {
+      strategy: valueOf('compression.strategy', oneOf(STRATEGIES)) ?? defaults.compression.strategy,
+      preserveRecent:
+        valueOf('compression.preserveRecent', wholeFrom(0)) ?? defaults.compression.preserveRecent,
+      summaryRatio:
+        valueOf('compression.summaryRatio', between(0.01, 0.9)) ?? defaults.compression.summaryRatio,
+    },
+    retry: {
+      maxRetries:
+        valueOf('retry.maxRetries', {
+          schema: () => z.int().min(0).max(10),
+          expected: l10n.t('a whole number from {0} to {1}', 0, 10),
+        }) ?? defaults.retry.maxRetries,
+      backoffMultiplier:
+        valueOf('retry.backoffMultiplier', between(1, 10)) ?? defaults.retry.backoffMultiplier,
+    },
+    confirmAboveUsd: valueOf('confirmAboveUsd', dollars()) ?? defaults.confirmAboveUsd,
+    dailyCapUsd: valueOf('dailyCapUsd', dollars()) ?? defaults.dailyCapUsd,
+    ...(tier !== undefined && tier !== 'auto' && { tier }),
+    prices:
+      valueOf('prices', {
+        schema: () =>
+          z.record(z.string(), z.strictObject({ input: price(), cached: price(), output: price() })),
+        expected: l10n.t('an object that gives each model id its "input", "cached" and "output" price'),
+      }) ?? defaults.prices,
+  };
+}
+
+function parseConnection(read: Read, problems: SettingProblem[]): ConnectionSettings | undefined {
+  const before = problems.length;
+  const valueOf = checker(read, problems, l10n.t('Leeway sends nothing until it is mended.'));
+  const connection = {
+    auth: valueOf('auth', oneOf(['apiKey', 'google', 'vertex', 'vertexExpress'])),
+    project: valueOf('vertex.project', {
+      schema: () => z.string().regex(PROJECT_ID),
+      expected: l10n.t('a Google Cloud project id, such as my-project-123'),
+    }),
+    location: valueOf('vertex.location', {
+      schema: () => z.string().regex(LOCATION),
+      expected: l10n.t('a location, such as global or us-central1'),
+    }),
+    baseUrl: valueOf('baseUrl', {
+      schema: () => z.url({ protocol: /^https?$/ }),
+      expected: l10n.t('an address that starts with https:// or http://'),
+    }),
+  };
+  return problems.length === before ? connection : undefined;
+}

@@ -1,0 +1,107 @@
+import * as l10n from '@vscode/l10n';
+import type { Level, Meter } from '../../core/budget/meter';
+import { formatCount, formatShort, formatUsd, percentOf } from '../../core/format';
+import {
+  breakdownRows,
+  describeBasis,
+  describeBudget,
+  describeForecast,
+  describeLevel,
+  describeReading,
+  describeUsage,
+  progressBar,
+  type Reading,
+} from '../../core/monitor/describe';
+import { escapeMarkdown } from '../plain-text';
+
+export interface MeterView {
+  text: string;
+  /** The id of a theme colour. */
+  background?: string;
+  /** What a screen reader says. */
+  label: string;
+  /** Markdown, whose links run only `TOOLTIP_COMMANDS`. */
+  tooltip: string;
+}
+
+export const TOOLTIP_COMMANDS = [
+  'leeway.openDashboard',
+  'leeway.compressContext',
+  'leeway.showNextRequest',
+  'leeway.selectModel',
+] as const;
+
+/** The icon changes with the colour, so that the level does not rest on colour alone. */
+const LOOKS: Record<Level, { icon: string; background?: string }> = {
+  ok: { icon: 'dashboard' },
+  info: { icon: 'info' },
+  warning: { icon: 'warning', background: 'statusBarItem.warningBackground' },
+  critical: { icon: 'error', background: 'statusBarItem.errorBackground' },
+};
+
+/** The whole of the status-bar item. There is no meter until the chat is first measured. */
+export function viewOfMeter(meter: Meter | undefined, turnsLeft?: number, reading?: Reading): MeterView {
+  if (!meter) {
+    const label = l10n.t('Leeway has not measured the next request yet');
+    return { text: '$(dashboard) Leeway', label, tooltip: `${escapeMarkdown(label)}\n\n${links()}` };
+  }
+  const { tokens, budget, level } = meter;
+  const { icon, background } = LOOKS[level];
+  const usage = describeUsage(tokens, budget.tokens);
+  const ahead = reading ? [describeReading(reading)] : [];
+  const extra = reading ? ` + ${formatShort(reading.tokens)}` : '';
+  return {
+    text: `$(${icon}) ${formatShort(tokens)} / ${formatShort(budget.tokens)} (${percentOf(tokens, budget.tokens)}%)${extra}`,
+    background,
+    label: [...ahead, l10n.t('Leeway, next request: {0}. Level: {1}', usage, describeLevel(level))].join(' '),
+    tooltip: [
+      `**${escapeMarkdown(l10n.t('Next request: {0}', usage))}**`,
+      `\`${progressBar(tokens, budget.tokens, 32)}\``,
+      table(meter),
+      [...ahead, ...facts(meter, turnsLeft)].map(escapeMarkdown).join('  \n'),
+      '---',
+      links(),
+    ]
+      .filter(Boolean)
+      .join('\n\n'),
+  };
+}
+
+function table(meter: Meter): string {
+  const rows = breakdownRows(meter).filter((row) => row.tokens > 0);
+  if (rows.length === 0) return '';
+  const lines = rows.map((row) => `| ${escapeMarkdown(row.label)} | &emsp;${formatCount(row.tokens)} |`);
+  return ['| | |', '| :-- | --: |', ...lines].join('\n');
+}
+
+function facts(meter: Meter, turnsLeft: number | undefined): string[] {
+  const lines = [
+    l10n.t('Model: {0}', meter.model),
+    l10n.t('Limit: {0}', describeBudget(meter.budget)),
+    l10n.t('Tokens: {0}', describeBasis(meter)),
+    describeCost(meter),
+  ];
+  if (meter.stable < meter.tokens) {
+    lines.push(l10n.t('Attached: {0} tokens, read in Focus', formatCount(meter.attachedTokens)));
+  }
+  if (meter.tokens > meter.budget.tokens)
+    lines.push(l10n.t('Leeway will fit the request before sending it.'));
+  else if (turnsLeft !== undefined) lines.push(describeForecast(turnsLeft));
+  return lines;
+}
+
+function describeCost({ tier, costUsd, spentUsd }: Meter): string {
+  if (tier === 'free') return l10n.t('Cost: free tier');
+  if (costUsd === undefined) return l10n.t("Cost: this model's price is unknown");
+  return l10n.t('Cost: {0} to send, {1} so far in this chat', formatUsd(costUsd), formatUsd(spentUsd));
+}
+
+function links(): string {
+  const labels: Record<(typeof TOOLTIP_COMMANDS)[number], string> = {
+    'leeway.openDashboard': l10n.t('Dashboard'),
+    'leeway.compressContext': l10n.t('Compress'),
+    'leeway.showNextRequest': l10n.t('Next Request'),
+    'leeway.selectModel': l10n.t('Model'),
+  };
+  return TOOLTIP_COMMANDS.map((id) => `[${escapeMarkdown(labels[id])}](command:${id})`).join(' · ');
+}

@@ -1,0 +1,79 @@
+import * as vscode from 'vscode';
+import type { Host } from '../core/chat/api';
+import type { ReadOptions } from '../core/ports/library';
+import type { Logger } from '../core/ports/system';
+import { Instructions } from './instructions';
+
+/** Names the workspace whose chats this window lists. Windows with no folder share theirs. */
+export function workspaceId(): string {
+  const { workspaceFile, workspaceFolders } = vscode.workspace;
+  // An unsaved multi-root workspace began as its first folder, and keeps that folder's chats. In a browser,
+  // the editor gives it a file of this name on the server.
+  const isUnsaved =
+    workspaceFile?.scheme === 'untitled' || /\/Untitled-\d+\.code-workspace$/.test(workspaceFile?.path ?? '');
+  const saved = isUnsaved ? undefined : workspaceFile;
+  return (saved ?? workspaceFolders?.[0]?.uri)?.toString() ?? 'no folder';
+}
+
+/** What the workspace lends to its chats. */
+export class WorkspaceHost implements Pick<Host, 'readOptions' | 'instructions'>, vscode.Disposable {
+  private readonly changed = new vscode.EventEmitter<void>();
+  private readonly instructionFiles: Instructions;
+  private readonly subscriptions: vscode.Disposable;
+  private fileSettings: ReadOptions | undefined;
+
+  /** Something that the next request depends on has changed: a setting, a file or the instructions. */
+  readonly onDidChange = this.changed.event;
+
+  constructor(log: Logger) {
+    const { workspace } = vscode;
+    const notify = () => this.changed.fire();
+    const reset = () => {
+      this.fileSettings = undefined;
+      this.instructionFiles.invalidate();
+    };
+    this.instructionFiles = new Instructions(log, notify);
+    this.subscriptions = vscode.Disposable.from(
+      workspace.onDidChangeConfiguration((change) => {
+        if (change.affectsConfiguration('files')) reset();
+        else if (change.affectsConfiguration('leeway')) notify();
+      }),
+      workspace.onDidChangeWorkspaceFolders(reset),
+      workspace.onDidGrantWorkspaceTrust(reset),
+      workspace.onDidSaveTextDocument(notify),
+      workspace.onDidCreateFiles(notify),
+      workspace.onDidDeleteFiles(notify),
+      workspace.onDidRenameFiles(notify),
+      this.instructionFiles,
+      this.changed,
+    );
+  }
+
+  readOptions(): ReadOptions {
+    const unsaved = vscode.workspace.textDocuments
+      .filter((document) => document.isDirty && document.uri.scheme === 'file')
+      .map((document) => [document.uri.fsPath, document.getText()] as const);
+    return { ...(this.fileSettings ??= readFileSettings()), unsaved: Object.fromEntries(unsaved) };
+  }
+
+  instructions(): ReturnType<Host['instructions']> {
+    return this.instructionFiles.get();
+  }
+
+  dispose(): void {
+    this.subscriptions.dispose();
+  }
+}
+
+function readFileSettings(): ReadOptions {
+  const roots = (vscode.workspace.workspaceFolders ?? []).filter(({ uri }) => uri.scheme === 'file');
+  return {
+    encoding: vscode.workspace.getConfiguration('files', roots[0]).get<string>('encoding'),
+    exclude: roots.map((root) => {
+      const patterns = vscode.workspace.getConfiguration('files', root).get<object>('exclude') ?? {};
+      // A pattern with a `when` clause hides only some of its matches, so leaving all out would lose sources.
+      const globs = Object.entries(patterns).flatMap(([glob, hidden]) => (hidden === true ? [glob] : []));
+      return { root: root.uri.fsPath, globs };
+    }),
+  };
+}

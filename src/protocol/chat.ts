@@ -1,0 +1,155 @@
+import * as z from 'zod';
+import { readModeSchema } from '../core/attachments/attachment';
+import type { Meter } from '../core/budget/meter';
+import type { CompressionPreview, Confirmation } from '../core/chat/api';
+import { markSchema } from '../core/chat/entries';
+import type { Activity, AttachmentQuote, ChatItem, CoveredFile } from '../core/chat/items';
+import { actionSchema, type Notice } from '../core/chat/notice';
+import type { Reading } from '../core/monitor/describe';
+import { STRATEGIES, type StrategyName, type ThinkingLevel } from '../core/settings';
+
+const id = z.string();
+const text = z.string();
+const line = z.int().positive();
+
+/** Every field that a page may send. Anything else in a message is dropped. */
+const intentSchema = z.discriminatedUnion('kind', [
+  z.object({ kind: z.literal('ready') }),
+  z.object({ kind: z.literal('page'), toward: z.enum(['earlier', 'later', 'latest']) }),
+
+  z.object({ kind: z.literal('draft'), text }),
+  z.object({ kind: z.literal('send') }),
+  z.object({ kind: z.literal('stop') }),
+  z.object({ kind: z.literal('consent'), consent: z.enum(['yes', 'always', 'no']) }),
+  z.object({ kind: z.literal('action'), action: actionSchema }),
+  z.object({ kind: z.literal('dismiss') }),
+  z.object({ kind: z.literal('command'), command: z.enum(['undo', 'thinking', 'chats']) }),
+
+  z.object({ kind: z.literal('suggest'), query: text }),
+  z.object({
+    kind: z.literal('mention'),
+    what: z.enum(['workspace', 'selection', 'problems', 'changes', 'browse']),
+  }),
+  /** `names` followed an `@` that was typed out or pasted. Those that name one file or folder are attached. */
+  z.object({ kind: z.literal('attachNamed'), names: z.array(text) }),
+  z.object({ kind: z.literal('attachUris'), uris: z.array(text) }),
+  z.object({ kind: z.literal('attachText'), text }),
+  z.object({ kind: z.literal('attachBytes'), name: text, data: z.base64() }),
+  z.object({ kind: z.literal('detach'), id }),
+  z.object({ kind: z.literal('readMode'), id, mode: readModeSchema }),
+
+  z.object({ kind: z.literal('mark'), id, mark: markSchema }),
+  z.object({ kind: z.literal('edit'), id }),
+  z.object({ kind: z.literal('resend'), id, text }),
+  z.object({ kind: z.literal('regenerate'), id }),
+  z.object({ kind: z.literal('switchVersion'), id }),
+  z.object({ kind: z.literal('fork'), id }),
+  z.object({ kind: z.literal('copyMessage'), id }),
+  z.object({ kind: z.literal('openMessage'), id }),
+  z.object({ kind: z.literal('coverage'), id }),
+
+  z.object({ kind: z.literal('findFiles'), paths: z.array(text) }),
+  z.object({ kind: z.literal('openFile'), path: text, lines: z.tuple([line, line]).optional() }),
+  z.object({ kind: z.literal('copyCode'), code: text }),
+  z.object({ kind: z.literal('insertCode'), code: text }),
+  /** `paths` are the files that the reply names before the code, nearest first. */
+  z.object({ kind: z.literal('applyCode'), code: text, isDiff: z.boolean(), paths: z.array(text) }),
+  z.object({ kind: z.literal('review'), accept: z.boolean() }),
+
+  z.object({
+    kind: z.literal('previewCompression'),
+    options: z.object({
+      strategy: z.enum(STRATEGIES).optional(),
+      targetTokens: z.int().positive().optional(),
+      focus: text.optional(),
+    }),
+  }),
+  z.object({ kind: z.literal('applyCompression') }),
+  z.object({ kind: z.literal('openCompressor'), focus: text.optional() }),
+  z.object({ kind: z.literal('closeCompressor') }),
+  z.object({ kind: z.literal('editSummary'), id, text }),
+]);
+
+/** What the page asks of the host. */
+export type Intent = z.infer<typeof intentSchema>;
+export type IntentOf<Kind extends Intent['kind']> = Extract<Intent, { kind: Kind }>;
+
+export function parseIntent(message: unknown): Intent | undefined {
+  return intentSchema.safeParse(message).data;
+}
+
+/** `omitted` counts the characters cut from the end of a message that is too long to draw. */
+export type ShownItem = ChatItem & { omitted?: number };
+
+/** The run of items that the page draws. */
+export interface ItemPage {
+  ids: string[];
+  /** Those among `ids` that the page does not have as they now stand. */
+  changed: ShownItem[];
+  /** How many items lie before and after the run. */
+  earlier: number;
+  later: number;
+}
+
+export interface Streamed {
+  text: string;
+  thinking: string;
+}
+
+/** An attachment of the draft or of an earlier message. It has no quote until it has been read. */
+export interface Chip {
+  id: string;
+  label: string;
+  inDraft: boolean;
+  quote?: AttachmentQuote;
+}
+
+export interface Suggestion {
+  uri: string;
+  /** Relative to the workspace. */
+  path: string;
+  isFolder: boolean;
+}
+
+/** `focus` is what the form starts with. */
+export type Compressor = { focus?: string } & (
+  { stage: 'options' | 'working' | 'nothing' } | { stage: 'preview'; preview: CompressionPreview }
+);
+
+/** The file whose proposed change is open in the diff view. */
+export interface Review {
+  file: string;
+  isNew: boolean;
+}
+
+/** All that the panel shows apart from the conversation. It is small, so it is sent whole when it changes. */
+export interface Panel {
+  activity: Activity;
+  meter?: Meter;
+  reading?: Reading;
+  signedIn: boolean;
+  model: string;
+  thinking: ThinkingLevel;
+  strategy: StrategyName;
+  confirmation?: Confirmation;
+  problem?: Notice;
+  review?: Review;
+  compressor?: Compressor;
+}
+
+/** What the host tells the page. A snapshot answers `ready` and opens each chat; the rest change it. */
+export type Update =
+  | { kind: 'snapshot'; chat: string; draft: string; panel: Panel }
+  | { kind: 'panel'; panel: Panel }
+  | { kind: 'chips'; chips: Chip[] }
+  /** `streamEnded`: what had streamed is now among the items. */
+  | { kind: 'items'; page: ItemPage; streamEnded: boolean }
+  | { kind: 'stream'; added: Streamed }
+  /** The chat's latest questions, oldest first, for the up arrow. */
+  | { kind: 'prompts'; prompts: string[] }
+  | { kind: 'accepted'; text: string }
+  | { kind: 'reveal'; id?: string }
+  | { kind: 'editing'; id: string; text: string }
+  | { kind: 'suggestions'; query: string; found: Suggestion[] }
+  | { kind: 'filesFound'; paths: string[] }
+  | { kind: 'coverage'; id: string; files: CoveredFile[] };

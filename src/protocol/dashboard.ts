@@ -1,0 +1,52 @@
+import * as z from 'zod';
+import type { Meter } from '../core/budget/meter';
+import type { KnownQuota } from '../core/chat/api';
+import { markSchema } from '../core/chat/entries';
+import { actionSchema } from '../core/chat/notice';
+import type { Reading } from '../core/monitor/describe';
+import type { Report } from '../core/monitor/report';
+import type { Thresholds } from '../core/settings';
+
+/** The current chat at this moment. It is sent as the user types, so nothing in it comes from the ledger. */
+export interface Live {
+  title: string;
+  /** Missing until the chat is first measured. */
+  meter?: Meter;
+  reading?: Reading;
+  thresholds: Thresholds;
+  turnsLeft?: number;
+  busy: boolean;
+  canUndo: boolean;
+}
+
+export interface Limits {
+  dailyCapUsd: number;
+  quotas: KnownQuota[];
+  pricesDate: string;
+}
+
+export type ToDashboard =
+  | { kind: 'live'; live: Live }
+  | { kind: 'report'; report: Report }
+  | { kind: 'limits'; limits: Limits }
+  /** Why the history could not be read, or what the user asked for could not be done. */
+  | { kind: 'problem'; text: string };
+
+export const filterSchema = z.object({
+  days: z.literal([1, 7, 30, 90, 365]),
+  alertLevel: z.enum(['all', 'info', 'warning', 'critical']),
+  alertChats: z.enum(['all', 'current']),
+});
+
+export const fromDashboardSchema = z.discriminatedUnion('kind', [
+  z.object({ kind: z.enum(['ready', 'undo', 'exportCsv', 'restoreInsights']) }),
+  z.object({ kind: z.literal('filter'), change: filterSchema.partial() }),
+  z.object({ kind: z.literal('act'), action: actionSchema }),
+  z.object({ kind: z.literal('mark'), id: z.string(), mark: markSchema }),
+  /** Without `chat`, the current one. Without `item`, its message box. */
+  z.object({ kind: z.literal('goTo'), chat: z.string().optional(), item: z.string().optional() }),
+  z.object({ kind: z.enum(['followInsight', 'dismissInsight']), id: z.string() }),
+]);
+
+export type FromDashboard = z.infer<typeof fromDashboardSchema>;
+export type FilterChoice = z.infer<typeof filterSchema>;

@@ -1,0 +1,76 @@
+import * as l10n from '@vscode/l10n';
+import { useEffect, useLayoutEffect, useReducer, useRef } from 'preact/hooks';
+import { ActivityLine } from './activity';
+import { Composer } from './composer/composer';
+import { useDrop } from './composer/transfer';
+import { CompressorCard } from './compressor';
+import { listen, post } from './host';
+import { NoticeView } from './notice';
+import { ConfirmationCard, ReviewCard } from './questions';
+import { reduce, type State } from './state';
+import { Transcript } from './transcript/transcript';
+import { Welcome } from './welcome';
+
+/** When the control that had the focus goes away, as Retry does once pressed, the message box takes over. */
+function useFocusRescue(messageBox: { current: HTMLElement | null }): void {
+  useEffect(() => {
+    let focused: EventTarget | null = null;
+    const remember = (event: FocusEvent) => (focused = event.target);
+    const observer = new MutationObserver(() => {
+      const isLost = focused instanceof Element && !focused.isConnected;
+      if (isLost && document.hasFocus() && document.activeElement === document.body)
+        messageBox.current?.focus();
+    });
+    document.addEventListener('focusin', remember);
+    observer.observe(document.body, { childList: true, subtree: true });
+    return () => {
+      document.removeEventListener('focusin', remember);
+      observer.disconnect();
+    };
+  }, [messageBox]);
+}
+
+function Chat({ state }: { state: State }) {
+  const { panel, conversation, reveal } = state;
+  const messageBox = useRef<HTMLTextAreaElement>(null);
+  const { dragging, attachFiles, problem, dismiss } = useDrop();
+  const busy = panel.activity.kind !== 'idle';
+  useFocusRescue(messageBox);
+  useLayoutEffect(() => {
+    if (reveal && !reveal.id) messageBox.current?.focus();
+  }, [reveal]);
+
+  return (
+    <main class={dragging ? 'chat dragging' : 'chat'}>
+      <h1 class="visually-hidden">{l10n.t('Leeway Chat')}</h1>
+      {conversation?.items.length ? (
+        <Transcript key={state.chat} conversation={conversation} busy={busy} reveal={reveal} />
+      ) : (
+        <div class="welcome-area">{conversation && <Welcome signedIn={panel.signedIn} />}</div>
+      )}
+      <div class="dock">
+        <div class="cards">
+          {panel.compressor && <CompressorCard compressor={panel.compressor} panel={panel} />}
+          {panel.review && <ReviewCard {...panel.review} />}
+          {problem && <NoticeView notice={{ level: 'error', text: problem }} onDismiss={dismiss} />}
+          {panel.problem && <NoticeView notice={panel.problem} onDismiss={() => post({ kind: 'dismiss' })} />}
+          {panel.confirmation && (
+            <ConfirmationCard key={panel.confirmation.text} question={panel.confirmation} />
+          )}
+        </div>
+        <div role="status">{!panel.confirmation && <ActivityLine activity={panel.activity} />}</div>
+        <Composer state={state} box={messageBox} attachFiles={attachFiles} />
+      </div>
+    </main>
+  );
+}
+
+export function App() {
+  const [state, dispatch] = useReducer(reduce, undefined);
+  useLayoutEffect(() => {
+    const stop = listen(dispatch);
+    post({ kind: 'ready' });
+    return stop;
+  }, []);
+  return state ? <Chat state={state} /> : null;
+}

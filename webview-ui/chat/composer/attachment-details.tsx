@@ -1,0 +1,103 @@
+import * as l10n from '@vscode/l10n';
+import { useState } from 'preact/hooks';
+import type { ReadMode, Scan } from '../../../src/core/attachments/attachment';
+import type { AttachmentQuote, ReadOffer } from '../../../src/core/chat/items';
+import { formatCount } from '../../../src/core/format';
+import { Fold, Rows } from '../fold';
+import { post } from '../host';
+import { MarkButtons } from '../toolbar';
+import { describeCost, describeFiles, describeTokens } from '../wording';
+
+export function describeModes(): Record<ReadMode, { name: string; does: string }> {
+  return {
+    whole: { name: l10n.t('Whole'), does: l10n.t('Sends all of it.') },
+    focus: { name: l10n.t('Focus'), does: l10n.t('Sends the parts that bear on your question.') },
+    everything: {
+      name: l10n.t('Read everything'),
+      does: l10n.t('Reads every line, and merges the findings.'),
+    },
+  };
+}
+
+function describeOffer({ available, tokens, requests, costUsd }: ReadOffer): string {
+  if (!available) return `${describeTokens(tokens)} · ${l10n.t('does not fit')}`;
+  const parts = requests > 1 ? [l10n.t('{0} requests', formatCount(requests))] : [];
+  return [describeTokens(tokens), ...parts, describeCost(costUsd)].join(' · ');
+}
+
+function Offers({ quote }: { quote: AttachmentQuote }) {
+  const modes = describeModes();
+  // A click shows at once, and gives way to the next quote.
+  const [clicked, setClicked] = useState<{ quote: AttachmentQuote; mode: ReadMode }>();
+  const shown = clicked?.quote === quote ? clicked.mode : quote.mode;
+  const choose = (mode: ReadMode) => {
+    setClicked({ quote, mode });
+    post({ kind: 'readMode', id: quote.id, mode });
+  };
+  return (
+    <div class="offers" role="radiogroup" aria-label={l10n.t('How to read it')}>
+      {quote.offers.map((offer) => (
+        <label key={offer.mode} title={modes[offer.mode].does}>
+          <input
+            type="radio"
+            name="mode"
+            checked={offer.mode === shown}
+            disabled={!offer.available}
+            onChange={() => choose(offer.mode)}
+          />
+          <span>{modes[offer.mode].name}</span> <span class="muted">{describeOffer(offer)}</span>
+        </label>
+      ))}
+      <p class="muted">{modes[shown].does}</p>
+    </div>
+  );
+}
+
+function Findings({ scan: { skipped, skippedCount, masked, looksSecret } }: { scan: Scan }) {
+  const row = (path: string, note: string) => (
+    <>
+      {path} <span class="muted">{note}</span>
+    </>
+  );
+  return (
+    <>
+      {looksSecret && <p>{l10n.t('This looks like a secret. You will be asked before it is sent.')}</p>}
+      {masked.length > 0 && (
+        <Fold label={l10n.t('Credentials masked in {0}', describeFiles(masked.length))}>
+          <Rows rows={masked} draw={({ path, count }) => row(path, l10n.t('{0} masked', count))} />
+        </Fold>
+      )}
+      {skippedCount > 0 && (
+        <Fold label={l10n.t('{0} skipped', formatCount(skippedCount))}>
+          <Rows rows={skipped} draw={({ path, reason }) => row(path, reason)} />
+          {skippedCount > skipped.length && (
+            <p class="muted">{l10n.t('and {0} more', formatCount(skippedCount - skipped.length))}</p>
+          )}
+        </Fold>
+      )}
+    </>
+  );
+}
+
+export function AttachmentDetails({ quote, busy }: { quote: AttachmentQuote; busy: boolean }) {
+  const { id, label, mark, scan } = quote;
+  return (
+    <div class="card details" role="group" aria-label={label}>
+      <header>
+        <span>
+          <strong>{label}</strong>{' '}
+          {scan && (
+            <span class="muted">
+              {scan.isFolder && `${describeFiles(scan.files)}, `}
+              {l10n.t('{0} tokens', formatCount(scan.tokens))}
+            </span>
+          )}
+        </span>
+        {quote.sent && <MarkButtons id={id} mark={mark} disabled={busy} />}
+      </header>
+      {quote.error && <p role="alert">{quote.error}</p>}
+      {scan && mark !== 'leftOut' && <Offers quote={quote} />}
+      {scan && <Findings scan={scan} />}
+    </div>
+  );
+}

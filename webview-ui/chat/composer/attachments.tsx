@@ -1,0 +1,76 @@
+import * as l10n from '@vscode/l10n';
+import { useLayoutEffect, useState } from 'preact/hooks';
+import { formatShort } from '../../../src/core/format';
+import type { Chip } from '../../../src/protocol/chat';
+import { Icon, IconButton } from '../../shared/icon';
+import { post, useUpdate } from '../host';
+import { AttachmentDetails, describeModes } from './attachment-details';
+
+function iconOf({ quote }: Chip): string {
+  if (!quote) return 'loading';
+  if (!quote.scan) return 'error';
+  if (quote.mark !== 'none') return quote.mark === 'pinned' ? 'pinned' : 'eye-closed';
+  if (quote.scan.looksSecret || quote.scan.masked.length > 0) return 'shield';
+  if (quote.scan.isFolder) return 'folder';
+  return quote.scan.mediaBytes > 0 ? 'file-media' : 'file';
+}
+
+/** Its details open unasked when there is a choice to make or something to know before sending. */
+function needsAttention({ inDraft, quote }: Chip): boolean {
+  if (!inDraft || !quote) return false;
+  const { scan, mode } = quote;
+  return !scan || mode !== 'whole' || scan.looksSecret || scan.masked.length > 0;
+}
+
+function ChipView({ chip, open, onToggle }: { chip: Chip; open: boolean; onToggle: () => void }) {
+  const { id, label, inDraft, quote } = chip;
+  return (
+    <li class={`chip ${quote?.mark ?? ''} ${inDraft ? 'drafted' : 'sent'}`}>
+      <button
+        class="icon-button"
+        title={inDraft ? label : l10n.t('{0}, attached earlier in this chat', label)}
+        aria-expanded={open}
+        onClick={onToggle}
+      >
+        <Icon name={iconOf(chip)} spin={!quote} />
+        <span class="name clipped">{label}</span>{' '}
+        <span class="muted">
+          {quote ? quote.scan && formatShort(quote.scan.tokens) : l10n.t('reading')}
+          {quote?.scan && quote.mode !== 'whole' && ` · ${describeModes()[quote.mode].name}`}
+        </span>
+      </button>
+      {inDraft && (
+        <IconButton
+          icon="close"
+          label={l10n.t('Remove {0}', label)}
+          onClick={() => post({ kind: 'detach', id })}
+        />
+      )}
+    </li>
+  );
+}
+
+/** Everything that the next request draws on: the draft's attachments, and those of earlier messages. */
+export function Attachments({ chips, busy }: { chips: Chip[]; busy: boolean }) {
+  // The user's choice of chip holds until the next send, or until attachments come or go.
+  const [choice, setChoice] = useState<{ id?: string }>();
+  useUpdate('accepted', () => setChoice(undefined));
+  useLayoutEffect(() => setChoice(undefined), [chips.length]);
+  if (chips.length === 0) return null;
+  const open = choice ? chips.find(({ id }) => id === choice.id) : chips.findLast(needsAttention);
+  return (
+    <div class="attachments" role="group" aria-label={l10n.t('Attachments')}>
+      {open?.quote && <AttachmentDetails key={open.id} quote={open.quote} busy={busy} />}
+      <ul class="chips">
+        {chips.map((chip) => (
+          <ChipView
+            key={chip.id}
+            chip={chip}
+            open={chip === open}
+            onToggle={() => setChoice({ id: chip === open ? undefined : chip.id })}
+          />
+        ))}
+      </ul>
+    </div>
+  );
+}

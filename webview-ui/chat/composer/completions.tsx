@@ -1,0 +1,121 @@
+import * as l10n from '@vscode/l10n';
+import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
+import type { Intent, IntentOf, Suggestion } from '../../../src/protocol/chat';
+import { Icon } from '../../shared/icon';
+import { post, useUpdate } from '../host';
+import { SLASH_COMMANDS, type Trigger } from './typing';
+
+export interface Completion {
+  icon: string;
+  name: string;
+  detail: string;
+  /** Takes the place of what was typed. */
+  insert: string;
+  intent: Intent;
+}
+
+function commands(): Completion[] {
+  const command = (name: keyof typeof SLASH_COMMANDS, icon: string, detail: string) => ({
+    icon,
+    name: `/${name}`,
+    detail,
+    insert: '',
+    intent: SLASH_COMMANDS[name],
+  });
+  return [
+    command('compress', 'fold', l10n.t('Compress the context')),
+    command('undo', 'discard', l10n.t('Undo the last compression')),
+    command('new', 'add', l10n.t('Start a new chat')),
+    command('chats', 'history', l10n.t('Open another chat')),
+    command('model', 'sparkle', l10n.t('Select the model')),
+    command('thinking', 'lightbulb', l10n.t('Select the thinking level')),
+    command('usage', 'dashboard', l10n.t('Open the dashboard')),
+  ];
+}
+
+function mentions(): Completion[] {
+  const mention = (what: IntentOf<'mention'>['what'], icon: string, detail: string): Completion => ({
+    icon,
+    name: `@${what}`,
+    detail,
+    insert: what === 'browse' ? '' : `@${what} `,
+    intent: { kind: 'mention', what },
+  });
+  return [
+    mention('workspace', 'root-folder', l10n.t('Every open folder')),
+    mention('selection', 'selection', l10n.t('The selected text')),
+    mention('problems', 'warning', l10n.t('Errors and warnings')),
+    mention('changes', 'git-compare', l10n.t('The uncommitted diff')),
+    mention('browse', 'folder-opened', l10n.t('A file from anywhere')),
+  ];
+}
+
+function fileCompletion({ uri, path, isFolder }: Suggestion): Completion {
+  const cut = path.lastIndexOf('/') + 1;
+  const name = path.slice(cut);
+  const intent: Intent = { kind: 'attachUris', uris: [uri] };
+  return {
+    icon: isFolder ? 'folder' : 'file',
+    name,
+    detail: path.slice(0, cut),
+    insert: `@${name} `,
+    intent,
+  };
+}
+
+/** `pending` is set while the files for what has been typed are still being looked for. */
+export function useCompletions(trigger: Trigger | undefined): {
+  completions: Completion[];
+  pending: boolean;
+} {
+  const [files, setFiles] = useState<{ query: string; found: Suggestion[] }>();
+  const query = trigger?.sign === '@' ? trigger.query : undefined;
+  useUpdate('suggestions', (update) => update.query === query && setFiles(update));
+  useEffect(() => (query === undefined ? setFiles(undefined) : post({ kind: 'suggest', query })), [query]);
+  if (!trigger) return { completions: [], pending: false };
+  const typed = trigger.sign + trigger.query.toLowerCase();
+  const named = (query === undefined ? commands() : mentions()).filter(({ name }) => name.startsWith(typed));
+  if (query === undefined) return { completions: named, pending: false };
+  return {
+    completions: [...named, ...(files?.found ?? []).map(fileCompletion)],
+    pending: named.length === 0 && files?.query !== query,
+  };
+}
+
+interface CompletionListProps {
+  completions: Completion[];
+  active: number;
+  onPick: (completion: Completion) => void;
+}
+
+/** The focus stays in the message box, which points at the active option. */
+export function CompletionList({ completions, active, onPick }: CompletionListProps) {
+  const list = useRef<HTMLUListElement>(null);
+  useLayoutEffect(() => {
+    list.current?.children[active]?.scrollIntoView({ block: 'nearest' });
+  }, [active]);
+  return (
+    <ul
+      ref={list}
+      id="completions"
+      role="listbox"
+      aria-label={l10n.t('Suggestions')}
+      tabIndex={0}
+      onMouseDown={(event) => event.preventDefault()}
+    >
+      {completions.map((completion, index) => (
+        <li
+          key={index}
+          id={`completion-${index}`}
+          role="option"
+          aria-selected={index === active}
+          onClick={() => onPick(completion)}
+        >
+          <Icon name={completion.icon} />
+          <span class="name clipped">{completion.name}</span>
+          <span class="detail clipped">{completion.detail}</span>
+        </li>
+      ))}
+    </ul>
+  );
+}

@@ -1,0 +1,95 @@
+import * as l10n from '@vscode/l10n';
+import type { Meter } from '../../../src/core/budget/meter';
+import { formatShort, percentOf } from '../../../src/core/format';
+import {
+  describeBasis,
+  describeBudget,
+  describeReading,
+  describeUsage,
+  type Reading,
+} from '../../../src/core/monitor/describe';
+import type { Panel } from '../../../src/protocol/chat';
+import { Icon } from '../../shared/icon';
+import { post } from '../host';
+import { describeCost } from '../wording';
+
+export function Pickers({ panel: { model, thinking } }: { panel: Panel }) {
+  const level = {
+    default: l10n.t('Default'),
+    minimal: l10n.t('Minimal'),
+    low: l10n.t('Low'),
+    medium: l10n.t('Medium'),
+    high: l10n.t('High'),
+  }[thinking];
+  const modelLabel = l10n.t('Model: {0}', model);
+  const thinkingLabel = l10n.t('Thinking level: {0}', level);
+  return (
+    <div class="pickers">
+      <button
+        class="icon-button picker"
+        title={modelLabel}
+        aria-label={modelLabel}
+        onClick={() => post({ kind: 'action', action: { kind: 'selectModel' } })}
+      >
+        <span class="clipped">{model}</span>
+        <Icon name="chevron-down" />
+      </button>
+      <button
+        class="icon-button picker level"
+        title={thinkingLabel}
+        aria-label={thinkingLabel}
+        onClick={() => post({ kind: 'command', command: 'thinking' })}
+      >
+        <Icon name="lightbulb" />
+        {thinking !== 'default' && level}
+      </button>
+    </div>
+  );
+}
+
+export function ReadingLine({ reading }: { reading: Reading | undefined }) {
+  return reading ? <p class="reading-line muted">{describeReading(reading)}</p> : null;
+}
+
+/** `priced`: there is something to send, so its price is worth showing. */
+export function MeterLine({ meter, priced }: { meter: Meter | undefined; priced: boolean }) {
+  if (!meter) return <div class="meter-line" />;
+  const { tokens, budget } = meter;
+  const percent = percentOf(tokens, budget.tokens);
+  const usage = describeUsage(tokens, budget.tokens);
+  return (
+    <div class="meter-line muted">
+      <span
+        class={`meter ${meter.level}`}
+        role="meter"
+        aria-label={l10n.t('Context')}
+        aria-valuemin={0}
+        aria-valuemax={budget.tokens}
+        aria-valuenow={Math.min(tokens, budget.tokens)}
+        aria-valuetext={usage}
+      >
+        <span style={{ width: `${Math.min(100, percent)}%` }} />
+      </span>
+      <button
+        class="link"
+        title={l10n.t(
+          '{0}, {1}. The budget is {2}. Click for the dashboard.',
+          usage,
+          describeBasis(meter),
+          describeBudget(budget),
+        )}
+        onClick={() => post({ kind: 'action', action: { kind: 'openDashboard' } })}
+      >
+        {formatShort(tokens)} / {formatShort(budget.tokens)} ({percent}%)
+      </button>
+      {priced && (
+        <span
+          class="price clipped"
+          title={l10n.t('The estimated cost of sending this, with a reply of usual length')}
+        >
+          {describeCost(meter.costUsd)}
+        </span>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,17 @@
+type KeyPress = Pick<KeyboardEvent, 'key' | 'shiftKey' | 'altKey' | 'isComposing' | 'keyCode'>;
+
+/**
+ * While an input method is composing, Enter, Escape and the arrows belong to it. The Enter that ends a
+ * composition can arrive after `isComposing` is cleared, and is then known by its key code alone.
+ */
+export function isComposing(event: KeyPress): boolean {
+  return event.isComposing || event.keyCode === 229;
+}
+
+export function isSubmit(event: KeyPress): boolean {
+  return event.key === 'Enter' && !event.shiftKey && !event.altKey && !isComposing(event);
+}
+
+export function isEscape(event: KeyPress): boolean {
+  return event.key === 'Escape' && !isComposing(event);
+}

@@ -1,0 +1,9 @@
+import { startPage } from '../shared/page';
+import './styles/layout.css';
+import './styles/cards.css';
+import './styles/transcript.css';
+import './styles/markdown.css';
+import './styles/composer.css';
+import { App } from './app';
+
+startPage(<App />);

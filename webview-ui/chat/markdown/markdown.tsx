@@ -1,0 +1,137 @@
+import type { Token } from 'markdown-it';
+import { type ComponentChild, type ComponentChildren, h } from 'preact';
+import { useMemo, useRef } from 'preact/hooks';
+import { type Block, parseBlocks, type Parsed } from './blocks';
+import { CodeBlock } from './code-block';
+import { FileLink } from './file-link';
+import { destinationOf, parseReference, splitReferences } from './references';
+
+// Tokens become elements directly. No text from a reply is ever parsed as HTML.
+
+/** Blocks are drawn in groups, so that a frame of a long reply passes over settled ones many at a time. */
+const GROUP_BLOCKS = 24;
+
+interface Setting {
+  /** The prose just before, which often names the file that a block of code is for. */
+  prose: string;
+  streaming: boolean;
+}
+
+function link(href: string, children: ComponentChildren): ComponentChild {
+  const destination = destinationOf(href);
+  if (destination.kind === 'none') return children;
+  if (destination.kind === 'file') return <FileLink reference={destination.reference}>{children}</FileLink>;
+  return (
+    <a href={destination.url} title={destination.url}>
+      {children}
+    </a>
+  );
+}
+
+function container(opening: Token, children: ComponentChild[]): ComponentChild {
+  if (opening.hidden) return children;
+  switch (opening.type) {
+    case 'link_open':
+      return link(String(opening.attrGet('href')), children);
+    case 'heading_open':
+      // A reply's headings may start at any level, and the page's outline must not skip one.
+      return <h2 class={opening.tag}>{children}</h2>;
+    case 'ordered_list_open':
+      return <ol start={Number(opening.attrGet('start') ?? 1)}>{children}</ol>;
+    case 'table_open':
+      return <table tabIndex={0}>{children}</table>;
+    default:
+      // The only style that the parser gives is a column's alignment.
+      return h(opening.tag, { style: opening.attrGet('style') }, children);
+  }
+}
+
+function leaf(token: Token, setting: Setting, inLink: boolean): ComponentChild {
+  const { content } = token;
+  switch (token.type) {
+    case 'inline':
+      setting.prose = content;
+      return draw(token.children ?? [], setting);
+    case 'fence':
+    case 'code_block':
+      return <CodeBlock code={content.replace(/\n$/, '')} info={token.info} {...setting} />;
+    case 'code_inline': {
+      const reference = inLink ? undefined : parseReference(content);
+      const code = <code>{content}</code>;
+      return reference ? <FileLink reference={reference}>{code}</FileLink> : code;
+    }
+    case 'image': {
+      // Loading an image would send its address, which the model chose, to whoever serves it.
+      const source = String(token.attrGet('src'));
+      return inLink ? content : link(source, content || source);
+    }
+    case 'softbreak':
+    case 'hardbreak':
+    case 'hr':
+      return h(token.tag, {});
+    default:
+      if (inLink) return content;
+      // Markdown has no other way to break a line in a table's cell, so Gemini often writes this tag.
+      return content
+        .split(/<br ?\/?>/)
+        .map((line, index) => [
+          index > 0 && h('br', {}),
+          splitReferences(line).map(({ text, reference }) =>
+            reference ? <FileLink reference={reference}>{text}</FileLink> : text,
+          ),
+        ]);
+  }
+}
+
+function draw(tokens: Token[], setting: Setting): ComponentChild[] {
+  const root: ComponentChild[] = [];
+  const open: { token: Token; children: ComponentChild[] }[] = [];
+  const add = (child: ComponentChild) => (open.at(-1)?.children ?? root).push(child);
+  let inLink = false;
+  for (const token of tokens) {
+    if (token.tag === 'a') inLink = token.nesting === 1;
+    const closed = token.nesting === -1 ? open.pop() : undefined;
+    if (closed) add(container(closed.token, closed.children));
+    else if (token.nesting === 1) open.push({ token, children: [] });
+    else add(leaf(token, setting, inLink));
+  }
+  return root;
+}
+
+function BlockView({ block, prose, streaming }: { block: Block } & Setting) {
+  return useMemo(() => <>{draw(block.tokens, { prose, streaming })}</>, [block, prose, streaming]);
+}
+
+function Group({ blocks, start, streaming }: { blocks: Block[]; start: number; streaming: boolean }) {
+  const group = blocks.slice(start, start + GROUP_BLOCKS);
+  const firstOpen = streaming ? Math.min(blocks.length - 2 - start, GROUP_BLOCKS) : GROUP_BLOCKS;
+  return useMemo(
+    () => (
+      <div class="blocks">
+        {group.map((block, index) => (
+          <BlockView
+            key={block.offset}
+            block={block}
+            prose={blocks[start + index - 1]?.tokens.findLast(({ type }) => type === 'inline')?.content ?? ''}
+            streaming={index >= firstOpen}
+          />
+        ))}
+      </div>
+    ),
+    [group.at(-1), firstOpen],
+  );
+}
+
+export function Markdown({ text, streaming = false }: { text: string; streaming?: boolean }) {
+  const parsed = useRef<Parsed | undefined>(undefined);
+  if (parsed.current?.text !== text)
+    parsed.current = parseBlocks(text, streaming ? parsed.current : undefined);
+  const { blocks } = parsed.current;
+  return (
+    <div class="markdown">
+      {Array.from({ length: Math.ceil(blocks.length / GROUP_BLOCKS) }, (_, index) => (
+        <Group key={index} blocks={blocks} start={index * GROUP_BLOCKS} streaming={streaming} />
+      ))}
+    </div>
+  );
+}

@@ -1,0 +1,60 @@
+import * as l10n from '@vscode/l10n';
+import { useLayoutEffect, useRef } from 'preact/hooks';
+import type { Confirmation, Consent } from '../../src/core/chat/api';
+import type { Review } from '../../src/protocol/chat';
+import { Icon } from '../shared/icon';
+import { post } from './host';
+import { isEscape } from './keys';
+
+export function ConfirmationCard({ question }: { question: Confirmation }) {
+  const card = useRef<HTMLDivElement>(null);
+  // The card takes the focus, not its button, so that a second Enter cannot spend money or send a secret.
+  useLayoutEffect(() => {
+    if (document.hasFocus()) card.current?.focus();
+  }, []);
+  const answer = (consent: Consent) => post({ kind: 'consent', consent });
+  return (
+    <div
+      ref={card}
+      class="card asking"
+      role="alertdialog"
+      aria-label={l10n.t('Confirm')}
+      aria-describedby="confirmation"
+      tabIndex={-1}
+      onKeyDown={(event) => isEscape(event) && answer('no')}
+    >
+      <p class="headline" id="confirmation">
+        <Icon name={question.kind === 'secret' ? 'key' : 'credit-card'} />
+        <span>{question.text}</span>
+      </p>
+      <div class="buttons">
+        <button onClick={() => answer('yes')}>{l10n.t('Proceed')}</button>
+        <button class="secondary" onClick={() => answer('no')}>
+          {l10n.t('Cancel')}
+        </button>
+        {question.kind === 'cost' && (
+          <button class="link" onClick={() => answer('always')}>
+            {l10n.t("Proceed, and don't ask again in this chat")}
+          </button>
+        )}
+      </div>
+    </div>
+  );
+}
+
+export function ReviewCard({ file, isNew }: Review) {
+  return (
+    <div class="card asking" role="group" aria-label={l10n.t('Proposed change')}>
+      <p class="headline" role="alert">
+        <Icon name="diff" />
+        <span>{isNew ? l10n.t('Create {0}?', file) : l10n.t('Make this change to {0}?', file)}</span>
+      </p>
+      <div class="buttons">
+        <button onClick={() => post({ kind: 'review', accept: true })}>{l10n.t('Accept')}</button>
+        <button class="secondary" onClick={() => post({ kind: 'review', accept: false })}>
+          {l10n.t('Discard')}
+        </button>
+      </div>
+    </div>
+  );
+}

@@ -1,0 +1,100 @@
+import * as l10n from '@vscode/l10n';
+import type { Finish } from '../../../src/core/chat/entries';
+import type { AnswerItem } from '../../../src/core/chat/items';
+import { formatCount, formatShort } from '../../../src/core/format';
+import type { Streamed } from '../../../src/protocol/chat';
+import { IconButton } from '../../shared/icon';
+import { Fold } from '../fold';
+import { post } from '../host';
+import { Markdown } from '../markdown/markdown';
+import { describeCost, describeTokens } from '../wording';
+import { Coverage } from './coverage';
+import { Badge, MessageActions, type MessageProps, Omitted, Standing } from './message-parts';
+
+function describeFinish(finish: Exclude<Finish, 'complete'>): string {
+  return {
+    truncated: l10n.t('Unfinished: it reached the output limit'),
+    stopped: l10n.t('Unfinished: you stopped it'),
+    interrupted: l10n.t('Unfinished: it was cut off'),
+    blocked: l10n.t('Unfinished: Gemini blocked it'),
+  }[finish];
+}
+
+function Body({ text, thinking, streaming }: Streamed & { streaming?: boolean }) {
+  return (
+    <>
+      {thinking && (
+        <Fold label={l10n.t('Thinking')}>
+          <Markdown text={thinking} streaming={streaming} />
+        </Fold>
+      )}
+      <Markdown text={text} streaming={streaming} />
+    </>
+  );
+}
+
+/** The server's figures where it gave any, and otherwise the local count of the reply. */
+function Receipt({ item: { model, usage, tokens, costUsd } }: { item: AnswerItem }) {
+  const figures = usage
+    ? l10n.t('{0} in, {1} out', formatShort(usage.input), formatShort(usage.output + usage.thinking))
+    : describeTokens(tokens);
+  const title =
+    usage &&
+    l10n.t(
+      'Tokens: {0} input, of which {1} cached; {2} output; {3} thinking',
+      ...[usage.input, usage.cached, usage.output, usage.thinking].map(formatCount),
+    );
+  return (
+    <span class="receipt muted" title={title}>
+      {(model ? [model, figures, describeCost(costUsd)] : [figures]).map((part) => (
+        <span key={part}>{part}</span>
+      ))}
+    </span>
+  );
+}
+
+export function Answer({ item, busy }: MessageProps<AnswerItem>) {
+  const { id, finish = 'complete', coverage } = item;
+  return (
+    <article class={`message answer ${item.mark}`} aria-label={l10n.t('Reply')}>
+      <Body text={item.text} thinking={item.thinking} />
+      <Omitted item={item} />
+      {finish !== 'complete' && (
+        <p class="unfinished">
+          <Badge icon="warning" text={describeFinish(finish)} />
+        </p>
+      )}
+      {coverage && <Coverage id={id} coverage={coverage} />}
+      <footer>
+        <Receipt item={item} />
+        <Standing item={item} />
+        <MessageActions item={item} busy={busy}>
+          <IconButton
+            icon="refresh"
+            label={l10n.t('Regenerate')}
+            disabled={busy}
+            onClick={() => post({ kind: 'regenerate', id })}
+          />
+        </MessageActions>
+      </footer>
+    </article>
+  );
+}
+
+/** What the model said on its way to a tool call. The answer that follows has the price of the whole send. */
+export function Step({ item }: Pick<MessageProps<AnswerItem>, 'item'>) {
+  return (
+    <div class="message">
+      <Body text={item.text} thinking={item.thinking} />
+      <Omitted item={item} />
+    </div>
+  );
+}
+
+export function StreamingAnswer({ streamed }: { streamed: Streamed }) {
+  return (
+    <article class="message answer streaming" aria-label={l10n.t('Answering')}>
+      <Body {...streamed} streaming />
+    </article>
+  );
+}

@@ -1,0 +1,72 @@
+import * as l10n from '@vscode/l10n';
+import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
+import type { AnswerItem, CoveredFile } from '../../../src/core/chat/items';
+import { formatCount } from '../../../src/core/format';
+import { Fold, Rows } from '../fold';
+import { post, useUpdate } from '../host';
+import { FileLink } from '../markdown/file-link';
+import { describeFiles } from '../wording';
+
+const FILTERED_FROM = 12;
+
+type Counts = NonNullable<AnswerItem['coverage']>;
+
+function describeCoverage({ whole, partial, outline, total }: Counts): string {
+  if (whole === total) return l10n.t('Read {0} whole', describeFiles(whole));
+  const counts = [partial, outline, total].map(formatCount);
+  return l10n.t('Read {0} whole, {1} in part and {2} in outline, of {3}', describeFiles(whole), ...counts);
+}
+
+function describeForm({ form, lines }: CoveredFile): string {
+  if (form !== 'partial') return form === 'whole' ? l10n.t('whole') : l10n.t('outline');
+  return l10n.t(
+    'lines {0}',
+    lines.map(([first, last]) => (last > first ? `${first}–${last}` : first)).join(', '),
+  );
+}
+
+function Files({ id }: { id: string }) {
+  const [files, setFiles] = useState<CoveredFile[]>([]);
+  const [filter, setFilter] = useState('');
+  useUpdate('coverage', (update) => update.id === id && setFiles(update.files));
+  useEffect(() => post({ kind: 'coverage', id }), [id]);
+  const list = useRef<HTMLDivElement>(null);
+  // The list arrives after its fold has opened.
+  useLayoutEffect(() => {
+    list.current?.scrollIntoView({ block: 'nearest' });
+  }, [files]);
+  const wanted = filter.trim().toLowerCase();
+  return (
+    <div ref={list}>
+      {files.length >= FILTERED_FROM && (
+        <input
+          class="filter"
+          aria-label={l10n.t('Filter files')}
+          placeholder={l10n.t('Filter files')}
+          onInput={(event) => setFilter(event.currentTarget.value)}
+        />
+      )}
+      <Rows
+        rows={files.filter(({ path }) => path.toLowerCase().includes(wanted))}
+        draw={(file) => (
+          <>
+            <FileLink
+              reference={{ path: file.path, lines: file.form === 'partial' ? file.lines[0] : undefined }}
+            >
+              {file.path}
+            </FileLink>{' '}
+            <span class="muted">{describeForm(file)}</span>
+          </>
+        )}
+      />
+    </div>
+  );
+}
+
+export function Coverage({ id, coverage }: { id: string; coverage: Counts }) {
+  return (
+    <Fold label={describeCoverage(coverage)}>
+      <Files id={id} />
+    </Fold>
+  );
+}

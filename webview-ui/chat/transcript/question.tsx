@@ -1,0 +1,76 @@
+import * as l10n from '@vscode/l10n';
+import { useState } from 'preact/hooks';
+import type { QuestionItem } from '../../../src/core/chat/items';
+import { formatShort } from '../../../src/core/format';
+import { Icon, IconButton } from '../../shared/icon';
+import { post, useUpdate } from '../host';
+import { MessageActions, type MessageProps, Omitted, Standing, TextEditor } from './message-parts';
+
+const MARK_ICONS = { none: 'attach', pinned: 'pinned', leftOut: 'eye-closed' };
+
+function Versions({ item: { versions }, busy }: MessageProps<QuestionItem>) {
+  if (!versions) return null;
+  const { ids, index } = versions;
+  const towards = (id: string | undefined) => ({
+    disabled: busy || !id,
+    onClick: () => id && post({ kind: 'switchVersion', id }),
+  });
+  return (
+    <span class="versions">
+      <IconButton icon="chevron-left" label={l10n.t('Previous Version')} {...towards(ids[index - 1])} />
+      {index + 1}/{ids.length}
+      <IconButton icon="chevron-right" label={l10n.t('Next Version')} {...towards(ids[index + 1])} />
+    </span>
+  );
+}
+
+export function Question({ item, busy }: MessageProps<QuestionItem>) {
+  const { id } = item;
+  const [editing, setEditing] = useState<string>();
+  useUpdate('editing', (update) => update.id === id && setEditing(update.text));
+  if (editing !== undefined)
+    return (
+      <TextEditor
+        label={l10n.t('Edit question')}
+        initial={editing}
+        submitLabel={l10n.t('Resend')}
+        submitsOnEnter
+        busy={busy}
+        onSubmit={(text) => post({ kind: 'resend', id, text })}
+        onCancel={() => setEditing(undefined)}
+      />
+    );
+  return (
+    <article class={`message question ${item.mark}`} aria-label={l10n.t('You')}>
+      <div class="bubble">
+        <div class="said" dir="auto" tabIndex={item.text.length > 300 ? 0 : undefined}>
+          {item.text}
+        </div>
+        <Omitted item={item} />
+      </div>
+      {item.attachments.length > 0 && (
+        <ul class="chips">
+          {item.attachments.map(({ id: key, label, mark, tokens }) => (
+            <li key={key} class={`chip ${mark}`} title={label}>
+              <Icon name={MARK_ICONS[mark]} />
+              <span class="name clipped">{label}</span>
+              {tokens !== undefined && <span class="muted">{formatShort(tokens)}</span>}
+            </li>
+          ))}
+        </ul>
+      )}
+      <footer>
+        <MessageActions item={item} busy={busy}>
+          <IconButton
+            icon="edit"
+            label={l10n.t('Edit')}
+            disabled={busy}
+            onClick={() => post({ kind: 'edit', id })}
+          />
+        </MessageActions>
+        <Standing item={item} />
+        <Versions item={item} busy={busy} />
+      </footer>
+    </article>
+  );
+}

@@ -1,0 +1,133 @@
+import * as l10n from '@vscode/l10n';
+import type { Meter } from '../../src/core/budget/meter';
+import { formatCount, formatShort, formatUsd } from '../../src/core/format';
+import { adviseOn } from '../../src/core/monitor/advice';
+import {
+  describeBudget,
+  describeForecast,
+  describeReading,
+  describeUsage,
+} from '../../src/core/monitor/describe';
+import { addCost, describeCost, noCost } from '../../src/core/monitor/totals';
+import type { Live } from '../../src/protocol/dashboard';
+import { Icon } from '../shared/icon';
+import { Gauge } from './gauge';
+import { openSetting, post } from './host';
+import { Empty, keepPlace, Key, LevelLabel, Section } from './parts';
+import { formatTime, labelOf } from './words';
+
+export function Usage({ live }: { live: Live }) {
+  const { meter, thresholds } = live;
+  if (!meter)
+    return (
+      <Section id="usage" title={l10n.t('Usage')}>
+        <Empty icon="loading">{l10n.t('Counting…')}</Empty>
+      </Section>
+    );
+  return (
+    <Section id="usage" title={l10n.t('Usage')} tools={<LevelLabel level={meter.level} />}>
+      <div class="reading">
+        <Gauge meter={meter} thresholds={thresholds} />
+        <Facts live={live} meter={meter} />
+      </div>
+      <Outlook live={live} meter={meter} />
+      <button type="button" class="link thresholds" onClick={() => openSetting('thresholds')}>
+        {l10n.t(
+          'Info at {0}%, warning at {1}%, compress at {2}%, critical at {3}%',
+          thresholds.info,
+          thresholds.warning,
+          thresholds.compress,
+          thresholds.critical,
+        )}
+      </button>
+    </Section>
+  );
+}
+
+function isEmpty({ reading }: Live, { tokens, breakdown }: Meter): boolean {
+  return !reading && tokens === breakdown.instructions;
+}
+
+function Facts({ live, meter }: { live: Live; meter: Meter }) {
+  const { tokens, measured, budget } = meter;
+  return (
+    <div class="facts">
+      <p class="headline">{describeUsage(tokens, budget.tokens)}</p>
+      <p class="muted">
+        {budget.expiresAt === undefined
+          ? l10n.t('The limit is {0}.', describeBudget(budget))
+          : l10n.t('The limit is {0}, kept until {1}.', describeBudget(budget), formatTime(budget.expiresAt))}
+      </p>
+      <dl class={meter.level}>
+        <dt>
+          <Key tone="measured">{l10n.t('Server-measured')}</Key>
+        </dt>
+        <dd>{formatCount(measured)}</dd>
+        <dt>
+          <Key tone="counted">{l10n.t('Counted locally')}</Key>
+        </dt>
+        <dd>{formatCount(tokens - measured)}</dd>
+        <dt>
+          <Key tone="unused">{tokens > budget.tokens ? l10n.t('Over the limit') : l10n.t('Room left')}</Key>
+        </dt>
+        <dd>{formatCount(Math.abs(budget.tokens - tokens))}</dd>
+      </dl>
+      <dl>
+        <dt>{l10n.t('Next send, uncached')}</dt>
+        <dd>{isEmpty(live, meter) ? '–' : describeCost(addCost(noCost(), meter.costUsd))}</dd>
+        <dt>{l10n.t('This chat so far')}</dt>
+        <dd>{describeSpent(meter)}</dd>
+      </dl>
+    </div>
+  );
+}
+
+/** The meter sums only the prices that are known. */
+function describeSpent({ spentUsd, costUsd, tier }: Meter): string {
+  if (spentUsd > 0) return formatUsd(spentUsd);
+  return describeCost({ usd: 0, free: tier === 'free', unknown: costUsd === undefined });
+}
+
+function Outlook({ live, meter }: { live: Live; meter: Meter }) {
+  if (isEmpty(live, meter) && meter.level === 'ok')
+    return (
+      <div class="outlook">
+        <Icon name="comment-discussion" />
+        <p>{l10n.t('This chat is empty. The gauge follows as you type and attach.')}</p>
+        <button type="button" onClick={() => post({ kind: 'goTo' })}>
+          {l10n.t('Open Chat')}
+        </button>
+      </div>
+    );
+
+  const { advice, action } = adviseOn(meter);
+  const calm = meter.level === 'ok';
+  const focused = meter.tokens - meter.stable;
+  const sentences = [
+    live.reading && describeReading(live.reading),
+    calm && focused === 0 && !live.reading && l10n.t('There is plenty of room.'),
+    focused > 0 &&
+      l10n.t('{0} tokens are attachments in Focus, which give way as needed.', formatShort(focused)),
+    live.turnsLeft !== undefined && describeForecast(live.turnsLeft),
+    !calm && advice,
+  ];
+  return (
+    <div class={`outlook ${meter.level}`}>
+      <Icon name={calm ? 'check' : 'lightbulb'} />
+      <p>{sentences.filter(Boolean).join(' ')}</p>
+      {!calm && action.kind !== 'openDashboard' && (
+        <button
+          type="button"
+          class={meter.level === 'info' ? 'secondary' : undefined}
+          disabled={live.busy}
+          onClick={() => {
+            keepPlace();
+            post({ kind: 'act', action });
+          }}
+        >
+          {labelOf(action)}
+        </button>
+      )}
+    </div>
+  );
+}
