@@ -1,0 +1,85 @@
+import { once } from 'node:events';
+import { mkdir, mkdtemp, rm } from 'node:fs/promises';
+import { createServer } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { tmpdir } from 'node:os';
+import path from 'node:path';
+import { chromium, type Page } from 'playwright-core';
+import { QUIET_SETTINGS, startCodeServer, writeSettings } from './code-server';
+import { endpointVariables, withoutGoogle } from './environment';
+import { installChromium } from './install-chromium';
+
+const OFFLINE_BROWSER = [
+  '--disable-gpu',
+  '--disable-quic',
+  '--no-proxy-server',
+  '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1',
+];
+
+export interface SandboxOptions {
+  settings?: object;
+  env?: object;
+  runsExtensionTests?: boolean;
+  /** Puts an extension in the profile before the server starts, or returns a .vsix to install. */
+  prepare?(extensionsFolder: string): Promise<string | undefined>;
+}
+
+/** A throwaway code-server, and a blank page from which to open it. */
+export interface Sandbox {
+  url: string;
+  profile: string;
+  page: Page;
+  close(): Promise<void>;
+}
+
+export async function openSandbox(options: SandboxOptions): Promise<Sandbox> {
+  const cleanups: (() => unknown)[] = [];
+  const close = async () => {
+    for (const cleanup of cleanups.splice(0).reverse()) await cleanup();
+  };
+  try {
+    const profile = await mkdtemp(path.join(tmpdir(), 'leeway-editor-'));
+    cleanups.push(() => rm(profile, { recursive: true, force: true, maxRetries: 5 }));
+    await writeSettings(profile, {
+      ...QUIET_SETTINGS,
+      'security.workspace.trust.enabled': false,
+      'editor.accessibilitySupport': 'off',
+      ...options.settings,
+    });
+
+    // A test that names no server reaches this one, and never Google.
+    const nowhere = createServer((_, response) => response.writeHead(404).end('This test has no server.'));
+    await once(nowhere.listen(0, '127.0.0.1'), 'listening');
+    cleanups.push(() => nowhere.close().closeAllConnections());
+
+    // An empty home hides the user's Application Default Credentials and shell profile.
+    const home = path.join(profile, 'home');
+    await mkdir(home);
+    const server = await startCodeServer({
+      profile,
+      vsix: await options.prepare?.(path.join(profile, 'extensions')),
+      runsExtensionTests: options.runsExtensionTests,
+      env: {
+        ...withoutGoogle(process.env),
+        ...endpointVariables(`http://127.0.0.1:${(nowhere.address() as AddressInfo).port}`),
+        HOME: home,
+        XDG_CONFIG_HOME: home,
+        XDG_DATA_HOME: home,
+        ...options.env,
+      },
+    });
+    cleanups.push(() => server.close());
+
+    const browser = await chromium.launch({ executablePath: await installChromium(), args: OFFLINE_BROWSER });
+    cleanups.push(() => browser.close());
+    const context = await browser.newContext({
+      viewport: { width: 1400, height: 900 },
+      permissions: ['clipboard-read', 'clipboard-write'],
+    });
+    context.setDefaultTimeout(45_000);
+    return { url: server.url, profile, page: await context.newPage(), close };
+  } catch (error) {
+    await close();
+    throw error;
+  }
+}

@@ -1,0 +1,92 @@
+import assert from 'node:assert/strict';
+import { existsSync } from 'node:fs';
+import { mkdir, readFile, writeFile } from 'node:fs/promises';
+import path from 'node:path';
+import { eventually } from '../eventually';
+import { withChat } from './chat-driver';
+
+const CART =
+  'class Cart:\r\n    def add(self):\r\n        pass\r\n\r\n    def total(self):\r\n        return 1\r\n';
+const files = { 'shop/src/cart.py': CART, 'shop/lexicon.txt': '' };
+const fenced = (language, code) => `\`\`\`${language}\n${code}\n\`\`\``;
+
+describe('working on code from the chat panel', function () {
+  this.timeout(180_000);
+  let chat, server, page, user, workbench;
+  withChat(
+    { files, prepare: async (root) => path.join(root, 'shop'), settings: { 'files.autoSave': 'off' } },
+    (opened) => ({ server, page, user, workbench } = chat = opened),
+  );
+
+  const inShop = (name) => path.join(chat.root, 'shop', name);
+  async function propose(reply) {
+    server.set({ reply: () => reply });
+    await chat.ask('Change it');
+    await chat.button('Apply in Editor').last().click();
+    await chat.button('Accept').waitFor();
+  }
+  async function saved(expected) {
+    await page.locator('.tab.dirty.active', { hasText: 'cart.py' }).waitFor();
+    await workbench.runCommand('File: Save');
+    await eventually(async () => assert.equal(await readFile(inShop('src/cart.py'), 'utf8'), expected));
+  }
+
+  it('applies an abbreviated block and a diff, and keeps the line endings', async () => {
+    await propose(
+      fenced('python', '# src/cart.py\nclass Cart:\n    # ...\n\n    def total(self):\n        return 2'),
+    );
+    await page.getByRole('button', { name: 'Accept Proposed Change' }).click();
+    await saved(CART.replace('1', '2'));
+    await propose(
+      fenced('diff', '--- a/src/cart.py\n+++ b/src/cart.py\n@@\n-        return 2\n+        return 3'),
+    );
+    await chat.button('Accept').click();
+    await saved(CART.replace('1', '3'));
+  });
+
+  it('creates a new file only when it is accepted, and never outside the workspace', async () => {
+    await propose(`Add \`src/../../out.py\`:\n\n${fenced('python', 'RATE = 2')}`);
+    await chat.see('Make this change to src/cart.py?');
+    await chat.button('Discard').click();
+    await propose(`Add \`src/tax.py\`:\n\n${fenced('python', 'RATE = 2')}`);
+    await chat.see('Create src/tax.py?');
+    assert.ok(!existsSync(inShop('src/tax.py')));
+    await chat.button('Accept').click();
+    await eventually(async () => assert.equal(await readFile(inShop('src/tax.py'), 'utf8'), 'RATE = 2\n'));
+    await page.locator('.tab.active', { hasText: /tax\.py$/ }).waitFor();
+  });
+
+  it('attaches a path that is typed out or pasted, and reads it in files.encoding', async () => {
+    await chat.box().pressSequentially('Explain @src/cart.py, please');
+    assert.match((await chat.requestOf(() => chat.box().press('Enter'))).text, /class Cart/);
+
+    await writeFile(inShop('lexicon.txt'), Buffer.from('crème brûlée', 'latin1'));
+    await chat.paste('Translate @lexicon.txt for me');
+    await chat.see(/Cannot read .*lexicon\.txt/);
+    await workbench.updateSettings({ 'files.encoding': 'windows1252' });
+    await chat
+      .attachments()
+      .getByRole('button', { name: /^lexicon\.txt \d/ })
+      .waitFor();
+    assert.match((await chat.requestOf(() => chat.box().press('Enter'))).text, /crème brûlée/);
+  });
+
+  it('browses for a file, and gives the keyboard back', async () => {
+    await writeFile(path.join(chat.root, 'far.txt'), 'From afar');
+    await chat.mention('browse', '@browse');
+    await user.chooseFile(path.join(chat.root, 'far.txt'));
+    await chat.frame.waitForFunction(() => document.hasFocus() && document.activeElement.matches('textarea'));
+    await page.keyboard.type('Read it');
+    assert.match((await chat.requestOf(() => page.keyboard.press('Enter'))).text, /From afar/);
+  });
+
+  it("keeps a folder's chats when a second folder is added", async () => {
+    await chat.ask('Asked with one folder');
+    await mkdir(path.join(chat.root, 'second'));
+    await workbench.runCommand('Workspaces: Add Folder to Workspace...');
+    await Promise.all([page.waitForEvent('load'), user.chooseFile(path.join(chat.root, 'second/'))]);
+    await user.meter.getByText('1.05M').waitFor();
+    await workbench.runCommand('Leeway: Show Chats');
+    await user.rows.getByText('Asked with one folder').waitFor();
+  });
+});

@@ -1,0 +1,222 @@
+import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
+import { symlink, writeFile } from 'node:fs/promises';
+import path from 'node:path';
+import { eventually } from '../eventually';
+import { withChat } from './chat-driver';
+
+const TOKEN = `ghp_${'aB3dE6gH9jK2mN5pQ8sT1vW4yZ7cF0iL3oR6'}`;
+const PIXEL =
+  'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==';
+const files = {
+  'shop/src/cart.js':
+    'const TAX = 0.2;\n\nfunction total(items) {\n  return items.length;\n}\n\nfunction empty() {}\n',
+  'shop/src/deploy.js': `const token = '${TOKEN}';\n`,
+  'shop/src/.env': 'PASSWORD=swordfish\n',
+  'shop/broken.json': '{ "a": }\n',
+  'notes/할 일.md': 'Buy more lanterns.\n',
+  'notes/ideas.md': 'Paint the door.\n',
+  'outside.txt': 'Not in the workspace.\n',
+  'both.code-workspace': JSON.stringify({ folders: [{ path: 'shop' }, { path: 'notes' }] }),
+};
+
+const REPLY = `## The bug
+
+\`total\` counts the items instead of adding their prices. Change \`src/cart.js:3-5\` to:
+
+\`\`\`js
+function total(items, tax = TAX) {
+  // Prices are in cents.
+  return items.reduce((sum, item) => sum + item.price, 0) * (1 + tax) ?? 'none';
+}
+\`\`\`
+
+| Case | Before | After |
+|---|--:|--:|
+| Two items at 100 | 2 | 240 |
+
+1. \`console.log\` the result
+2. Read [the guide](https://example.com/guide)`;
+
+async function prepare(root) {
+  const git = (...words) =>
+    execFileSync('git', ['-c', 'user.name=Test', '-c', 'user.email=test@example.com', ...words], {
+      cwd: path.join(root, 'notes'),
+    });
+  git('init', '--quiet');
+  git('add', '.');
+  git('commit', '--quiet', '--no-gpg-sign', '--message', 'Start');
+  await writeFile(path.join(root, 'notes/ideas.md'), 'Paint the door green.\n');
+  await symlink(path.join(root, 'outside.txt'), path.join(root, 'shop/escape.txt'));
+  return path.join(root, 'both.code-workspace');
+}
+
+describe('files in the chat panel', function () {
+  this.timeout(180_000);
+  let chat, server, page, user, workbench;
+  withChat(
+    { files, prepare, settings: { 'git.enabled': true, 'files.autoSave': 'off' } },
+    (opened) => ({ server, page, user, workbench } = chat = opened),
+  );
+
+  const chip = (name) => chat.attachments().getByRole('button', { name: RegExp(`^${name}\\S* \\d`) });
+  const editorText = async () => (await user.editor.last().innerText()).replaceAll('\u00a0', ' ');
+  async function openFile(name) {
+    await workbench.runCommand('Go to File...');
+    await page.keyboard.type(name);
+    await user.pick(name);
+    await page.locator('.tab.active', { hasText: name }).waitFor();
+    await page.locator('.editor-instance .monaco-editor.focused').waitFor();
+  }
+
+  it('attaches a folder by @, and says what it skipped and masked', async () => {
+    await chat.box().pressSequentially('@sr');
+    await chat.frame.getByRole('option', { name: 'src shop/', selected: true }).waitFor();
+    await workbench.screenshot('chat-mention');
+    await chat.box().press('Enter');
+    await chat.holds('@src ');
+    await chat.frame.getByText('Credentials masked in 1 file').click();
+    await chat.frame.getByText('1 skipped').click();
+    await chat.see('.env');
+    await chat.checkLooks('attachment');
+    const { text } = await chat.ask('What is here?');
+    assert.match(text, /function total/);
+    assert.ok(!text.includes(TOKEN) && !text.includes('swordfish'));
+    await chat.frame.getByText('Read 2 files whole').click();
+    await chat.replies().getByRole('link', { name: 'src/cart.js' }).waitFor();
+
+    await chip('src').click();
+    await chat.button('Leave Out', chat.attachments()).click();
+    await chat.attachments().locator('.chip.leftOut').waitFor();
+    assert.doesNotMatch((await chat.ask('And now?')).text, /function total/);
+  });
+
+  it('draws Markdown, opens its links, and copies, applies and inserts its code', async () => {
+    server.set({ reply: () => ({ text: REPLY, thoughts: 'The length is not the sum.' }) });
+    await chat.ask('Why is the total wrong?');
+    assert.equal(await chat.frame.getByText('The length is not the sum.').count(), 0);
+    await chat.replies().getByText('Thinking').click();
+    await chat.see('The length is not the sum.');
+    await chat.frame.locator('.hljs-keyword', { hasText: 'return' }).waitFor();
+    await chat.frame.getByRole('link', { name: 'src/cart.js:3-5' }).press('Enter');
+    await page.getByText(/^Ln 6, Col 1 \(\d+ selected\)/).waitFor();
+    assert.deepEqual(await chat.replies().getByRole('link').allInnerTexts(), [
+      'src/cart.js:3-5',
+      'the guide',
+    ]);
+    await chat.checkLooks('reply');
+
+    await chat.button('Copy').click();
+    await eventually(async () =>
+      assert.match(await page.evaluate(() => navigator.clipboard.readText()), /^function total.*\}$/s),
+    );
+
+    await workbench.runCommand('View: Close All Editors');
+    await chat.button('Apply in Editor').click();
+    await page.locator('.monaco-diff-editor .line-insert').first().waitFor();
+    await chat.button('Accept').waitFor();
+    await workbench.screenshot('chat-apply');
+    await chat.button('Discard').click();
+    await page.locator('.tab').waitFor({ state: 'detached' });
+    await chat.button('Apply in Editor').click();
+    await chat.button('Accept').click();
+    await page.locator('.tab.dirty.active', { hasText: 'cart.js' }).waitFor();
+    await eventually(async () => assert.match(await editorText(), /items\.reduce/));
+    assert.doesNotMatch(await editorText(), /items\.length/);
+    assert.match(await editorText(), /function empty/);
+
+    await chat.mention('cart', 'cart.js');
+    assert.match((await chat.ask('Is it saved?')).question, /items\.reduce/);
+    await workbench.runCommand('View: Revert and Close Editor');
+    await openFile('ideas.md');
+    await chat.button('Insert at Cursor').first().click();
+    await eventually(async () => assert.match(await editorText(), /Prices are in cents/));
+    await page.locator('.editor-instance .monaco-editor.focused').waitFor();
+    await workbench.runCommand('View: Revert and Close Editor');
+  });
+
+  it('lets no script, image, command or outside file through from a reply', async () => {
+    const text = [
+      '<script>document.title = "ran"</script> <img src=x onerror="document.title = 1">',
+      `![picture](${server.url}/picture.png) [run](command:leeway.signOut) [go](javascript:void) <vscode://a.b/c>`,
+      `../outside.txt:1 ${chat.root}/outside.txt escape.txt [file](file://${chat.root}/outside.txt) notes/ideas.md:1`,
+      '```html\n<script>document.title = "ran"</script>\n```',
+    ].join('\n\n');
+    server.set({ reply: () => text });
+    await chat.ask('Anything');
+    await chat.frame.getByRole('link', { name: 'notes/ideas.md:1' }).waitFor();
+    assert.deepEqual(await chat.replies().getByRole('link').allInnerTexts(), ['picture', 'notes/ideas.md:1']);
+    assert.equal(await chat.replies().locator('script, img').count(), 0);
+    await chat.see('<img src=x');
+  });
+
+  it('attaches the selection, problems, changes and every root', async () => {
+    await chat.mention('sel', '@selection');
+    await chat.frame.getByRole('alert').getByText('Nothing is selected').waitFor();
+    await chat.button('Dismiss').click();
+    await openFile('broken.json');
+    await page.locator('.squiggly-error').waitFor();
+    await page.keyboard.press('Shift+End');
+    await chat.box().pressSequentially('@selection @problems @changes Explain');
+    const { text } = await chat.requestOf(() => chat.box().press('Enter'));
+    for (const part of [/\{ "a": \}/, /shop\/broken\.json:1:\d+ Error/, /\+Paint the door green/])
+      assert.match(text, part);
+    await workbench.runCommand('View: Close All Editors');
+
+    await chat.button('Attach').click();
+    await chat.frame.getByRole('option', { name: '@workspace' }).click();
+    assert.match((await chat.ask('All of it')).text, /function total.*lanterns|lanterns.*function total/s);
+  });
+
+  it('adds several files from the Explorer, and keeps them over a reload', async () => {
+    await workbench.runCommand('View: Show Explorer');
+    const entry = (name) => page.getByRole('treeitem', { name });
+    await entry('ideas.md').click();
+    await entry('할 일.md').click({ modifiers: ['Control'] });
+    await user.contextMenu(entry('할 일.md'), 'Add to Chat');
+    await chip('ideas.md').waitFor();
+    await chat.reload();
+    await chip('할 일.md').waitFor();
+    assert.match((await chat.ask('Both')).text, /door.*lanterns|lanterns.*door/s);
+  });
+
+  it('takes a tab that is dropped on it with Shift held', async () => {
+    await openFile('cart.js');
+    await page.locator('.tab.active').hover();
+    await page.mouse.down();
+    await page.keyboard.down('Shift');
+    await page.mouse.move(200, 400, { steps: 8 });
+    await page.mouse.move(200, 420, { steps: 4 });
+    await page.mouse.up();
+    await page.keyboard.up('Shift');
+    await chip('cart.js').waitFor();
+  });
+
+  it('takes a pasted image, and leaves a short paste in the box', async () => {
+    await chat.paste('What is this?');
+    await chat.holds('What is this?');
+    await page.evaluate(async (data) => {
+      const image = new Blob([Uint8Array.from(atob(data), (byte) => byte.charCodeAt(0))], {
+        type: 'image/png',
+      });
+      await navigator.clipboard.write([new ClipboardItem({ 'image/png': image })]);
+    }, PIXEL);
+    await chat.box().press('Control+v');
+    await chip('image.png').waitFor();
+    const { body } = await chat.requestOf(() => chat.box().press('Enter'));
+    assert.ok(body.contents[0].parts.some((part) => part.inlineData?.mimeType === 'image/png'));
+  });
+
+  it('asks before sending a secret, and keeps the draft on a no', async () => {
+    await chat.mention('.env', '.env');
+    await chat.see('This looks like a secret.');
+    await chat.send('Read it');
+    await chat.frame.getByRole('alertdialog').waitFor();
+    await page.keyboard.press('Escape');
+    await chat.idle();
+    await chat.holds('Read it');
+    assert.equal(server.requests.length, 0);
+    await chat.box().press('Enter');
+    assert.match((await chat.requestOf(() => chat.button('Proceed').click())).text, /swordfish/);
+  });
+});

@@ -1,0 +1,134 @@
+import assert from 'node:assert/strict';
+import { appendFile } from 'node:fs/promises';
+import path from 'node:path';
+import { formatUsd } from '../../../src/core/format';
+import { openStorage } from '../../../src/storage';
+import { rejected } from '../../unit/monitor/fixtures';
+import { yearOfUse } from '../../unit/monitor/year';
+import { eventually } from '../eventually';
+import { withDashboard } from './dashboard-driver';
+
+const lines = (count, lineOf) => Array.from({ length: count }, (_, index) => lineOf(index)).join('\n');
+
+const files = {
+  'handbook.md': lines(500, (index) => `Rule ${index}: travel expenses are approved by the team's manager.`),
+  'web/app.js': lines(300, (index) => `export const route${index} = () => render('page-${index}');`),
+  'web/package-lock.json': `{\n${lines(600, (index) => `"node_modules/part-${index}": { "version": "1.${index}.0" },`)}\n"": {}}`,
+};
+
+/** Each month's first record goes through the ledger, which starts its file. The rest are added in bulk. */
+async function store(home, records) {
+  const { ledger } = openStorage(home, '');
+  const months = new Map();
+  for (const record of records) {
+    const month = new Date(record.at).toISOString().slice(0, 7);
+    if (months.has(month)) months.get(month).push(`${JSON.stringify(record)}\n`);
+    else await ledger.append(record).then(() => months.set(month, []));
+  }
+  for (const [month, rest] of months)
+    await appendFile(path.join(home, 'ledger', `${month}.jsonl`), rest.join(''));
+}
+
+describe('the dashboard, with a year of history', function () {
+  this.timeout(300_000);
+  let dashboard, chat, workbench, year;
+  withDashboard({ files, settings: { 'leeway.dailyCapUsd': 25 } }, async (opened) => {
+    ({ workbench } = chat = (dashboard = opened).chat);
+    const now = Date.now();
+    const quota = { metric: 'tokens', per: 'minute', limit: 250_000 };
+    const hits = [3, 2, 1].map((hours) =>
+      rejected('rateLimit', { at: now - hours * 3_600_000, tokens: 190_000, quota }),
+    );
+    year = [...yearOfUse(now), ...hits];
+    await store(workbench.storage, year);
+    await dashboard.show();
+  });
+
+  const insight = (title) => dashboard.section('Insights').getByRole('listitem').filter({ hasText: title });
+
+  it('sums the year, with the requests of other extensions and what they lost', async () => {
+    await dashboard.choose('Period', 'Last 365 days');
+    await dashboard.frame.getByRole('slider', { name: 'Cost by week' }).waitFor();
+    const since = new Date(new Date().setDate(new Date().getDate() - 364)).setHours(0, 0, 0, 0);
+    const requests = year.filter(({ kind, at }) => kind === 'request' && at >= since);
+    const cost = requests.reduce((sum, { costUsd = 0 }) => sum + costUsd, 0);
+    assert.equal(await dashboard.figure('Spend and quota', 'Estimated cost'), formatUsd(cost));
+    const fitted = requests.filter(({ leftOutTokens }) => leftOutTokens).length;
+    assert.equal(await dashboard.figure('Other extensions', 'Shortened to fit'), String(fitted));
+  });
+
+  it('finds an unused attachment and a lockfile in a real chat', async () => {
+    await chat.mention('handbook', /handbook\.md/);
+    await chat.mention('web', /^web/);
+    chat.server.set({ reply: () => 'The routes in app.js each render one page.' });
+    for (const question of [
+      'What do the routes do?',
+      'Why?',
+      'Are they fast?',
+      'And safe?',
+      'Sure?',
+      'Thanks',
+    ])
+      await chat.ask(question);
+    await insight('handbook.md is sent but not used').waitFor();
+    await insight('Generated files are filling the window').waitFor();
+  });
+
+  it('passes axe-core and fits, in every theme and width', async () => {
+    await dashboard.checkLooks('year', [300, 640, 1280]);
+  });
+
+  it('reaches every control by Tab, with a visible focus', async () => {
+    const controls = await dashboard.frame.locator('button:enabled, select, [role=slider]').count();
+    await dashboard.frame.getByRole('button').first().focus();
+    for (let index = 1; index < controls; index++) {
+      await chat.page.keyboard.press('Tab');
+      const focused = await dashboard.frame.evaluate(() => [
+        [...document.querySelectorAll('button:enabled, select, [role=slider]')].indexOf(
+          document.activeElement,
+        ),
+        getComputedStyle(document.activeElement).outlineStyle,
+      ]);
+      assert.deepEqual(focused, [index, 'solid']);
+    }
+  });
+
+  it('remembers a dismissal and the period, and restores the insight', async () => {
+    await insight('A lower cap')
+      .getByRole('button', { name: /^Dismiss/ })
+      .press('Enter');
+    await dashboard.button('Restore 1 Dismissed').waitFor();
+    await chat.reload();
+    await dashboard.find();
+    await dashboard.frame.getByRole('slider', { name: 'Cost by week' }).waitFor();
+    assert.equal(await insight('A lower cap').count(), 0);
+    await dashboard.button('Restore 1 Dismissed').click();
+    await insight('A lower cap').waitFor();
+  });
+
+  it('shows a quota and the free tier once the server has revealed them', async () => {
+    chat.server.fail('dailyQuota');
+    await chat.ask('Still there?');
+    await dashboard.section('Spend and quota').getByRole('listitem').getByText('Requests today').waitFor();
+    await eventually(async () =>
+      assert.match(await dashboard.section('Usage').innerText(), /uncached\s+Free/),
+    );
+    await dashboard.choose('Chart of', 'Tokens');
+    await dashboard.checkLooks('quota', [1050], ['highContrastLight']);
+  });
+
+  it('carries out each action', async () => {
+    await dashboard.button('Set Cap to 110,000').click();
+    await insight('A lower cap').waitFor({ state: 'detached' });
+    const full = await dashboard.agreed('OK', 110_000);
+
+    await insight('handbook.md').getByRole('button', { name: 'Leave Out' }).click();
+    await insight('handbook.md').waitFor({ state: 'detached' });
+    await dashboard.agreed('OK', 110_000, (tokens) => assert.ok(tokens < full - 5000));
+
+    await dashboard.button('Edit .geminiignore').click();
+    await eventually(async () =>
+      assert.match(await chat.page.locator('.tab.active').last().innerText(), /\.geminiignore/),
+    );
+  });
+});

@@ -1,0 +1,44 @@
+import { entrySchema } from '../../../src/core/chat/entries';
+import { ledgerRecordSchema } from '../../../src/core/monitor/records';
+
+const stored = (value) => JSON.parse(JSON.stringify(value));
+
+/** The storage ports with no disk. All that is written must pass the schemas that a real log is read with. */
+export function memoryStorage() {
+  const logs = new Map();
+  const values = new Map();
+  const records = [];
+  return {
+    records,
+    chats: {
+      list: async () => [],
+      exists: async (id) => logs.has(id),
+      delete: async (id) => void logs.delete(id),
+      open(id) {
+        let seen = 0;
+        return {
+          async read() {
+            const entries = (logs.get(id) ?? []).slice(seen);
+            seen += entries.length;
+            return { entries, problems: [] };
+          },
+          async append(entries) {
+            const log = logs.get(id) ?? [];
+            for (const entry of entries) log.push(entrySchema.parse(stored(entry)));
+            logs.set(id, log);
+            seen = log.length;
+          },
+          lock: async () => async () => {},
+        };
+      },
+    },
+    ledger: {
+      append: async (record) => void records.push(ledgerRecordSchema.parse(stored(record))),
+      read: async (since) => records.slice(records.findLastIndex(({ at }) => at < since) + 1),
+    },
+    memory: {
+      get: async (key) => values.get(key),
+      set: async (key, value) => void values.set(key, stored(value)),
+    },
+  };
+}

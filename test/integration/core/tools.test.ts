@@ -1,0 +1,132 @@
+import assert from 'node:assert/strict';
+import { folderOf } from '../../unit/files/fixtures';
+import { ask, attach, closeRigs, conversation, draft, itemsOf, prose, sources, startRig } from './rig';
+
+afterEach(closeRigs);
+
+const RECENT_FIRST = { compression: { strategy: 'recent-first', preserveRecent: 4, summaryRatio: 0.2 } };
+const resultsOf = (request) =>
+  request.body.contents.at(-1).parts.flatMap((part) => part.functionResponse?.response ?? []);
+
+/** The model makes these steps of calls, one after another, and then answers. */
+function script(rig, ...steps) {
+  rig.server.set({ reply: () => (steps.length > 0 ? { text: '', calls: steps.shift() } : 'Done.') });
+}
+
+describe('the model’s tools', () => {
+  it('are offered only when something was left out', async () => {
+    const rig = await startRig();
+    await ask(rig.chat, 'Hello');
+    assert.equal(rig.last().body.tools, undefined);
+  });
+
+  it('search and read what was compressed away, but not what the user left out', async () => {
+    const rig = await startRig({ settings: RECENT_FIRST, server: { window: 20_000 } });
+    const contents = conversation(60, 300);
+    contents[20].parts[0].text = 'The vault opens with tamarind.';
+    contents[30].parts[0].text = 'The vault of my diary opens with rhubarb.';
+    const chat = await rig.importing(contents);
+    await chat.mark(itemsOf(chat, 'question')[15].id, 'leftOut');
+    const read = (message) => ({ name: 'read', args: { message } });
+    script(rig, [{ name: 'search', args: { query: 'vault' } }, read(21), read(31), read(999)]);
+    await ask(chat, 'How does the vault open?');
+
+    const [found, opened, hidden, missing] = resultsOf(rig.last());
+    assert.match(found.output, /tamarind/);
+    assert.match(opened.output, /tamarind/);
+    assert.ok(hidden.error && missing.error);
+    assert.doesNotMatch(JSON.stringify(rig.server.requests.map(({ body }) => body)), /rhubarb/);
+    assert.deepEqual(itemsOf(chat, 'tool')[0].steps.slice(0, 2), ['Searched for "vault"', 'Read message 21']);
+    rig.assertNoRejection();
+  });
+
+  it('cut a result of two windows, with a way to read on', async () => {
+    const rig = await startRig({ settings: RECENT_FIRST, server: { window: 20_000 } });
+    const contents = conversation(5, 100);
+    contents[3].parts[0].text = prose(40_000);
+    const chat = await rig.importing(contents);
+    const pages = [];
+    rig.server.set({
+      reply(request) {
+        const output = resultsOf(request)[0]?.output;
+        if (output) pages.push(output.replace(/^.*\n|\n.*$/g, ''));
+        const offset = Number(output?.match(/give offset (\d+)/)[1] ?? 0);
+        return pages.length < 3
+          ? { text: '', calls: [{ name: 'read', args: { message: 4, offset } }] }
+          : 'Done.';
+      },
+    });
+    await ask(chat, 'Read it');
+    assert.ok(pages.join('').length > 10_000 && contents[3].parts[0].text.startsWith(pages.join('')));
+    rig.assertNoRejection();
+  });
+
+  it('reach all that is attached and nothing else', async () => {
+    const rig = await startRig({ server: { window: 20_000 } });
+    const root = folderOf({ ...sources(100, 500), '.env': 'TOKEN=quince' });
+    const outside = folderOf({ 'private.txt': 'quince' });
+    const { label } = attach(rig.chat, root);
+    const paths = [
+      `${label}/src/module77.ts`,
+      `${label}/.env`,
+      `${outside}/private.txt`,
+      `${label}/../../etc/passwd`,
+    ];
+    script(
+      rig,
+      paths.map((path) => ({ name: 'read', args: { path } })),
+      [
+        { name: 'search', args: { query: 'feature93' } },
+        { name: 'search' },
+        { name: 'read' },
+        { name: 'delete' },
+      ],
+    );
+    await ask(rig.chat, 'What is feature1?', attach(rig.chat, root));
+    const [file, ...refused] = resultsOf(rig.questions()[1]);
+    const [found, ...mistaken] = resultsOf(rig.last());
+    assert.match(file.output, /function feature77/);
+    assert.match(found.output, /function feature93/);
+    assert.ok([...refused, ...mistaken].every(({ error }) => error));
+    rig.assertNoRejection();
+  });
+
+  it('end after eight steps within the budget, even if the model never stops calling', async () => {
+    const rig = await startRig({ settings: RECENT_FIRST, server: { window: 8000 } });
+    const chat = await rig.importing(conversation(60, 300));
+    let message = 0;
+    rig.server.set({
+      reply: () => ({
+        text: '',
+        calls: Array.from({ length: 10 }, () => ({ name: 'read', args: { message: ++message } })),
+      }),
+    });
+    const { notice } = await chat.send(draft('Find it'));
+    assert.match(notice.text, /kept calling tools/);
+    assert.equal(itemsOf(chat, 'tool').length, 8);
+    assert.equal(rig.questions()[8].body.toolConfig.functionCallingConfig.mode, 'NONE');
+    rig.assertNoRejection();
+
+    script(rig);
+    assert.equal((await chat.retry()).kind, 'answered');
+    await ask(chat, 'Thanks');
+    rig.assertNoRejection();
+  });
+
+  it('stop before the send costs more than the user allows', async () => {
+    const rig = await startRig({
+      settings: { ...RECENT_FIRST, confirmAboveUsd: 0.06 },
+      server: { window: 50_000 },
+    });
+    const chat = await rig.importing(conversation(100, 300));
+    rig.server.set({
+      reply: ({ body }) =>
+        body.toolConfig
+          ? 'Done.'
+          : { text: '', thinkingTokens: 1500, calls: [{ name: 'read', args: { message: 5 } }] },
+    });
+    await ask(chat, 'Find it');
+    assert.ok(itemsOf(chat, 'tool').length < 3 && itemsOf(chat, 'answer').at(-1).costUsd <= 0.06);
+    assert.deepEqual(rig.asked, []);
+  });
+});

@@ -1,0 +1,168 @@
+import assert from 'node:assert/strict';
+import * as fc from 'fast-check';
+import { reviseText } from '../../../src/editor/chat/apply/revise-text';
+
+const applied = (file, code, selected?) => reviseText(file, { code, isDiff: false }, selected);
+const patched = (file, code) => reviseText(file, { code, isDiff: true });
+const selecting = (file, text) => ({ start: file.indexOf(text), end: file.indexOf(text) + text.length });
+const fn = (name, body, parameters = '') => `function ${name}(${parameters}) {\n  ${body}\n}`;
+const ABC = `${[fn('a', '1'), fn('b', '2'), fn('c', '3')].join('\n\n')}\n`;
+
+const SCANNER = `import re
+
+LIMIT = 3
+
+
+class Scanner:
+    """Reads tokens."""
+
+    def __init__(self, text):
+        self.text = text
+        self.at = 0
+        self.debug = True
+        self.seen = set()
+
+    @cached
+    def peek(self):
+        if self.done:
+            return None
+        log(self.at)
+        return self.text[self.at]
+
+    def close(self):
+        ...
+`;
+
+describe('applying code from a reply to a file', () => {
+  it('replaces a function whose body and parameters changed', () => {
+    assert.equal(applied(ABC, fn('b', '9', 'x')), ABC.replace(fn('b', '2'), fn('b', '9', 'x')));
+  });
+
+  it('replaces several in any order, brings new ones, and keeps those that the reply left out', () => {
+    assert.equal(
+      applied(ABC, [fn('c', '9'), fn('helper', '0'), fn('a', '8')].join('\n\n')),
+      `${[fn('helper', '0'), fn('a', '8'), fn('b', '2'), fn('c', '9')].join('\n\n')}\n`,
+    );
+  });
+
+  it('keeps what lies between an import and the function that needs it', () => {
+    const file = `import a;\nconst K = 1;\n${fn('b', '2')}`;
+    assert.equal(applied(file, `import a;\n${fn('b', '9')}`), file.replace('2', '9'));
+  });
+
+  it('indents a method as the one that it replaces, taking the nearest to the cursor', () => {
+    const file = 'class A:\n    def run(self):\n        a\n\nclass B:\n    def run(self):\n        b\n';
+    const { end } = selecting(file, 'class B:');
+    assert.equal(applied(file, 'def run(self):\n    new', { start: end, end }), file.replace('  b', '  new'));
+  });
+
+  it('keeps a decorator that the reply did not repeat, and does not double one that it did', () => {
+    const expected = SCANNER.replace(/if self.done.*self.at\]/s, 'pass');
+    for (const lead of ['', '@cached\n'])
+      assert.equal(applied(SCANNER, `${lead}def peek(self):\n    pass`), expected);
+  });
+
+  it('tells overloads apart by their bodies', () => {
+    const file = 'def f(\n    a: int,\n): ...\ndef f(\n    a,\n):\n    one\n    two\n';
+    assert.equal(applied(file, 'def f(\n    a,\n):\n    one\n    three'), file.replace('two', 'three'));
+  });
+
+  it('adds new code after the cursor, or at the end, and takes no test for another', () => {
+    assert.equal(applied(ABC, fn('z', '0')), `${ABC}${fn('z', '0')}\n`);
+    assert.equal(applied('one\ntwo', 'new', { start: 1, end: 1 }), 'one\nnew\ntwo');
+    const tests = "it('a', f);\nit('b', f);\n";
+    assert.equal(applied(tests, "it('c', f);"), `${tests}it('c', f);\n`);
+  });
+
+  it('replaces the selection, unless the code belongs elsewhere', () => {
+    const selected = selecting(ABC, `${fn('a', '1')}\n`);
+    assert.equal(applied(ABC, fn('z', '0'), selected), ABC.replace(fn('a', '1'), fn('z', '0')));
+    assert.equal(applied(ABC, fn('c', '9'), selected), ABC.replace('3', '9'));
+    assert.equal(applied(ABC, '  9', selecting(ABC, '2')), ABC.replace('2', '9'));
+  });
+
+  it('changes nothing when the block is the file, whatever that holds', () => {
+    const line = fc.constantFrom(
+      '',
+      'a = 1',
+      'if (a) {',
+      '  b()',
+      '  // note',
+      '// top',
+      '@mark',
+      '}',
+      'def f():',
+    );
+    fc.assert(
+      fc.property(fc.array(line, { size: 'max', maxLength: 14 }), (lines) => {
+        const file = ['start', ...lines, 'finish'].join('\n');
+        assert.equal(applied(file, file), file);
+      }),
+      { seed: 7, numRuns: 500 },
+    );
+  });
+});
+
+describe('applying a block that abbreviates', () => {
+  for (const gap of [
+    '...',
+    '# ...',
+    '# ... existing code ...',
+    '# (… the same)',
+    '# rest of the class unchanged',
+  ])
+    it(`keeps the code that "${gap}" stands for`, () => {
+      const code = `class Scanner:\n    ${gap}\n\n    def peek(self):\n        ${gap}\n        return self.text[0]\n\n    ${gap}`;
+      assert.equal(applied(SCANNER, code), SCANNER.replace('[self.at]', '[0]'));
+    });
+
+  it('adds and removes lines beside those that it repeats', () => {
+    const code =
+      'def __init__(self, text):\n    # ...\n    self.at = 1\n    self.seen = set()\n    self.more = []';
+    assert.equal(
+      applied(SCANNER, code),
+      SCANNER.replace('at = 0\n        self.debug = True', 'at = 1').replace(
+        'set()',
+        'set()\n        self.more = []',
+      ),
+    );
+  });
+
+  it('puts a new guard first and a new method last', () => {
+    assert.equal(
+      applied(SCANNER, 'def peek(self):\n    if self.shut:\n        raise Shut\n    # ...'),
+      SCANNER.replace('if self.done', 'if self.shut:\n            raise Shut\n        if self.done'),
+    );
+    assert.equal(
+      applied(SCANNER, 'class Scanner:\n    # ...\n\n    def reset(self):\n        pass'),
+      `${SCANNER}\n    def reset(self):\n        pass\n`,
+    );
+  });
+
+  it('works between braces, and in each branch', () => {
+    const file = 'if (ready) {\n  one();\n  two(1);\n} else {\n  three();\n}\n';
+    const code = '// ...\nif (ready) {\n  /* ... */\n  two(2);\n} else {\n  // ...\n}';
+    assert.equal(applied(file, code), file.replace('1', '2'));
+  });
+
+  it('refuses to put a gap in place of a selection', () => {
+    assert.throws(() => applied(ABC, fn('z', '// ...'), selecting(ABC, fn('a', '1'))), /Ask for it in full/);
+  });
+});
+
+describe('applying a diff', () => {
+  it('finds each hunk by its text, whatever its line numbers say', () => {
+    const diff =
+      '--- a/x.js\n+++ b/x.js\n@@ -70,2 +70,2 @@\n function a() {\n-  1\n+  8\n@@\n-  3\n+  9\n+  10\n }';
+    assert.equal(patched(ABC, diff), ABC.replace('3', '9\n  10').replace('  1\n', '  8\n'));
+  });
+
+  it('chooses between equal places by the line number', () => {
+    assert.equal(patched('x\ny\nx\n', '@@ -3 +3 @@\n-x\n+z'), 'x\ny\nz\n');
+  });
+
+  it('refuses one that does not match, or that changes several files', () => {
+    assert.throws(() => patched(ABC, '-  7\n+  8'), /does not match/);
+    assert.throws(() => patched(ABC, '--- a\n+++ a\n-  1\n--- b\n+++ b\n-  2'), /several files/);
+  });
+});

@@ -1,0 +1,117 @@
+import assert from 'node:assert/strict';
+import * as fc from 'fast-check';
+import { parseBlocks } from '../../../webview-ui/chat/markdown/blocks';
+import { destinationOf, parseReference, splitReferences } from '../../../webview-ui/chat/markdown/references';
+
+const shapeOf = ({ blocks }) =>
+  blocks.map(({ offset, tokens }) => [
+    offset,
+    tokens.map(({ type, content, hidden }) => [type, content, hidden]),
+  ]);
+
+describe('parsing a reply as it streams', () => {
+  it('gives what parsing it at once would', () => {
+    const line = fc.constantFrom(
+      '',
+      '',
+      'text',
+      '# title',
+      '- a',
+      '  - b',
+      '1. c',
+      '```',
+      '> q',
+      '    code',
+      '| a |',
+      '|---|',
+      '---',
+      '===',
+    );
+    fc.assert(
+      fc.property(
+        fc.array(line, { size: 'max', maxLength: 25 }),
+        fc.constantFrom('\n', '\r\n'),
+        fc.integer({ min: 1, max: 6 }),
+        (lines, ending, step) => {
+          const text = lines.join(ending);
+          let parsed;
+          for (let end = 0; end < text.length; end += step) parsed = parseBlocks(text.slice(0, end), parsed);
+          assert.deepEqual(shapeOf(parseBlocks(text, parsed)), shapeOf(parseBlocks(text)));
+        },
+      ),
+      { seed: 5, numRuns: 500 },
+    );
+  });
+
+  it('keeps settled blocks, so that they are not drawn again', () => {
+    const earlier = parseBlocks('one\n\ntwo\n\nthr');
+    assert.equal(parseBlocks('one\n\ntwo\n\nthree', earlier).blocks[0], earlier.blocks[0]);
+  });
+
+  it('leaves HTML and file names as text', () => {
+    const [{ tokens }] = parseBlocks('<script>alert(1)</script> in main.py').blocks;
+    assert.deepEqual(
+      tokens[1].children.map(({ type }) => type),
+      ['text'],
+    );
+  });
+});
+
+describe('references to files', () => {
+  for (const [text, expected] of [
+    ['src/a.ts', { path: 'src/a.ts' }],
+    ['./a.ts:12', { path: 'a.ts', lines: [12, 12] }],
+    ['a.ts:12:5', { path: 'a.ts', lines: [12, 12] }],
+    ['a.ts:12-20', { path: 'a.ts', lines: [12, 20] }],
+    ['a.ts#L3-L4', { path: 'a.ts', lines: [3, 4] }],
+    ['Makefile:3', { path: 'Makefile', lines: [3, 3] }],
+    ['@types/node/fs.d.ts', { path: '@types/node/fs.d.ts' }],
+    ['my docs/설명.md:2', { path: 'my docs/설명.md', lines: [2, 2] }],
+    ['C:\\code\\a.ts:7', { path: 'C:\\code\\a.ts', lines: [7, 7] }],
+    ['12:30', undefined],
+    ['3.14', undefined],
+    ['word', undefined],
+    ['https://example.com/a.ts', undefined],
+  ])
+    it(`reads ${JSON.stringify(text)}`, () => assert.deepEqual(parseReference(text), expected));
+
+  it('leaves the punctuation of a sentence outside', () => {
+    const pieces = splitReferences('See (src/a.ts:3), then b.py.').filter(({ reference }) => reference);
+    assert.deepEqual(
+      pieces.map(({ text }) => text),
+      ['src/a.ts:3', 'b.py'],
+    );
+  });
+
+  it('loses no text', () => {
+    const text = fc.string({ unit: fc.constantFrom('a', '.', '/', ':', '1', ' ', '(', '\n'), maxLength: 40 });
+    fc.assert(
+      fc.property(
+        text,
+        (prose) =>
+          splitReferences(prose)
+            .map((piece) => piece.text)
+            .join('') === prose,
+      ),
+      { seed: 1, numRuns: 1000 },
+    );
+  });
+
+  it('sends a link to the web or to a file, and nowhere else', () => {
+    assert.equal(destinationOf('https://example.com').kind, 'web');
+    assert.deepEqual(destinationOf('file:///a/my%20b.ts#L2').reference, {
+      path: '/a/my b.ts',
+      lines: [2, 2],
+    });
+    assert.equal(destinationOf('100%.md').reference.path, '100%.md');
+    for (const href of [
+      'command:leeway.signOut',
+      'JavaScript:a.b',
+      'vscode://a.b/c',
+      'data:text/html',
+      '#top',
+      '',
+    ])
+      assert.equal(destinationOf(href).kind, 'none', href);
+  });
+});

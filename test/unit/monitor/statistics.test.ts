@@ -1,0 +1,187 @@
+import assert from 'node:assert/strict';
+import * as fc from 'fast-check';
+import { compressionStatisticsOf } from '../../../src/core/monitor/compressions';
+import { toCsv } from '../../../src/core/monitor/csv';
+import { dayStart, providerUseOf, spendOf, weeksOf } from '../../../src/core/monitor/spend';
+import { describeCost } from '../../../src/core/monitor/totals';
+import { compression, DAY, NOW, overflow, prices, rejected, request, turn, undo, usage } from './fixtures';
+
+describe('spend', () => {
+  it('sums requests by day, model and chat, and counts no turn a second time', () => {
+    const { total, days, models, chats } = spendOf(
+      [
+        request({ at: NOW - 7 * DAY }),
+        request({ at: NOW - DAY, usage: usage(1000, 400, 50, 20), costUsd: 1 }),
+        turn(),
+        request({ chat: 'b', model: 'other', costUsd: 2 }),
+        rejected('overloaded'),
+      ],
+      NOW,
+      7,
+    );
+    const cost = { usd: 3, free: false, unknown: false };
+    assert.deepEqual(total, { requests: 3, ...usage(2000, 400, 150, 20), cost });
+    assert.deepEqual(
+      days.map((day) => day.cost.usd),
+      [0, 0, 0, 0, 0, 1, 2],
+    );
+    assert.deepEqual([models[0]!.model, chats[0]!.chat, chats[1]!.requests], ['other', 'b', 2]);
+  });
+
+  it('shows an unknown price as unknown and the free tier as free', () => {
+    const shown = (...costs: (number | undefined)[]) => {
+      const requests = costs.map((costUsd) => request({ costUsd }));
+      return describeCost(spendOf(requests, NOW, 1).total.cost);
+    };
+    assert.deepEqual(
+      [shown(), shown(0), shown(undefined), shown(0, undefined), shown(1.5, undefined), shown(0, 0.001)],
+      ['$0.00', 'Free', 'Unknown', 'Unknown', '$1.50 + unknown', '<$0.01'],
+    );
+  });
+
+  it('puts each request in its local day, in any order and across changes of the clocks', () => {
+    const zone = process.env.TZ;
+    process.env.TZ = 'America/New_York';
+    try {
+      const times = fc.array(fc.integer({ min: dayStart(NOW, 364), max: NOW }), { maxLength: 30 });
+      fc.assert(
+        fc.property(times, (ats) => {
+          const { days } = spendOf(
+            ats.map((at) => request({ at })),
+            NOW,
+            365,
+          );
+          const found = days.flatMap((day) => Array<number>(day.requests).fill(day.start));
+          const midnights = ats.toSorted((a, b) => a - b).map((at) => new Date(at).setHours(0, 0, 0, 0));
+          assert.deepEqual(found, midnights);
+        }),
+        { seed: 1 },
+      );
+    } finally {
+      if (zone === undefined) delete process.env.TZ;
+      else process.env.TZ = zone;
+    }
+  });
+
+  it('gathers days into weeks that end today', () => {
+    const requests = [9, 7, 6].map((days) => request({ at: NOW - days * DAY, costUsd: days }));
+    const weeks = weeksOf(spendOf([...requests, request({ costUsd: undefined })], NOW, 10).days);
+    assert.deepEqual(
+      weeks.map(({ start, input, cost }) => [start, input, describeCost(cost)]),
+      [
+        [dayStart(NOW, 9), 2000, '$16.00'],
+        [dayStart(NOW, 6), 2000, '$6.00 + unknown'],
+      ],
+    );
+  });
+
+  it('counts what other extensions lost once, however many attempts it took', () => {
+    const foreign = { purpose: 'provider', chat: undefined } as const;
+    const use = providerUseOf(
+      [
+        request({ ...foreign, at: NOW - DAY, leftOutTokens: 1 }),
+        rejected('overflow', { ...foreign, leftOutTokens: 400 }),
+        request({ ...foreign, leftOutTokens: 900 }),
+        request(foreign),
+        request(),
+      ],
+      NOW,
+    );
+    assert.deepEqual([use.total.requests, use.fitted, use.leftOutTokens], [3, 1, 900]);
+    assert.equal(use.latest.at(-1)!.outcome, 'overflow');
+  });
+});
+
+describe('compression statistics', () => {
+  const of = (...records: Parameters<typeof compressionStatisticsOf>[0]) =>
+    compressionStatisticsOf(records, NOW, prices);
+  const uncached = turn({ usage: usage(30_000) });
+  const summary = request({ purpose: 'summary', usage: usage(9000, 0, 1000), costUsd: 0.05 });
+
+  it('sums by strategy, and counts overflows and undos', () => {
+    const statistics = of(
+      compression(80_000, 10_000, {}, { strategy: 'relevance', costUsd: undefined }),
+      compression(80_000, 30_000),
+      compression(90_000, 20_000),
+      undo(),
+      overflow(),
+      overflow(),
+      overflow({ how: 'recovered' }),
+    );
+    const [auto, relevance] = statistics.strategies;
+    assert.deepEqual([auto!.count, auto!.before, auto!.after, auto!.durationMs], [2, 170_000, 50_000, 2000]);
+    assert.deepEqual([describeCost(auto!.cost), describeCost(relevance!.cost)], ['$0.02', 'Unknown']);
+    assert.deepEqual([statistics.undone, statistics.prevented, statistics.recovered], [1, 2, 1]);
+  });
+
+  it('saves at each later turn of that chat, net of the summary', () => {
+    const { saved } = of(
+      uncached,
+      summary,
+      compression(80_000, 30_000),
+      uncached,
+      uncached,
+      turn({ chat: 'b' }),
+    );
+    assert.equal(saved.tokens, 90_000);
+    assert.equal(describeCost(saved.cost), '$0.10');
+  });
+
+  it('shows a loss when a summary was paid for and undone', () => {
+    const { saved } = of(summary, compression(80_000, 30_000), undo(), uncached);
+    assert.deepEqual([saved.tokens, describeCost(saved.cost)], [-10_000, '−$0.05']);
+  });
+
+  it('claims no saving for tokens that could never have been sent', () => {
+    assert.equal(of(compression(5_000_000, 30_000), uncached).saved.tokens, 70_000);
+  });
+
+  it('prices saved tokens as cached where the rest were', () => {
+    const { saved } = of(compression(80_000, 30_000), turn({ usage: usage(30_000, 30_000) }));
+    assert.equal(saved.cost.usd, (50_000 * 0.15) / 1e6);
+  });
+
+  it('does not price the saving on an unknown model', () => {
+    const { saved } = of(compression(80_000, 30_000), turn({ model: 'new' }));
+    assert.deepEqual([saved.tokens, describeCost(saved.cost)], [50_000, 'Unknown']);
+  });
+
+  it('leaves out a compression from before the period', () => {
+    const { strategies, saved } = of(compression(80_000, 30_000, { at: NOW - DAY }), turn());
+    assert.deepEqual([strategies, saved.tokens], [[], 0]);
+  });
+});
+
+describe('CSV', () => {
+  const titled = (title: string) => toCsv([request()], new Map([['a', title]]), false);
+
+  it('has a heading, and tells free, unknown and rejected apart', () => {
+    const at = Date.UTC(2026, 0, 2);
+    const requests = [
+      request({ at, usage: usage(1000, 400, 50, 20), costUsd: 0.1 + 0.2 }),
+      request({ costUsd: 0, free: true, estimated: true }),
+      request({ costUsd: undefined, chat: undefined, purpose: 'provider', leftOutTokens: 7 }),
+      rejected('overflow'),
+    ];
+    const [heading, paid, free, unknown, failed] = toCsv(requests, new Map([['a', '한글']]), true).split(
+      '\r\n',
+    );
+    assert.match(heading!, /^\ufeff"time",.*"cost_usd","price"$/);
+    assert.equal(
+      paid,
+      '"2026-01-02T00:00:00.000Z","a","한글","gemini-3.8-flash","chat","complete",1000,400,50,20,"server",,0.3,"estimated"',
+    );
+    assert.match(free!, /"leeway",,0,"free"$/);
+    assert.match(unknown!, /,7,,"unknown"$/);
+    assert.match(failed!, /"overflow",,,,,,,,$/);
+  });
+
+  it('has its heading even with no rows', () => assert.match(toCsv([], new Map(), true), /"time"/));
+
+  it('lets no title start a formula', () => {
+    for (const start of ['=', '+', '-', '@', '\t', '\r', '＝'])
+      assert.ok(titled(`${start}SUM(A1)`).includes(`,"'${start}SUM(A1)",`), JSON.stringify(start));
+  });
+
+  it('keeps a title in its cell', () => assert.ok(titled('a,"b"\n=1').includes(',"a,""b""\n=1",')));
+});

@@ -1,0 +1,262 @@
+import assert from 'node:assert/strict';
+import fc from 'fast-check';
+import { focus, search } from '../../../src/core/retrieval/focus';
+import { tokensOf } from '../../../src/core/sum';
+import {
+  ask,
+  awkwardFiles,
+  awkwardQuestion,
+  bodyOf,
+  count,
+  cutsPair,
+  fileOf,
+  filler,
+  indexOf,
+  linesOf,
+  RUNS,
+} from './support';
+
+const REFUND = 'def compute_refund(order):\n    return order.total - restocking_fee(order)\n\n';
+const FILES = [
+  ...Array.from({ length: 60 }, (_, at) =>
+    fileOf(`shop/src/area${at % 6}/part${at}.py`, filler(`part${at}`)),
+  ),
+  fileOf('shop/README.md', '# Shop\n\nSells bicycles.\n'),
+  fileOf('shop/pyproject.toml', '[tool]\nname = "shop"\n'),
+  fileOf('shop/src/billing/ledger.py', filler('early', 400) + REFUND + filler('late', 400)),
+  fileOf(
+    'shop/src/mail/courier.py',
+    `from ..wire.codec import pack\n\ndef deliver_newsletter(x):\n    pack(x)\n`,
+  ),
+  fileOf('shop/src/wire/codec.py', filler('pack', 20)),
+  fileOf('shop/src/orders/결제.py', '# 카드 결제가 실패하면 다시 시도한다\n'),
+  fileOf(
+    'shop/tests/test_ledger.py',
+    linesOf(30, () => 'assert compute_refund(order) == 1'),
+  ),
+  fileOf('shop/vendor/money/ledger.js', REFUND.repeat(20)),
+];
+
+const textOf = (excerpts) => excerpts.map(({ text }) => text).join('');
+const codeOf = (excerpts) => excerpts.filter(({ form }) => form === 'whole' || form === 'passage');
+const pathsOf = (excerpts) => [...new Set(codeOf(excerpts).map(({ path }) => path))];
+const replaced = (path, text) => FILES.map((file) => (file.path === path ? fileOf(path, text) : file));
+
+let shop;
+async function indexShop() {
+  shop ??= await indexOf(FILES);
+}
+
+describe('focus', () => {
+  before(indexShop);
+
+  it('stays within any room, counts exactly and quotes word for word under true line numbers', async () => {
+    await fc.assert(
+      fc.asyncProperty(
+        awkwardFiles,
+        awkwardQuestion,
+        fc.integer({ min: 0, max: 4000 }),
+        async (files, question, room) => {
+          const index = await indexOf(files);
+          const first = ask(index, question, room);
+          for (const excerpts of [
+            first,
+            ask(index, 'beta 数据库', room, first),
+            search([index], question, room, count),
+          ]) {
+            assert.ok(tokensOf(excerpts) <= room);
+            assert.equal(tokensOf(excerpts), count(textOf(excerpts)));
+            assert.ok(!cutsPair(textOf(excerpts)));
+            for (const { path, text, range, lines } of codeOf(excerpts)) {
+              const source = files.find((file) => file.path === path).text;
+              const quoted = source.slice(...(range ?? []));
+              assert.ok([quoted, `${quoted}\n`].includes(bodyOf(text)));
+              const lineAt = (offset) => source.slice(0, offset).split('\n').length;
+              if (range) assert.deepEqual(lines, [lineAt(range[0]), lineAt(range[1] - 1)]);
+            }
+          }
+        },
+      ),
+      RUNS,
+    );
+  });
+
+  it('keeps to the room when headings cost more than it reckoned', () => {
+    const dear = (text) => count(text) + (text.startsWith('File') ? 200 : 0);
+    const excerpts = focus([shop], { question: 'value offset', room: 9000, held: [] }, dear);
+    assert.ok(tokensOf(excerpts) <= 9000 && tokensOf(excerpts) > 6000);
+  });
+
+  it('puts a definition before its tests, and those before a vendored copy', () => {
+    const excerpts = ask(shop, 'Why is compute_refund wrong?', 8000);
+    const paths = pathsOf(excerpts);
+    assert.equal(paths[0], 'shop/src/billing/ledger.py');
+    assert.ok(textOf(excerpts).includes(REFUND));
+    assert.ok(paths.indexOf('shop/tests/test_ledger.py') > 0);
+    assert.ok(
+      !paths.slice(0, paths.indexOf('shop/tests/test_ledger.py')).includes('shop/vendor/money/ledger.js'),
+    );
+  });
+
+  it('follows a stack trace to its line, and merges neighbouring passages', () => {
+    const excerpts = codeOf(ask(shop, 'It crashed:\n  File "/srv/billing/ledger.py", line 700', 3000));
+    assert.ok(excerpts.some(({ lines }) => lines?.[0] <= 700 && lines[1] >= 700));
+    assert.ok(
+      excerpts.every(
+        ({ path, range }) =>
+          !range || !excerpts.some((other) => other.path === path && other.range[0] === range[1]),
+      ),
+    );
+  });
+
+  it('brings what the best file imports', () => {
+    assert.ok(
+      pathsOf(ask(shop, 'deliver_newsletter garbles accents', 1500)).includes('shop/src/wire/codec.py'),
+    );
+  });
+
+  it('sends a named file whole, even a vendored one', () => {
+    const [first] = codeOf(ask(shop, 'Explain money/ledger.js', 3000));
+    assert.deepEqual([first.path, first.form], ['shop/vendor/money/ledger.js', 'whole']);
+  });
+
+  it('understands a question in Korean', () => {
+    assert.equal(pathsOf(ask(shop, '결제는 언제 다시 시도하나요?', 2000))[0], 'shop/src/orders/결제.py');
+  });
+
+  it('gives a map and outlines a tenth of the room at most, and fills the rest', () => {
+    const excerpts = ask(shop, 'compute_refund', 20_000);
+    const outlines = excerpts.filter(({ form }) => form === 'outline');
+    assert.match(excerpts[0].text, /^Map of shop \(68 files\)\n[^]*^shop\/src\/billing\/: ledger\.py$/m);
+    assert.match(outlines[0].text, /^Outline of shop\/.*\n```\n1 def \w+\(value\):\n4 def /);
+    assert.ok(outlines.every(({ path }) => !pathsOf(excerpts).includes(path)));
+    assert.ok(excerpts[0].tokens + tokensOf(outlines) <= 2000);
+    assert.ok(tokensOf(excerpts) > 19_000);
+  });
+
+  for (const question of ['What does this project do?', 'Wozu dient das?', '']) {
+    it(`begins with the README and the manifest for "${question}"`, () => {
+      assert.deepEqual(pathsOf(ask(shop, question, 3000)).slice(0, 2), [
+        'shop/README.md',
+        'shop/pyproject.toml',
+      ]);
+    });
+  }
+
+  it('ranks across attachments, with a map for each folder', async () => {
+    const notes = await indexOf([fileOf('notes/a.md', '# Tariffs\n'), fileOf('notes/b.md', 'Other\n')]);
+    const excerpts = focus([shop, notes], { question: 'tariffs', room: 9000, held: [] }, count);
+    assert.deepEqual(
+      excerpts.slice(0, 3).map(({ path }) => path),
+      ['notes', 'shop', 'notes/a.md'],
+    );
+  });
+
+  it('gives part of the best passage when not even one fits', () => {
+    assert.deepEqual(pathsOf(ask(shop, 'late_step200', 60)), ['shop/src/billing/ledger.py']);
+  });
+});
+
+describe('focus on one huge file', () => {
+  const entry = (at) =>
+    at === 3100
+      ? 'FATAL disk full'
+      : `INFO request ${(at * 7919).toString(16)} from 10.0.${at % 97}.${at % 89}`;
+  const log = `START\n${linesOf(6000, entry)}END`;
+
+  for (const [shape, text] of [
+    ['lines', log],
+    ['one line', log.replaceAll('\n', ';')],
+  ]) {
+    it(`keeps the start, the end and the match, in ${shape}`, async () => {
+      const excerpts = ask(
+        await indexOf([fileOf('big', text)]),
+        `Who sent ${entry(4000).split(' ')[2]}?`,
+        3000,
+      );
+      for (const wanted of ['START', entry(4000), 'END'])
+        assert.ok(textOf(excerpts).includes(wanted), wanted);
+      assert.ok(excerpts.every(({ form }) => form === 'passage'));
+    });
+  }
+
+  it('shows signs of trouble when the question gives no lead', async () => {
+    assert.match(
+      textOf(ask(await indexOf([fileOf('big', log)]), 'What went wrong?', 3000)),
+      /FATAL disk full/,
+    );
+  });
+});
+
+describe('a follow-up', () => {
+  let held;
+  before(async () => {
+    await indexShop();
+    held = ask(shop, 'deliver_newsletter', 3000);
+  });
+
+  it('adds nothing for thanks, or for what is held', () => {
+    assert.deepEqual(ask(shop, 'Thanks, that works!', 8000, held), []);
+    assert.deepEqual(ask(shop, 'And who calls deliver_newsletter?', 8000, held), []);
+  });
+
+  it('adds only what a new subject needs', () => {
+    const excerpts = ask(shop, 'What is the restocking fee?', 8000, held);
+    assert.ok(textOf(excerpts).includes(REFUND) && tokensOf(excerpts) < 2000);
+  });
+
+  it('adds a file that is named', () => {
+    const [first] = ask(shop, 'Now look at part33.py', 8000, held);
+    assert.deepEqual([first.path, first.form], ['shop/src/area3/part33.py', 'whole']);
+  });
+
+  it('sends a changed file again, once, and again when it changes back or returns', async () => {
+    const path = 'shop/src/mail/courier.py';
+    const edited = await indexOf(replaced(path, 'def deliver_parcel(): pass\n'));
+    const update = ask(edited, 'thanks', 8000, held);
+    assert.match(textOf(update), /^File shop\/src\/mail\/courier\.py \(changed.*\n```\ndef deliver_parcel/);
+    assert.deepEqual(ask(edited, 'thanks', 8000, [...held, ...update]), []);
+    assert.deepEqual(pathsOf(ask(shop, 'thanks', 8000, [...held, ...update])), [path]);
+    const removed = { ...update[0], form: 'removed', hash: '' };
+    assert.deepEqual(pathsOf(ask(shop, 'deliver_newsletter', 8000, [...held, removed])), [path]);
+  });
+
+  it('says that a held file is now empty', async () => {
+    const emptied = await indexOf(replaced('shop/src/mail/courier.py', ''));
+    assert.match(textOf(ask(emptied, 'thanks', 8000, held)), /^File shop\/src\/mail\/courier\.py \(changed/);
+  });
+});
+
+describe('search', () => {
+  before(indexShop);
+
+  it('gives the matching passages alone, and nothing when there are none', () => {
+    const excerpts = search([shop], 'restocking_fee', 5000, count);
+    assert.equal(excerpts[0].path, 'shop/src/billing/ledger.py');
+    assert.ok(excerpts.every(({ text }) => text.includes('restocking_fee')));
+    assert.deepEqual(search([shop], 'zeppelin', 5000, count), []);
+  });
+
+  it('finds a file by its name, and a word that a question would pass over', () => {
+    assert.equal(search([shop], 'codec.py', 5000, count)[0].path, 'shop/src/wire/codec.py');
+    assert.equal(search([shop], 'from', 5000, count)[0].path, 'shop/src/mail/courier.py');
+  });
+});
+
+describe('FileIndex', () => {
+  it('redoes only the files that changed, and forgets those that are gone', async () => {
+    const index = await indexOf(FILES);
+    const before = index.files;
+    await index.update([FILES[0], fileOf(FILES[1].path, 'zeppelin')], async () => {});
+    assert.equal(index.files[0].passages, before[0].passages);
+    assert.equal(search([index], 'zeppelin', 500, count).length, 1);
+    assert.deepEqual(search([index], 'restocking', 500, count), []);
+  });
+
+  it('pauses inside one large file, and is unchanged if it is stopped there', async () => {
+    const index = await indexOf(FILES);
+    const stop = () => Promise.reject(new Error('stopped'));
+    await assert.rejects(index.update([fileOf('big', 'word '.repeat(100_000))], stop), /stopped/);
+    assert.equal(index.files.length, FILES.length);
+  });
+});

@@ -1,0 +1,123 @@
+import assert from 'node:assert/strict';
+import { rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { createLibrary } from '../../../src/worker/library';
+import { tokenizer } from '../../support/tokenizer';
+import { attach, folderOf, GOOGLE_KEY, png } from '../files/fixtures';
+
+const forms = (excerpts) => excerpts.map(({ path, form }) => `${form} ${path}`);
+
+describe('the library', () => {
+  let library, root, project;
+  beforeEach(async () => {
+    library = createLibrary(tokenizer);
+    root = folderOf({
+      '.env': 'PASSWORD=hunter2',
+      'src/index.ts': `export const apiKey = '${GOOGLE_KEY}';\n`,
+      'src/cafe\u0301.ts': 'brew();\n',
+      'test/index.ts': 'check();\n',
+    });
+    project = attach(root);
+    await library.scan(project, {});
+  });
+  async function write(path, text) {
+    writeFileSync(join(root, path), text);
+    await library.scan(project, {});
+  }
+
+  it('sends only what the model does not have as it stands', async () => {
+    const held = await library.whole(project, []);
+    const update = async () => {
+      const excerpts = await library.whole(project, held);
+      held.push(...excerpts);
+      return forms(excerpts);
+    };
+    assert.deepEqual(await update(), []);
+    await write('test/index.ts', 'verify();\n');
+    assert.deepEqual(await update(), ['whole project/test/index.ts']);
+    assert.match(held.at(-1).text, /changed/);
+    await write('test/index.ts', 'check();\n');
+    assert.deepEqual(await update(), ['whole project/test/index.ts']);
+    rmSync(join(root, 'test/index.ts'));
+    await library.scan(project, {});
+    assert.deepEqual(await update(), ['removed project/test/index.ts']);
+    assert.deepEqual(await update(), []);
+    await write('test/index.ts', 'check();\n');
+    assert.deepEqual(await update(), ['whole project/test/index.ts']);
+  });
+
+  it('sends whole a file that was held in part', async () => {
+    const [first, ...rest] = await library.whole(project, []);
+    assert.deepEqual(await library.whole(project, [{ ...first, form: 'passage' }, ...rest]), [first]);
+  });
+
+  it('searches and focuses on the latest scan', async () => {
+    const query = { question: 'Where is brew called?', room: 2000, held: [], mediaBytes: 0 };
+    const held = await library.focus([project], query);
+    rmSync(join(root, 'test/index.ts'));
+    await write('src/grinder.ts', 'grindBeans();\n');
+    assert.equal((await library.search([project], 'grindBeans', 500))[0].path, 'project/src/grinder.ts');
+    const added = await library.focus([project], { ...query, question: 'grindBeans', held });
+    assert.deepEqual(forms(added), ['removed project/test/index.ts', 'whole project/src/grinder.ts']);
+  });
+
+  it('covers every line in slices', async () => {
+    const lines = Array.from({ length: 500 }, (_, at) => `entry number ${at};`);
+    await write('log', lines.join('\n'));
+    let text = '';
+    for (let slice = { next: 0, end: 1, excerpts: [] as { text: string }[] }; slice.next < slice.end;) {
+      slice = await library.slice([project], slice.next, 400, 0);
+      text += slice.excerpts.map((excerpt) => excerpt.text).join('');
+    }
+    assert.deepEqual(text.match(/entry number \d+;/g), lines);
+  });
+
+  it('finds a file by its shown path, its absolute path or an unambiguous end', async () => {
+    const location = join(root, 'src/index.ts');
+    const twice = [project, attach(location, 'main')];
+    for (const path of ['project/src/index.ts', './src/index.ts', 'src\\index.ts', location, 'main']) {
+      assert.equal(await library.locate(twice, path), location);
+      assert.match(await library.read(twice, { path }, 500), /apiKey = '\[masked\]'/);
+    }
+    assert.equal(
+      await library.locate([project], 'café.ts'.normalize('NFC')),
+      join(root, 'src/cafe\u0301.ts'),
+    );
+  });
+
+  it('reaches nothing else', async () => {
+    const other = join(folderOf({ a: 'outside' }), 'a');
+    for (const path of ['index.ts', 'dex.ts', '.env', join(root, '.env'), other, 'project/../a', '..']) {
+      assert.equal(await library.locate([project], path), undefined, path);
+      assert.equal(await library.read([project], { path }, 500), undefined, path);
+    }
+  });
+
+  it('lists a folder, and says that an image is no text', async () => {
+    const image = attach(join(folderOf({ 'a.png': png() }), 'a.png'), 'a.png');
+    const read = (path) => library.read([project, image], { path }, 500);
+    assert.match(await read('project/'), /^Folder project\/\nsrc\/ \(\d+ tokens\)\ntest\/ \(3 tokens\)\n$/);
+    assert.equal(await read('test'), 'Folder project/test/\nindex.ts (3 tokens)\n');
+    assert.match(await read('.'), /^Attached:\nproject\/ .*\na\.png /);
+    assert.match(await read('a.png'), /is an image or a PDF/);
+  });
+
+  it('reads a released attachment again by the same options', async () => {
+    await library.scan(project, { exclude: [{ root, globs: ['src'] }] });
+    await library.release([project.id]);
+    assert.deepEqual(forms(await library.whole(project, [])), ['whole project/test/index.ts']);
+  });
+
+  it("keeps each chat's recall index until it is reset or released", async () => {
+    const say = (id, text) => [{ id, number: 1, role: 'user', text }];
+    const recalled = async (question) =>
+      (await library.recall('chat', { question, room: 100, exclude: [] })).ids;
+    void library.index('chat', say('one', 'The password hint is walrus.'), false);
+    assert.equal(await library.lastIndexed('chat'), 'one');
+    assert.deepEqual(await recalled('walrus'), ['one']);
+    await library.index('chat', say('two', 'A penguin.'), true);
+    assert.deepEqual([await recalled('walrus'), await recalled('penguin')], [[], ['two']]);
+    await library.release(['chat']);
+    assert.deepEqual([await library.lastIndexed('chat'), await recalled('penguin')], [undefined, []]);
+  });
+});
