@@ -1,0 +1,171 @@
+import { spawnSync } from 'node:child_process';
+import { cpSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { dirname, join, relative } from 'node:path';
+import { monitorEventLoopDelay } from 'node:perf_hooks';
+import { setTimeout } from 'node:timers/promises';
+import { TOKENIZER_JSON } from '../scripts/pack-vocabulary.mjs';
+import type { Attachment, Held } from '../src/core/attachments/attachment';
+import { formatShort } from '../src/core/format';
+import { hashOf } from '../src/files/hash';
+import { loadTokenizer } from '../src/tokenizer';
+import { startLibrary } from '../src/worker/client';
+import type { Row } from './support/benchmark';
+import { inScratch } from './support/scratch';
+
+const root = join(__dirname, '..');
+const dist = join(root, 'dist');
+const QUESTION = 'How is a request retried when the access token has expired?';
+const FOLLOW_UP = 'And where are the claims of a cached token parsed and validated?';
+
+/** Counts the folders given with the native library, one file after another, and prints the time for each. */
+const PEER = `
+  const { readdirSync, readFileSync } = require('node:fs');
+  const tokenizer = require('tokenizers').Tokenizer.fromFile(${JSON.stringify(TOKENIZER_JSON)});
+  (async () => {
+    for (const folder of process.argv.slice(1)) {
+      const files = readdirSync(folder, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
+      const texts = files.map((file) => readFileSync(file.parentPath + '/' + file.name, 'utf8'));
+      const start = performance.now();
+      for (const text of texts) (await tokenizer.encode(text, null, { addSpecialTokens: false })).getLength();
+      console.log(performance.now() - start);
+    }
+  })();`;
+
+/** Makes a process write what it used to its fourth stream. */
+const USAGE_PROBE = `data:text/javascript,import { writeSync } from 'node:fs';
+  process.on('exit', () => writeSync(3, JSON.stringify(process.resourceUsage())));`;
+
+export const run = (): Promise<Row[]> => inScratch(measure);
+
+async function measure(scratch: string): Promise<Row[]> {
+  const ten = join(scratch, 'ten');
+  const [six, four] = [join(ten, 'six'), join(ten, 'four')];
+  const sixty = join(scratch, 'sixty');
+  fillWithSources([
+    [six, 6e6],
+    [four, 4e6],
+  ]);
+  // There is not that much source installed, but nothing that is read or indexed is shared between copies.
+  for (let copy = 0; copy < 10; copy++) cpSync(six, join(sixty, `copy-${copy}`), { recursive: true });
+
+  const node = (...args: string[]) => runNode(args, join(scratch, 'home'));
+  const leeway = (...args: string[]) => node(join(dist, 'cli.js'), ...args);
+  const ask = (folder: string) => leeway('ask', '--dry-run', '--attach', folder, QUESTION);
+
+  const peer = node('--eval', PEER, six, four);
+  const peerSix = parseFloat(peer.output);
+  const count = medianOf(() => leeway('count', '--json', ten));
+  const small = medianOf(() => ask(six));
+  const large = ask(sixty);
+  const { firstMs, followUpMs, blockMs } = await inOneChat(six);
+  const counted = formatShort((JSON.parse(count.output) as { tokens: number }).tokens);
+
+  return [
+    {
+      what: 'From attaching 6M tokens to the request, as a whole process',
+      leeway: `${small.time}, ${(small.ms / peerSix).toFixed(2)} of the peer's time`,
+      peers: `tokenizers, only counting: ${seconds(peerSix)}`,
+      target: 'at most a third',
+      met: small.ms <= peerSix / 3,
+    },
+    {
+      what: "A follow-up question's rescan and focus",
+      leeway: `${seconds(followUpMs)}, after ${seconds(firstMs)} for the first`,
+      target: `at most a thirtieth of the peer's time, ${seconds(peerSix / 30)}`,
+      met: followUpMs <= peerSix / 30,
+    },
+    {
+      what: 'Longest block of the calling thread while attaching 6M tokens',
+      leeway: `${blockMs.toFixed(0)} ms`,
+      target: 'at most 50 ms',
+      met: blockMs <= 50,
+    },
+    {
+      what: `leeway count on ${counted} tokens, as a whole process`,
+      leeway: `${count.time}, ${(peer.ms / count.ms).toFixed(1)} times as fast`,
+      peers: `tokenizers: ${peer.time}`,
+      target: '15 times as fast',
+      met: peer.ms >= 15 * count.ms,
+    },
+    {
+      what: 'Attaching 60M tokens (ten copies of the 6M)',
+      leeway: `${large.time}, ${(large.ms / small.ms).toFixed(1)} times as long; ${large.megabytes} MB`,
+      target: 'at most 12 times as long, under 1 GB',
+      met: large.ms <= 12 * small.ms && large.megabytes < 1000,
+    },
+  ];
+}
+
+/** Copies a fixed, shuffled sample of the installed packages' code and docs until each folder has its tokens. */
+function fillWithSources(folders: [folder: string, tokens: number][]): void {
+  const tokenizer = loadTokenizer(join(dist, 'vocabulary.bin'));
+  const modules = join(root, 'node_modules');
+  const paths = readdirSync(modules, { recursive: true, withFileTypes: true })
+    .filter((entry) => entry.isFile() && /\.(?:[cm]?[jt]s|md|css)$/.test(entry.name))
+    .map((entry) => relative(modules, join(entry.parentPath, entry.name)))
+    .map((path) => `${hashOf(path)} ${path}`)
+    .sort();
+  for (const [folder, wanted] of folders) {
+    for (let tokens = 0; tokens < wanted;) {
+      const path = paths.pop()?.replace(/^\w+ /, '');
+      if (!path) throw new Error('node_modules holds too little source for this benchmark.');
+      const text = readFileSync(join(modules, path), 'utf8');
+      // A few bundles would otherwise make up most of the sample.
+      if (text.length > 500_000) continue;
+      mkdirSync(dirname(join(folder, path)), { recursive: true });
+      writeFileSync(join(folder, path), text);
+      tokens += tokenizer.count(text);
+    }
+  }
+}
+
+function runNode(args: string[], home: string) {
+  const start = performance.now();
+  const { status, output } = spawnSync(process.execPath, ['--import', USAGE_PROBE, ...args], {
+    cwd: root,
+    // With no key, a dry run asks nothing of any server.
+    env: { PATH: process.env.PATH, LEEWAY_HOME: home },
+    stdio: ['ignore', 'pipe', 'pipe', 'pipe'],
+    encoding: 'utf8',
+    maxBuffer: Infinity,
+  });
+  if (status !== 0) throw new Error(`A measured process failed: ${output[2]}`);
+  const ms = performance.now() - start;
+  const { maxRSS, userCPUTime, systemCPUTime } = JSON.parse(String(output[3])) as NodeJS.ResourceUsage;
+  const time = `${seconds(ms)} (${seconds((userCPUTime + systemCPUTime) / 1000)} of CPU)`;
+  return { ms, time, output: String(output[1]), megabytes: Math.round(maxRSS / 1024) };
+}
+
+function medianOf<T extends { ms: number }>(measureOnce: () => T): T {
+  return [measureOnce(), measureOnce(), measureOnce()].sort((a, b) => a.ms - b.ms)[1]!;
+}
+
+/** Two questions about one folder, with the worker kept between them as it is in the editor. */
+async function inOneChat(path: string) {
+  const attachment: Attachment = { id: 'folder', label: 'project', source: { kind: 'path', path } };
+  const library = startLibrary(dist);
+  const held: Held[] = [];
+  async function ask(question: string): Promise<number> {
+    const start = performance.now();
+    await library.scan(attachment, {});
+    const excerpts = await library.focus([attachment], { question, room: 100_000, held, mediaBytes: 0 });
+    held.push(...excerpts.map(({ text: _text, ...excerpt }) => excerpt));
+    return performance.now() - start;
+  }
+
+  const delay = monitorEventLoopDelay({ resolution: 1 });
+  delay.enable();
+  // The monitor misses a block that comes before its first tick.
+  await setTimeout(10);
+  try {
+    const firstMs = await ask(QUESTION);
+    const followUpMs = await ask(FOLLOW_UP);
+    await setTimeout(10);
+    return { firstMs, followUpMs, blockMs: delay.max / 1e6 };
+  } finally {
+    delay.disable();
+    library.dispose();
+  }
+}
+
+const seconds = (ms: number) => `${(ms / 1000).toFixed(2)} s`;

@@ -1,0 +1,115 @@
+import { appendFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import type { Entry } from '../src/core/chat/entries';
+import type { LedgerRecord } from '../src/core/monitor/records';
+import { openStorage } from '../src/storage';
+import { message, reading } from '../test/unit/storage/entries';
+import type { Row } from './support/benchmark';
+import { readCorpus } from './support/corpus';
+import { inScratch } from './support/scratch';
+import { timed } from './support/timing';
+
+const DAY = 86_400_000;
+const RECORDS_A_DAY = 500;
+const CHATS = 200;
+
+export function run(): Promise<Row[]> {
+  return inScratch(async (home) => {
+    const texts = readCorpus().flatMap(({ messages }) => messages);
+    const chatOf = (length: number): Entry[] =>
+      Array.from({ length }, (_, index) =>
+        message(`m${index}`, texts[index % texts.length].slice(0, 800), index),
+      );
+
+    const open = async (length: number) => {
+      await openStorage(home, 'long').chats.open(String(length)).append(chatOf(length));
+      return timed(() => openStorage(home, 'long').chats.open(String(length)).read());
+    };
+    const small = await open(5000);
+    const large = await open(50_000);
+
+    const { chats } = openStorage(home, 'many');
+    const entries = [reading('r', texts.join('').slice(-4_000_000)), ...chatOf(200)];
+    for (let chat = 0; chat < CHATS; chat++) {
+      const log = chats.open(`c${chat}`);
+      const release = await log.lock();
+      await log.append(entries);
+      await release();
+    }
+    const withReading = await timed(() => chats.open('c0').read());
+    const list = await timed(() => chats.list());
+    const search = await timed(() => chats.list('in none of these chats'));
+
+    await fillLedger(home);
+    const { ledger } = openStorage(home, '');
+    const year = await timed(() => ledger.read(0));
+    const again = await timed(() => ledger.read(0));
+    const blockMs = Math.max(...[large, withReading, list, search, year, again].map((each) => each.blockMs));
+
+    return [
+      {
+        what: 'Reading the log of 5,000 messages',
+        leeway: ms(small),
+        target: 'under 1 s',
+        met: small.ms < 1000,
+      },
+      {
+        what: 'Reading the log of 50,000 messages',
+        leeway: `${ms(large)}, ${(large.ms / small.ms).toFixed(1)} times as long`,
+        target: 'at most 12 times as long',
+        met: large.ms <= 12 * small.ms,
+      },
+      {
+        what: `Listing and searching ${CHATS} chats, each with 4 MB attached`,
+        leeway: `list ${ms(list)}, search ${ms(search)}`,
+      },
+      {
+        what: `Reading a year of usage, ${RECORDS_A_DAY} requests a day`,
+        leeway: `${ms(year)}, then ${ms(again)}`,
+      },
+      {
+        what: 'Longest block of the thread in those reads',
+        leeway: ms({ ms: blockMs }),
+        target: 'at most 50 ms',
+        met: blockMs <= 50,
+      },
+    ];
+  });
+}
+
+/** Writes each month at once, since 180,000 durable appends would take minutes. */
+async function fillLedger(home: string): Promise<void> {
+  const usage = { input: 52_000, cached: 48_000, output: 700, thinking: 300 };
+  const request = {
+    account: 'key',
+    model: 'gemini-3.8-flash',
+    outcome: 'complete',
+    tokens: 52_000,
+    budget: 1_048_576,
+  };
+  const { ledger } = openStorage(home, '');
+  for (let month = 0; month < 12; month++) {
+    const start = Date.UTC(2026, month);
+    const records = Array.from(
+      { length: ((Date.UTC(2026, month + 1) - start) / DAY) * RECORDS_A_DAY },
+      (_, index): LedgerRecord => ({
+        kind: 'request',
+        purpose: 'chat',
+        at: start + (index * DAY) / RECORDS_A_DAY,
+        ...request,
+        usage,
+      }),
+    );
+    await ledger.append(records[0]);
+    const file = join(home, 'ledger', `2026-${String(month + 1).padStart(2, '0')}.jsonl`);
+    await appendFile(
+      file,
+      records
+        .slice(1)
+        .map((record) => `\n${JSON.stringify(record)}\n`)
+        .join(''),
+    );
+  }
+}
+
+const ms = (time: { ms: number }) => `${time.ms.toFixed(0)} ms`;
