@@ -1,6 +1,6 @@
 import { appendFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import type { Entry } from '../src/core/chat/entries';
+import type { Entry } from '../src/core/chat/transcript/entries';
 import type { LedgerRecord } from '../src/core/monitor/records';
 import { openStorage } from '../src/storage';
 import { message, reading } from '../test/unit/storage/entries';

@@ -1,8 +1,8 @@
 import type { Meter } from '../core/budget/meter';
 import type { ChatEvent, Draft } from '../core/chat/api';
 import { textOf } from '../core/chat/content';
-import type { Message } from '../core/chat/entries';
-import { isUnfinished } from '../core/chat/history';
+import type { Message } from '../core/chat/transcript/entries';
+import { isUnfinished } from '../core/chat/transcript/history';
 import type { ChatSession } from '../core/chat/session';
 import { describeCoverage } from '../core/context/coverage';
 import { EXIT } from './exit-codes';

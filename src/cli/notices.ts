@@ -1,6 +1,6 @@
 import type { Meter } from '../core/budget/meter';
 import type { Action, Notice } from '../core/chat/notice';
-import type { CompressionReport } from '../core/chat/entries';
+import type { CompressionReport } from '../core/chat/transcript/entries';
 import { formatCount, formatShort, formatUsd } from '../core/format';
 import { describeBasis, describeBudget, describeUsage, progressBar } from '../core/monitor/describe';
 import { oneLine } from './terminal';

@@ -6,7 +6,7 @@ import { LeewayError } from '../core/errors';
 import { formatCount } from '../core/format';
 import type { ReadOptions } from '../core/ports/library';
 import { excludedIn, ignoredBy, layersInside, pathWithin, type Layer } from './ignore-rules';
-import { LIMITS, MEGABYTE, type Limits } from './limits';
+import { LIMITS, MEGABYTE, type FolderLimits } from './limits';
 import { isBinaryName, isMediaName, isSecretName, isVersionControlName } from './names';
 import type { Pause } from './pause';
 import { reasonFor, Unreadable } from './unreadable';
@@ -28,7 +28,7 @@ export async function walk(
   folder: string,
   exclude: ReadOptions['exclude'],
   pause: Pause,
-  limits: Limits = LIMITS,
+  limits: FolderLimits = LIMITS,
 ): Promise<{ files: FoundFile[]; skipped: Skipped[] }> {
   const root = resolve(folder);
   const realRoot = realpathSync(root);

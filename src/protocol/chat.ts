@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { readModeSchema } from '../core/attachments/attachment';
 import type { Meter } from '../core/budget/meter';
 import type { CompressionPreview, Confirmation } from '../core/chat/api';
-import { markSchema } from '../core/chat/entries';
+import { markSchema } from '../core/chat/transcript/entries';
 import type { Activity, AttachmentQuote, ChatItem, CoveredFile } from '../core/chat/items';
 import { actionSchema, type Notice } from '../core/chat/notice';
 import type { Reading } from '../core/monitor/describe';

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import type { Meter } from '../core/budget/meter';
 import type { KnownQuota } from '../core/chat/api';
-import { markSchema } from '../core/chat/entries';
+import { markSchema } from '../core/chat/transcript/entries';
 import { actionSchema } from '../core/chat/notice';
 import type { Reading } from '../core/monitor/describe';
 import type { Report } from '../core/monitor/report';

@@ -3,10 +3,10 @@ import { join } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import * as z from 'zod';
 import { textOf } from '../core/chat/content';
-import type { Entry } from '../core/chat/entries';
-import { chatJournal } from './chat-journal';
+import type { Entry } from '../core/chat/transcript/entries';
+import { chatLines } from './chat-lines';
 import { PRIVATE_FILE, readCache, writeCache } from './disk';
-import { cursorSchema, FORMAT_VERSION, START } from './journal';
+import { cursorSchema, FORMAT_VERSION, START } from './json-lines';
 import { CHUNK_BYTES } from './lines';
 
 const TITLE_LENGTH = 80;
@@ -41,14 +41,14 @@ export interface ChatIndex {
 export async function indexChat(folder: string): Promise<ChatIndex | undefined> {
   const summaryPath = join(folder, 'summary.json');
   const searchPath = join(folder, 'search.txt');
-  const journal = chatJournal(folder);
+  const log = chatLines(folder);
 
   let known = (await readCache(summaryPath, summarySchema)) ?? EMPTY;
   const searchFile = await stat(searchPath).catch(() => undefined);
-  let batch = (searchFile?.size ?? 0) >= known.searchBytes && (await journal.read(known.cursor, 'reading'));
+  let batch = (searchFile?.size ?? 0) >= known.searchBytes && (await log.read(known.cursor, 'reading'));
   if (!batch) {
     known = EMPTY;
-    batch = await journal.read(START, 'reading');
+    batch = await log.read(START, 'reading');
   }
   if (!batch) return undefined;
 

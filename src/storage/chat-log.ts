@@ -1,20 +1,20 @@
 import * as l10n from '@vscode/l10n';
 import { setTimeout } from 'node:timers/promises';
-import pLimit from 'p-limit';
-import type { Entry } from '../core/chat/entries';
+import type { Entry } from '../core/chat/transcript/entries';
 import { LeewayError } from '../core/errors';
 import type { ChatLog, LogContents } from '../core/ports/storage';
+import { Queue } from '../core/queue';
 import { indexChat } from './chat-index';
-import { chatJournal } from './chat-journal';
-import { START, type Batch, type Journal } from './journal';
+import { chatLines } from './chat-lines';
+import { START, type Batch, type JsonLines } from './json-lines';
 import { acquireLock } from './lock';
 
 /** Long enough for another process to finish the write that it is in the middle of. */
 const SETTLE_MS = 100;
 
 export class FileChatLog implements ChatLog {
-  private readonly journal: Journal<Entry>;
-  private readonly inTurn = pLimit(1);
+  private readonly file: JsonLines<Entry>;
+  private readonly queue = new Queue();
   private cursor = START;
   /** The ids read or appended so far. An append that failed halfway and was tried again repeats some. */
   private readonly known = new Set<string>();
@@ -25,16 +25,16 @@ export class FileChatLog implements ChatLog {
     private readonly folder: string,
     id: string,
   ) {
-    this.journal = chatJournal(folder, id);
+    this.file = chatLines(folder, id);
   }
 
   read(): Promise<LogContents> {
-    return this.inTurn(async () => {
+    return this.queue.run(async () => {
       const contents: LogContents = { entries: [], problems: [] };
       let batch = await this.readOn();
       if (batch?.isTorn && !this.reportedLines.has(batch.cursor.line)) {
         await setTimeout(SETTLE_MS);
-        const rest = await this.journal.read(batch.cursor);
+        const rest = await this.file.read(batch.cursor);
         if (rest) batch = joined(batch, rest);
       }
       if (!batch) return contents;
@@ -48,9 +48,9 @@ export class FileChatLog implements ChatLog {
   }
 
   append(entries: Entry[]): Promise<void> {
-    return this.inTurn(async () => {
+    return this.queue.run(async () => {
       if (entries.length === 0) return;
-      const cursor = await this.journal.append(entries, this.cursor);
+      const cursor = await this.file.append(entries, this.cursor);
       // Work that finishes after a Delete must not bring part of the chat back.
       if (!cursor) throw new LeewayError(l10n.t('This chat has been deleted. Start a new chat to go on.'));
       this.cursor = cursor;
@@ -72,12 +72,12 @@ export class FileChatLog implements ChatLog {
 
   /** A log that was cut shorter, as by restoring a backup, is read again from its start. */
   private async readOn(): Promise<Batch<Entry> | undefined> {
-    return (await this.journal.read(this.cursor)) ?? this.journal.read({ ...START, file: this.cursor.file });
+    return (await this.file.read(this.cursor)) ?? this.file.read({ ...START, file: this.cursor.file });
   }
 
   /** A torn line gets the same words before and after the log grows past it, so it is one cause throughout. */
   private describeDamage(line: number): string {
-    return l10n.t('Line {0} of {1} is damaged or incomplete, and was passed over.', line, this.journal.path);
+    return l10n.t('Line {0} of {1} is damaged or incomplete, and was passed over.', line, this.file.path);
   }
 }
 

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import pLimit from 'p-limit';
 import type { ChatListing, ChatLog, ChatStore } from '../core/ports/storage';
 import { indexChat } from './chat-index';
-import { chatJournal } from './chat-journal';
+import { chatLines } from './chat-lines';
 import { FileChatLog } from './chat-log';
 import { hashedName, namesIn, onDisk, unlessMissing } from './disk';
 
@@ -28,7 +28,7 @@ export class FileChatStore implements ChatStore {
   }
 
   exists(id: string): Promise<boolean> {
-    const { path } = chatJournal(this.folderOf(id));
+    const { path } = chatLines(this.folderOf(id));
     return onDisk('read', path, async () => Boolean((await stat(path).catch(unlessMissing))?.size));
   }
 
@@ -44,9 +44,9 @@ export class FileChatStore implements ChatStore {
 
   private async listingOf(name: string, query: string): Promise<ChatListing | undefined> {
     const folder = join(this.folder, name);
-    const journal = chatJournal(folder);
+    const log = chatLines(folder);
     const id = HASHED_FOLDER.test(name)
-      ? await journal.readId().catch(() => undefined)
+      ? await log.readId().catch(() => undefined)
       : PLAIN_FOLDER.exec(name)?.[1];
     if (id === undefined) return undefined;
     try {
@@ -55,7 +55,7 @@ export class FileChatStore implements ChatStore {
       return { id, title: index.title || id, updatedAt: index.updatedAt };
     } catch {
       // A chat that cannot be read is listed by its id, and opening it tells the user why.
-      const file = await stat(journal.path).catch(() => undefined);
+      const file = await stat(log.path).catch(() => undefined);
       return file && !query ? { id, title: id, updatedAt: file.mtimeMs } : undefined;
     }
   }

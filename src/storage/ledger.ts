@@ -1,9 +1,9 @@
 import { join } from 'node:path';
-import pLimit from 'p-limit';
 import { ledgerRecordSchema, type LedgerRecord } from '../core/monitor/records';
 import type { Ledger } from '../core/ports/storage';
+import { Queue } from '../core/queue';
 import { namesIn, onDisk } from './disk';
-import { Journal, START, type Cursor } from './journal';
+import { JsonLines, START, type Cursor } from './json-lines';
 
 const MONTH_FILE = /^\d{4}-\d\d\.jsonl$/;
 
@@ -13,14 +13,14 @@ function fileOf(time: number): string {
 }
 
 export class FileLedger implements Ledger {
-  private readonly inTurn = pLimit(1);
+  private readonly queue = new Queue();
   private readonly months = new Map<string, { cursor: Cursor; records: LedgerRecord[] }>();
 
   constructor(private readonly folder: string) {}
 
   append(record: LedgerRecord): Promise<void> {
     return this.onTurn('write', async () => {
-      await this.journal(fileOf(record.at)).append([record], START);
+      await this.month(fileOf(record.at)).append([record], START);
     });
   }
 
@@ -39,7 +39,7 @@ export class FileLedger implements Ledger {
 
   private async readMonth(name: string): Promise<LedgerRecord[]> {
     const known = this.months.get(name);
-    const batch = await this.journal(name).read(known?.cursor ?? START);
+    const batch = await this.month(name).read(known?.cursor ?? START);
     // A file that was removed or replaced is forgotten, and read afresh.
     if (!batch) return this.months.delete(name) ? this.readMonth(name) : [];
     let records = known?.records ?? [];
@@ -48,11 +48,11 @@ export class FileLedger implements Ledger {
     return records;
   }
 
-  private journal(name: string): Journal<LedgerRecord> {
-    return new Journal(join(this.folder, name), ledgerRecordSchema, { format: 'leeway-ledger' });
+  private month(name: string): JsonLines<LedgerRecord> {
+    return new JsonLines(join(this.folder, name), ledgerRecordSchema, { format: 'leeway-ledger' });
   }
 
   private onTurn<T>(access: 'read' | 'write', work: () => Promise<T>): Promise<T> {
-    return this.inTurn(() => onDisk(access, this.folder, work));
+    return this.queue.run(() => onDisk(access, this.folder, work));
   }
 }

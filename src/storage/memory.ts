@@ -1,27 +1,28 @@
 import { join } from 'node:path';
-import pLimit from 'p-limit';
 import * as z from 'zod';
 import type { Memory } from '../core/ports/storage';
+import { Queue } from '../core/queue';
 import { hashedName, makeFolder, onDisk, readCache, writeCache } from './disk';
-import { FORMAT_VERSION } from './journal';
+import { FORMAT_VERSION } from './json-lines';
 
 const fileSchema = z.object({ version: z.literal(FORMAT_VERSION), value: z.unknown().optional() });
 
 /** One file for each key, so that two processes cannot undo each other's changes to different keys. */
 export class FileMemory implements Memory {
-  private readonly inTurn = pLimit(1);
+  private readonly queue = new Queue();
 
   constructor(private readonly folder: string) {}
 
   get(key: string): Promise<unknown> {
-    return this.inTurn(async () => (await readCache(this.pathOf(key), fileSchema))?.value);
+    return this.queue.run(async () => (await readCache(this.pathOf(key), fileSchema))?.value);
   }
 
   set(key: string, value: unknown): Promise<void> {
-    return this.inTurn(onDisk<void>, 'write', this.folder, async () => {
+    const write = async () => {
       await makeFolder(this.folder);
       await writeCache(this.pathOf(key), { version: FORMAT_VERSION, value });
-    });
+    };
+    return this.queue.run(() => onDisk('write', this.folder, write));
   }
 
   private pathOf(key: string): string {

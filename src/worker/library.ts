@@ -10,13 +10,13 @@ import type { Tokenizer } from '../tokenizer';
 import { ChatIndex } from './chat-index';
 import { locate, read } from './lookup';
 import { selectFocus, selectSlice, selectWhole } from './selection';
-import { Shelf } from './shelf';
+import { Holdings } from './holdings';
 
 /** The library on the calling thread, as the worker runs it. */
 export function createLibrary(tokenizer: Tokenizer, startAssistant?: () => Assistant): Library {
   const count = (text: string) => tokenizer.count(text);
   const counters = { count, media: new MediaCounter(count), startAssistant };
-  const shelf = new Shelf(counters);
+  const holdings = new Holdings(counters);
   const chats = new Map<string, ChatIndex>();
 
   async function countMessage(parts: Part[], pause: Pause): Promise<number> {
@@ -34,23 +34,24 @@ export function createLibrary(tokenizer: Tokenizer, startAssistant?: () => Assis
     abridge: async (text, room) => abridge(text, room, count),
     divide: async (text, room) => divide(text, room, count),
 
-    scan: async (attachment, options, signal) => (await shelf.scan(attachment, options, signal)).scan,
-    maskedText: async (attachment) => (await shelf.snapshots([attachment]))[0]?.files[0]?.text ?? '',
+    scan: async (attachment, options, signal) => (await holdings.scan(attachment, options, signal)).scan,
+    maskedText: async (attachment) => (await holdings.snapshots([attachment]))[0]?.files[0]?.text ?? '',
     countFiles: (paths, options, signal) => countFiles(paths, options, counters, createPause(signal)),
     async whole(attachment, held) {
-      const snapshots = await shelf.snapshots([attachment]);
+      const snapshots = await holdings.snapshots([attachment]);
       return snapshots.flatMap((snapshot) => selectWhole(snapshot, held, count));
     },
     focus: (attachments, query, signal) =>
-      shelf.withIndexes(attachments, signal, (indexes, snapshots) =>
+      holdings.withIndexes(attachments, signal, (indexes, snapshots) =>
         selectFocus(indexes, snapshots, query, count),
       ),
     slice: async (attachments, from, room, mediaBytes) =>
-      selectSlice(await shelf.snapshots(attachments), from, room, mediaBytes, count),
+      selectSlice(await holdings.snapshots(attachments), from, room, mediaBytes, count),
     search: (attachments, query, room, signal) =>
-      shelf.withIndexes(attachments, signal, (indexes) => search(indexes, query, room, count)),
-    read: async (attachments, target, room) => read(await shelf.snapshots(attachments), target, room, count),
-    locate: async (attachments, path) => locate(await shelf.snapshots(attachments), path),
+      holdings.withIndexes(attachments, signal, (indexes) => search(indexes, query, room, count)),
+    read: async (attachments, target, room) =>
+      read(await holdings.snapshots(attachments), target, room, count),
+    locate: async (attachments, path) => locate(await holdings.snapshots(attachments), path),
 
     lastIndexed: async (chat) => chats.get(chat)?.lastId(),
     async index(chat, messages, reset) {
@@ -62,7 +63,7 @@ export function createLibrary(tokenizer: Tokenizer, startAssistant?: () => Assis
 
     async release(ids) {
       for (const id of ids) {
-        shelf.release(id);
+        holdings.release(id);
         chats.delete(id);
       }
     },

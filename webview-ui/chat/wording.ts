@@ -1,5 +1,5 @@
 import * as l10n from '@vscode/l10n';
-import type { CompressionReport } from '../../src/core/chat/entries';
+import type { CompressionReport } from '../../src/core/chat/transcript/entries';
 import { formatCount, formatShort, formatUsd } from '../../src/core/format';
 
 export function describeTokens(tokens: number): string {

@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { messageOf } from '../errors';
 import type { Memory } from '../ports/storage';
 import type { Clock, Logger } from '../ports/system';
+import { Queue } from '../queue';
 import type { Quota } from '../recovery/failure';
 import type { Tier } from '../settings';
 import { calibrate } from './calibration';
@@ -34,7 +35,7 @@ export type ModelLessons = z.infer<typeof modelSchema>;
 
 /** What the server's replies have taught about one account. Limits expire, so that a stray error does no lasting harm. */
 export class Lessons {
-  private writing = Promise.resolve();
+  private readonly changes = new Queue();
   /** What could not be stored still holds for this process. */
   private readonly unsaved = new Map<string, unknown>();
 
@@ -86,11 +87,10 @@ export class Lessons {
 
   /** Merges a change into what is known. Changes take turns, so that parallel requests lose none. */
   update(model: string, change: (known: ModelLessons) => Partial<ModelLessons>): Promise<void> {
-    this.writing = this.writing.then(async () => {
+    return this.changes.run(async () => {
       const known = await this.about(model);
       await this.set(`model/${model}`, { ...known, ...change(known) });
     });
-    return this.writing;
   }
 
   private async get(name: string): Promise<unknown> {

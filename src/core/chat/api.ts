@@ -5,7 +5,7 @@ import type { ReadOptions } from '../ports/library';
 import type { ToolDeclaration } from '../ports/model';
 import type { StrategyName } from '../settings';
 import type { Content } from './content';
-import type { CompressionReport } from './entries';
+import type { CompressionReport } from './transcript/entries';
 import type { Activity, AttachmentQuote } from './items';
 import type { Notice } from './notice';
 

@@ -5,7 +5,7 @@ import {
   sketchCompression,
   type Compression,
   type Summarised,
-} from '../context/compression';
+} from '../context/compression/compression';
 import { labelOf, stableGauge } from '../context/gauge';
 import { goalOf, type Desk } from '../context/planner';
 import { proseOf } from '../context/ruler';
@@ -15,8 +15,8 @@ import { LeewayError } from '../errors';
 import { newId } from '../hash';
 import { sum, tokensOf } from '../sum';
 import type { CompressionPreview, CompressOptions, PreviewGroup } from './api';
-import { clearCost } from './clearance';
-import type { Message } from './entries';
+import { clearCost } from './turn/clearance';
+import type { Message } from './transcript/entries';
 import { defaultTarget } from './measuring';
 import type { Workroom } from './workroom';
 

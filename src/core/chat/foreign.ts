@@ -12,8 +12,8 @@ import type { Services } from '../services';
 import { tokensOf } from '../sum';
 import type { ForeignRequest, Host } from './api';
 import type { Part } from './content';
-import { messagesOf } from './from-contents';
-import { isQuestion, readHistory } from './history';
+import { messagesOf } from './transcript/from-contents';
+import { isQuestion, readHistory } from './transcript/history';
 import { USUAL_REPLY_TOKENS } from './measuring';
 import type { Notice } from './notice';
 

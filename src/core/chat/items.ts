@@ -1,6 +1,6 @@
 import type { ReadMode, Scan } from '../attachments/attachment';
 import type { Usage } from './content';
-import type { CompressionReport, Coverage, Finish, Mark } from './entries';
+import type { CompressionReport, Coverage, Finish, Mark } from './transcript/entries';
 import type { Notice } from './notice';
 
 /** Whether the next request carries a message word for word, by its start and end, or not at all. */

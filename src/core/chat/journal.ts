@@ -6,7 +6,7 @@ import type { Clock } from '../ports/system';
 import type { ChatEvent } from './api';
 import type { Activity, NoticeItem } from './items';
 import type { Notice } from './notice';
-import { Transcript } from './transcript';
+import { Transcript } from './transcript/transcript';
 
 /** One chat's transcript, the right to extend it, and those who are watching it. */
 export class Journal {

@@ -1,8 +1,8 @@
 import { isPaste, pasteId } from '../context/subject';
 import { describeCall } from '../context/tools';
 import { textOf, thinkingOf } from './content';
-import type { Checkpoint, Mark, Message } from './entries';
-import { hasCalls, isQuestion, type History } from './history';
+import type { Checkpoint, Mark, Message } from './transcript/entries';
+import { hasCalls, isQuestion, type History } from './transcript/history';
 import type { AnswerItem, ChatItem, CheckpointItem, QuestionItem, Standing } from './items';
 import type { Workroom } from './workroom';
 

@@ -1,7 +1,7 @@
 import * as l10n from '@vscode/l10n';
 import type { Attachment, Source } from '../attachments/attachment';
 import { attachmentOf } from '../attachments/naming';
-import type { Compression } from '../context/compression';
+import type { Compression } from '../context/compression/compression';
 import { filesIn } from '../context/coverage';
 import { labelOf } from '../context/gauge';
 import { isPaste } from '../context/subject';
@@ -17,18 +17,18 @@ import type {
   NextRequest,
   SendResult,
 } from './api';
-import { missingMessage } from './branching';
+import { missingMessage } from './transcript/branching';
 import { editSummary, previewCompression, storeCheckpoint, undoCompression } from './compressing';
 import { textOf } from './content';
-import type { Entry, Mark } from './entries';
-import { isQuestion, type History } from './history';
+import type { Entry, Mark } from './transcript/entries';
+import { isQuestion, type History } from './transcript/history';
 import type { Activity, ChatItem, CoveredFile } from './items';
 import { measure } from './measuring';
 import { nextRequest } from './next-request';
 import type { Notice } from './notice';
 import { Presenter } from './presenter';
-import { answerAgain, continueReply, noticeOf, openQuestion, resend, sendDraft } from './sending';
-import type { Transcript } from './transcript';
+import { answerAgain, continueReply, noticeOf, openQuestion, resend, sendDraft } from './turn/sending';
+import type { Transcript } from './transcript/transcript';
 import { attachmentsIn, Workroom } from './workroom';
 
 /** One chat, as the editor and the CLI use it. It does one thing at a time, and Stop ends that thing. */

@@ -1,6 +1,6 @@
 import * as l10n from '@vscode/l10n';
 import { roomOf, type Limits, type Room } from '../budget/limits';
-import type { Message } from '../chat/entries';
+import type { Message } from '../chat/transcript/entries';
 import type { Action, Notice } from '../chat/notice';
 import { LeewayError } from '../errors';
 import { formatCount } from '../format';

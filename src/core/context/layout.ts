@@ -1,6 +1,6 @@
 import { mediaBytesOf, type Part } from '../chat/content';
-import type { Message, Reading, Selection } from '../chat/entries';
-import { hasCalls, hasResults } from '../chat/history';
+import type { Message, Reading, Selection } from '../chat/transcript/entries';
+import { hasCalls, hasResults } from '../chat/transcript/history';
 import { tokensOf } from '../sum';
 import { breathe } from './breathe';
 import { FILLER, FOCUS_HEADING, GAP_NOTE, SUMMARY_HEADING } from './prompts';

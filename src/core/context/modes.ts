@@ -1,7 +1,7 @@
 import type { Attachment, ReadMode, Scan } from '../attachments/attachment';
 import type { Room } from '../budget/limits';
-import type { Selection } from '../chat/entries';
-import type { History } from '../chat/history';
+import type { Selection } from '../chat/transcript/entries';
+import type { History } from '../chat/transcript/history';
 import { sum } from '../sum';
 import type { Subject } from './subject';
 

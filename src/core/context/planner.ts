@@ -1,5 +1,5 @@
 import type { Limits } from '../budget/limits';
-import type { Reading } from '../chat/entries';
+import type { Reading } from '../chat/transcript/entries';
 import type { Library } from '../ports/library';
 import type { Clock } from '../ports/system';
 import type { Fitted } from '../recovery/call';
@@ -13,7 +13,7 @@ import {
   type Sketch,
   type Summarised,
   type SummaryNeed,
-} from './compression';
+} from './compression/compression';
 import { CannotFit } from './essentials';
 import { stableGauge } from './gauge';
 import { LEAST_FOCUS_SHARE } from './modes';
@@ -22,7 +22,7 @@ import { ceilingOf, planFocus, questionText, readFocus, readWhole, wantedFocus }
 import type { Recall } from './recall';
 import type { Ruler } from './ruler';
 import { contentsOf, noteSlot, type Slot } from './slots';
-import { STRATEGY } from './strategies';
+import { STRATEGY } from './compression/strategies';
 import type { Subject } from './subject';
 import { readingTokens, surveyOf, viewOf, type Survey } from './survey';
 import { TOOLS } from './tools';

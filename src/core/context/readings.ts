@@ -1,7 +1,7 @@
 import type { Excerpt, Held } from '../attachments/attachment';
 import { textOf } from '../chat/content';
-import type { Reading } from '../chat/entries';
-import { unstored } from '../chat/transcript';
+import type { Reading } from '../chat/transcript/entries';
+import { unstored } from '../chat/transcript/transcript';
 import type { Library } from '../ports/library';
 import { sum, tokensOf } from '../sum';
 import { LEAST_FOCUS_SHARE } from './modes';

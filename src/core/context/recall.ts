@@ -1,5 +1,5 @@
-import type { Message } from '../chat/entries';
-import { hasCalls, hasResults, type History } from '../chat/history';
+import type { Message } from '../chat/transcript/entries';
+import { hasCalls, hasResults, type History } from '../chat/transcript/history';
 import type { Library, Recalled, Utterance } from '../ports/library';
 import { Queue } from '../queue';
 import { proseOf } from './ruler';

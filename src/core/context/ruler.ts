@@ -1,5 +1,5 @@
 import { countableText, textOf, type Part } from '../chat/content';
-import type { Message } from '../chat/entries';
+import type { Message } from '../chat/transcript/entries';
 import type { Library } from '../ports/library';
 import { MEDIA_NOTE, STUB } from './prompts';
 

@@ -1,6 +1,6 @@
 import type { Breakdown } from '../budget/meter';
 import { countableText, type Content, type Part, type Role } from '../chat/content';
-import type { Message, Reading } from '../chat/entries';
+import type { Message, Reading } from '../chat/transcript/entries';
 import { SIGNATURE_PLACEHOLDER } from './prompts';
 
 /** One piece of a view, in the form in which it is sent. */

@@ -1,7 +1,7 @@
 import { replaysThoughts } from '../budget/catalogue';
 import type { Part } from '../chat/content';
-import type { Message } from '../chat/entries';
-import { hasCalls, isQuestion, type History } from '../chat/history';
+import type { Message } from '../chat/transcript/entries';
+import { hasCalls, isQuestion, type History } from '../chat/transcript/history';
 import { sum } from '../sum';
 
 const STUB_TOKENS = 20;

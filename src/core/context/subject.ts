@@ -1,6 +1,6 @@
 import type { Attachment, Scan } from '../attachments/attachment';
-import type { Message, Selection } from '../chat/entries';
-import type { History } from '../chat/history';
+import type { Message, Selection } from '../chat/transcript/entries';
+import type { History } from '../chat/transcript/history';
 import type { ToolDeclaration } from '../ports/model';
 import type { Settings } from '../settings';
 

@@ -1,7 +1,7 @@
 import type { Attachment } from '../attachments/attachment';
 import type { Limits } from '../budget/limits';
 import { mediaBytesOf, textOf } from '../chat/content';
-import type { Message, Reading, Selection } from '../chat/entries';
+import type { Message, Reading, Selection } from '../chat/transcript/entries';
 import { sum, tokensOf } from '../sum';
 import { breathe } from './breathe';
 import { essentialsOf, type Essentials } from './essentials';

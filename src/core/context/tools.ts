@@ -2,7 +2,7 @@ import * as l10n from '@vscode/l10n';
 import * as z from 'zod';
 import type { Attachment } from '../attachments/attachment';
 import type { Part } from '../chat/content';
-import type { History } from '../chat/history';
+import type { History } from '../chat/transcript/history';
 import type { Library } from '../ports/library';
 import type { ToolDeclaration } from '../ports/model';
 import { tokensOf } from '../sum';

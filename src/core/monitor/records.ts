@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { usageSchema } from '../chat/content-schemas';
-import { compressionReportSchema } from '../chat/entries';
+import { compressionReportSchema } from '../chat/transcript/entries';
 
 /** `chat` is missing for requests of other extensions. */
 const stamped = z.object({ at: z.number(), chat: z.string().optional() });

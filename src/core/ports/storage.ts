@@ -1,4 +1,4 @@
-import type { Entry } from '../chat/entries';
+import type { Entry } from '../chat/transcript/entries';
 import type { LedgerRecord } from '../monitor/records';
 
 export interface ChatListing {

@@ -1,6 +1,6 @@
 import * as l10n from '@vscode/l10n';
 import { textOf, thinkingOf, type Part } from '../chat/content';
-import type { Checkpoint, Entry, Message } from '../chat/entries';
+import type { Checkpoint, Entry, Message } from '../chat/transcript/entries';
 import { formatCount, formatShort } from '../format';
 import { EXPORT_FORMAT } from './format';
 import { closeFences, fenced, literal } from './markdown';

@@ -1,6 +1,6 @@
 import * as l10n from '@vscode/l10n';
 import type { Content } from '../chat/content';
-import type { Entry } from '../chat/entries';
+import type { Entry } from '../chat/transcript/entries';
 import type { Notice } from '../chat/notice';
 import { LeewayError } from '../errors';
 import { Changes, isObject, refuse } from './checks';

@@ -1,7 +1,7 @@
 import * as l10n from '@vscode/l10n';
 import * as z from 'zod';
 import type { Attachment } from '../attachments/attachment';
-import { entrySchema, type Entry } from '../chat/entries';
+import { entrySchema, type Entry } from '../chat/transcript/entries';
 import { LeewayError } from '../errors';
 import { check, refuse, type Changes, type JsonObject } from './checks';
 import { EXPORT_FORMAT } from './format';

@@ -1,6 +1,6 @@
 import type { Part } from '../chat/content';
-import type { Entry } from '../chat/entries';
-import { messagesOf } from '../chat/from-contents';
+import type { Entry } from '../chat/transcript/entries';
+import { messagesOf } from '../chat/transcript/from-contents';
 import type { Library } from '../ports/library';
 
 interface Counted {

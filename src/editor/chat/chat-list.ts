@@ -3,7 +3,7 @@ import type { Leeway } from '../../core/leeway';
 import type { ChatListing } from '../../core/ports/storage';
 import { withoutIcons } from '../plain-text';
 import type { CurrentChat } from './current-chat';
-import { SerialTask } from './serial-task';
+import { SerialTask } from '../serial-task';
 
 const SEARCH_DELAY_MS = 120;
 

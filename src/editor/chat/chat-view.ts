@@ -8,7 +8,7 @@ import type { CurrentChat } from './current-chat';
 import { FileFinder } from './file-finder';
 import { handleIntent } from './intents';
 import { PageFeed } from './page-feed';
-import { SerialTask } from './serial-task';
+import { SerialTask } from '../serial-task';
 
 /** Changes reach the page at most this often, however fast a reply streams. */
 const FRAME_MS = 33;

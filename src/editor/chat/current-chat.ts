@@ -11,7 +11,7 @@ import { Queue } from '../../core/queue';
 import { type Reading, readingOf } from '../../core/monitor/describe';
 import type { ImportedChat } from '../../core/transfer/import';
 import { SavedDraft } from './saved-draft';
-import { SerialTask } from './serial-task';
+import { SerialTask } from '../serial-task';
 
 const LAST_CHAT_KEY = 'leeway.lastChat';
 const MEASURE_DELAY_MS = 150;

@@ -10,7 +10,7 @@ import {
 import type { Draft } from '../../core/chat/api';
 import type { ChatSession } from '../../core/chat/session';
 import type { Memory } from '../../core/ports/storage';
-import { SerialTask } from './serial-task';
+import { SerialTask } from '../serial-task';
 
 const STATE_KEY = 'leeway.draft';
 const SAVE_DELAY_MS = 200;

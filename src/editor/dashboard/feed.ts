@@ -6,7 +6,7 @@ import type { LedgerRecord } from '../../core/monitor/records';
 import { reachOf, reportOf, type Report } from '../../core/monitor/report';
 import type { ToDashboard } from '../../protocol/dashboard';
 import type { CurrentChat } from '../chat/current-chat';
-import { SerialTask } from '../chat/serial-task';
+import { SerialTask } from '../serial-task';
 import { turnsLeft } from './alerts';
 import type { Preferences } from './preferences';
 

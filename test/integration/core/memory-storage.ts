@@ -1,4 +1,4 @@
-import { entrySchema } from '../../../src/core/chat/entries';
+import { entrySchema } from '../../../src/core/chat/transcript/entries';
 import { ledgerRecordSchema } from '../../../src/core/monitor/records';
 
 const stored = (value) => JSON.parse(JSON.stringify(value));

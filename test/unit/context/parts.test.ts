@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { largestPart } from '../../../src/core/context/errand';
+import { largestPart } from '../../../src/core/context/everything/errand';
 
 describe('the parts of a complete reading', () => {
   it('are a sixteenth of a large input, within the room, and one part where that holds it all', () => {

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { faultOfSummary } from '../../../src/core/context/summary-check';
+import { faultOfSummary } from '../../../src/core/context/compression/summary-check';
 
 const faultOf = (text) => faultOfSummary({ text, tokens: 30, truncated: false }, 1000, 100);
 

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
 import { partSchema } from '../../../src/core/chat/content-schemas';
-import { entrySchema } from '../../../src/core/chat/entries';
+import { entrySchema } from '../../../src/core/chat/transcript/entries';
 import { LeewayError } from '../../../src/core/errors';
 import { toJson, toMarkdown } from '../../../src/core/transfer/export';
 import { parseImport } from '../../../src/core/transfer/import';

@@ -1,5 +1,5 @@
 import * as l10n from '@vscode/l10n';
-import type { Finish } from '../../../src/core/chat/entries';
+import type { Finish } from '../../../src/core/chat/transcript/entries';
 import type { AnswerItem } from '../../../src/core/chat/items';
 import { formatCount, formatShort } from '../../../src/core/format';
 import type { Streamed } from '../../../src/protocol/chat';

@@ -1,19 +1,19 @@
 import * as l10n from '@vscode/l10n';
-import type { Excerpt } from '../attachments/attachment';
-import type { Limits } from '../budget/limits';
-import { textOf, type Part } from '../chat/content';
-import type { Digest } from '../chat/entries';
-import type { Transcript } from '../chat/transcript';
-import { formatCount } from '../format';
-import { hashOf } from '../hash';
-import type { Slice } from '../ports/library';
-import type { CallResult, Fitted } from '../recovery/call';
-import type { Services } from '../services';
-import { sum, tokensOf } from '../sum';
+import type { Excerpt } from '../../attachments/attachment';
+import type { Limits } from '../../budget/limits';
+import { textOf, type Part } from '../../chat/content';
+import type { Digest } from '../../chat/transcript/entries';
+import type { Transcript } from '../../chat/transcript/transcript';
+import { formatCount } from '../../format';
+import { hashOf } from '../../hash';
+import type { Slice } from '../../ports/library';
+import type { CallResult, Fitted } from '../../recovery/call';
+import type { Services } from '../../services';
+import { sum, tokensOf } from '../../sum';
 import { largestPart, partsNeeded, Runner, tooSmall, type Errand, type Overseer } from './errand';
 import { Merger, type Unfinished } from './findings';
-import { joined } from './pack';
-import type { Counted } from './subject';
+import { joined } from '../pack';
+import type { Counted } from '../subject';
 
 const NOTHING = 'Nothing relevant.';
 

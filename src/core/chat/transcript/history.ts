@@ -1,5 +1,5 @@
-import type { Attachment } from '../attachments/attachment';
-import type { Content } from './content';
+import type { Attachment } from '../../attachments/attachment';
+import type { Content } from '../content';
 import type { Checkpoint, LinkedEntry, Mark, Message, Reading } from './entries';
 import { Places } from './places';
 

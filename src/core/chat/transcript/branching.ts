@@ -1,5 +1,5 @@
 import * as l10n from '@vscode/l10n';
-import { LeewayError } from '../errors';
+import { LeewayError } from '../../errors';
 import type { Entry, LinkedEntry, Mark, Message } from './entries';
 import { isQuestion, readHistory, type History } from './history';
 import { unstored, type Transcript } from './transcript';

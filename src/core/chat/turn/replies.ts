@@ -1,14 +1,14 @@
 import * as l10n from '@vscode/l10n';
-import { coverageOf } from '../context/coverage';
-import type { Plan } from '../context/planner';
-import { isPaste } from '../context/subject';
-import { LeewayError, messageOf } from '../errors';
-import { hashOf } from '../hash';
-import type { Sent } from '../recovery/call';
-import { sum } from '../sum';
-import { textOf, type Part } from './content';
-import type { Coverage, Digest, Finish, NewEntry } from './entries';
-import type { Workroom } from './workroom';
+import { coverageOf } from '../../context/coverage';
+import type { Plan } from '../../context/planner';
+import { isPaste } from '../../context/subject';
+import { LeewayError, messageOf } from '../../errors';
+import { hashOf } from '../../hash';
+import type { Sent } from '../../recovery/call';
+import { sum } from '../../sum';
+import { textOf, type Part } from '../content';
+import type { Coverage, Digest, Finish, NewEntry } from '../transcript/entries';
+import type { Workroom } from '../workroom';
 
 interface Ending {
   finish: Finish;

@@ -1,12 +1,12 @@
-import type { CompressionReport, Selection, Summary } from '../chat/entries';
-import type { StrategyName } from '../settings';
+import type { CompressionReport, Selection, Summary } from '../../chat/transcript/entries';
+import type { StrategyName } from '../../settings';
 import { ContextCompressor, type Pool } from './compressor';
-import { wholeTokens, type Placed } from './modes';
-import { wantedFocus } from './readings';
-import type { Ruler } from './ruler';
-import type { Step } from './steps';
+import { wholeTokens, type Placed } from '../modes';
+import { wantedFocus } from '../readings';
+import type { Ruler } from '../ruler';
+import type { Step } from '../steps';
 import { STRATEGY } from './strategies';
-import { arrange, readingTokens, unreadableReadings, type Survey } from './survey';
+import { arrange, readingTokens, unreadableReadings, type Survey } from '../survey';
 
 /** Shares of the budget. */
 const SHARE = {

@@ -1,25 +1,25 @@
 import * as l10n from '@vscode/l10n';
-import { untilAborted } from '../abort';
-import type { Plan } from '../context/planner';
-import { messageOf } from '../errors';
-import { hashOf } from '../hash';
-import type { CallResult, Sent, Witness } from '../recovery/call';
-import { expectedTokens } from '../recovery/courier';
-import { addCosts } from '../sum';
-import type { SendResult } from './api';
-import { marksOf } from './branching';
+import { untilAborted } from '../../abort';
+import type { Plan } from '../../context/planner';
+import { messageOf } from '../../errors';
+import { hashOf } from '../../hash';
+import type { CallResult, Sent, Witness } from '../../recovery/call';
+import { expectedTokens } from '../../recovery/courier';
+import { addCosts } from '../../sum';
+import type { SendResult } from '../api';
+import { marksOf } from '../transcript/branching';
 import { clearOverrun } from './clearance';
-import { prepareSummary } from './compressing';
-import { textOf } from './content';
-import type { Finish } from './entries';
+import { prepareSummary } from '../compressing';
+import { textOf } from '../content';
+import type { Finish } from '../transcript/entries';
 import { Fitter, type TurnPlan } from './fitter';
-import { isQuestion } from './history';
+import { isQuestion } from '../transcript/history';
 import { LiveMeter } from './live-meter';
-import { measure, meterOf, USUAL_REPLY_TOKENS } from './measuring';
+import { measure, meterOf, USUAL_REPLY_TOKENS } from '../measuring';
 import { storePartial, storeReply } from './replies';
 import { runCalls, type Spending } from './tool-steps';
 import { turnRecordOf } from './turn-record';
-import type { Matter, Workroom } from './workroom';
+import type { Matter, Workroom } from '../workroom';
 
 /** Answers the last question of a chat: any complete reading, then requests and tool steps until there is a reply. */
 export class Turn {

@@ -1,8 +1,8 @@
-import type { Selection, Summary } from '../chat/entries';
-import { isQuestion } from '../chat/history';
-import type { StrategyName } from '../settings';
+import type { Selection, Summary } from '../../chat/transcript/entries';
+import { isQuestion } from '../../chat/transcript/history';
+import type { StrategyName } from '../../settings';
 import { Picker } from './picker';
-import type { Step } from './steps';
+import type { Step } from '../steps';
 import { STRATEGY } from './strategies';
 
 const SUMMARY_TOKENS = { least: 100, most: 8000, heading: 10 };

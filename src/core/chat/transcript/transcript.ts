@@ -1,7 +1,7 @@
-import { newId } from '../hash';
-import type { ChatLog } from '../ports/storage';
-import type { Clock } from '../ports/system';
-import { Queue } from '../queue';
+import { newId } from '../../hash';
+import type { ChatLog } from '../../ports/storage';
+import type { Clock } from '../../ports/system';
+import { Queue } from '../../queue';
 import type { Digest, Entry, LinkedEntry, Message, NewEntry } from './entries';
 import { isQuestion, readHistory, type History } from './history';
 

@@ -1,9 +1,9 @@
 import * as l10n from '@vscode/l10n';
-import type { Attachment } from '../attachments/attachment';
-import { LeewayError } from '../errors';
-import { formatUsd } from '../format';
+import type { Attachment } from '../../attachments/attachment';
+import { LeewayError } from '../../errors';
+import { formatUsd } from '../../format';
 import type { Spending } from './tool-steps';
-import type { Workroom } from './workroom';
+import type { Workroom } from '../workroom';
 
 /** Asks about a cost above the user's limits. Rejects with the reason if the answer is no. */
 export async function clearCost(

@@ -11,8 +11,8 @@ function variantOf({ label, allowSecret = false }: Attachment): string {
 }
 
 /** All the attachments that the worker holds. */
-export class Shelf {
-  private readonly holdings = new Map<string, Map<string, Holding>>();
+export class Holdings {
+  private readonly byId = new Map<string, Map<string, Holding>>();
   /** For an attachment that one chat released while another still uses it. */
   private latestOptions: ReadOptions = {};
 
@@ -48,13 +48,13 @@ export class Shelf {
   }
 
   release(id: string): void {
-    this.holdings.delete(id);
+    this.byId.delete(id);
   }
 
   private holding(attachment: Attachment): Holding {
-    const variants = this.holdings.get(attachment.id) ?? new Map<string, Holding>();
+    const variants = this.byId.get(attachment.id) ?? new Map<string, Holding>();
     const holding = variants.get(variantOf(attachment)) ?? new Holding(this.counters);
-    this.holdings.set(attachment.id, variants.set(variantOf(attachment), holding));
+    this.byId.set(attachment.id, variants.set(variantOf(attachment), holding));
     return holding;
   }
 }

@@ -1,6 +1,6 @@
-import type { Meter } from '../budget/meter';
-import { TokenManager } from '../budget/token-manager';
-import type { Workroom } from './workroom';
+import type { Meter } from '../../budget/meter';
+import { TokenManager } from '../../budget/token-manager';
+import type { Workroom } from '../workroom';
 
 const INTERVAL_MS = 250;
 

@@ -1,14 +1,14 @@
 import * as l10n from '@vscode/l10n';
-import { roomOf, type Limits } from '../budget/limits';
-import { textOf } from '../chat/content';
-import type { Notice } from '../chat/notice';
-import type { Transcript } from '../chat/transcript';
-import { hashOf } from '../hash';
-import type { Library } from '../ports/library';
-import { tokensOf } from '../sum';
+import { roomOf, type Limits } from '../../budget/limits';
+import { textOf } from '../../chat/content';
+import type { Notice } from '../../chat/notice';
+import type { Transcript } from '../../chat/transcript/transcript';
+import { hashOf } from '../../hash';
+import type { Library } from '../../ports/library';
+import { tokensOf } from '../../sum';
 import type { Overseer, Runner } from './errand';
-import { joined } from './pack';
-import type { Counted } from './subject';
+import { joined } from '../pack';
+import type { Counted } from '../subject';
 
 const MERGE_PROMPT =
   'You merge findings from several parts of a larger input. Keep every distinct finding that bears on the ' +

@@ -1,6 +1,6 @@
-import { newId } from '../hash';
-import type { Library } from '../ports/library';
-import type { Content } from './content';
+import { newId } from '../../hash';
+import type { Library } from '../../ports/library';
+import type { Content } from '../content';
 import type { Message } from './entries';
 
 /** Handing the worker more at once would hold up this thread. */

@@ -1,6 +1,6 @@
-import type { Selection } from '../chat/entries';
-import { hasCalls, hasResults, isQuestion } from '../chat/history';
-import { stubbedTokens, type Step } from './steps';
+import type { Selection } from '../../chat/transcript/entries';
+import { hasCalls, hasResults, isQuestion } from '../../chat/transcript/history';
+import { stubbedTokens, type Step } from '../steps';
 
 /** A message cut shorter than this says nothing. */
 const LEAST_ABRIDGED = 60;

@@ -1,18 +1,18 @@
 import * as l10n from '@vscode/l10n';
-import { roomOf, type Limits } from '../budget/limits';
-import { textOf, type Part } from '../chat/content';
-import { formatCount } from '../format';
-import { hashOf } from '../hash';
-import type { Library } from '../ports/library';
-import type { Call, CallResult, Fitted, Witness } from '../recovery/call';
-import type { Services } from '../services';
-import { addCosts, sum } from '../sum';
-import { CannotFit } from './essentials';
-import type { Placed } from './modes';
-import { questionText } from './readings';
-import { proseOf } from './ruler';
-import type { Counted } from './subject';
-import type { Survey } from './survey';
+import { roomOf, type Limits } from '../../budget/limits';
+import { textOf, type Part } from '../../chat/content';
+import { formatCount } from '../../format';
+import { hashOf } from '../../hash';
+import type { Library } from '../../ports/library';
+import type { Call, CallResult, Fitted, Witness } from '../../recovery/call';
+import type { Services } from '../../services';
+import { addCosts, sum } from '../../sum';
+import { CannotFit } from '../essentials';
+import type { Placed } from '../modes';
+import { questionText } from '../readings';
+import { proseOf } from '../ruler';
+import type { Counted } from '../subject';
+import type { Survey } from '../survey';
 
 /** What the question, and the exchange before it, may take of each request. */
 const QUESTION_SHARE = 0.4;

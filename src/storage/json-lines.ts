@@ -45,7 +45,7 @@ export interface Batch<T> {
  * one write at the end of the file, and starts with a newline: so lines never mix, and an append that was
  * cut short cannot spoil the next.
  */
-export class Journal<T extends { kind: string }> {
+export class JsonLines<T extends { kind: string }> {
   constructor(
     readonly path: string,
     private readonly schema: z.ZodType<T>,

@@ -1,8 +1,8 @@
 import * as z from 'zod';
-import { attachmentSchema, excerptSchema } from '../attachments/attachment';
-import { STRATEGIES } from '../settings';
-import { partSchema, usageSchema } from './content-schemas';
-import { noticeSchema } from './notice';
+import { attachmentSchema, excerptSchema } from '../../attachments/attachment';
+import { STRATEGIES } from '../../settings';
+import { partSchema, usageSchema } from '../content-schemas';
+import { noticeSchema } from '../notice';
 
 const stamped = z.object({ id: z.string(), at: z.number() });
 

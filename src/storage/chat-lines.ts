@@ -1,0 +1,8 @@
+import { join } from 'node:path';
+import { entrySchema, type Entry } from '../core/chat/transcript/entries';
+import { JsonLines } from './json-lines';
+
+/** The log in a chat's folder. Only a writer needs the id, which goes into the header. */
+export function chatLines(folder: string, id?: string): JsonLines<Entry> {
+  return new JsonLines(join(folder, 'log.jsonl'), entrySchema, { format: 'leeway-chat', id });
+}
