@@ -30,7 +30,12 @@ export class Leeway {
   constructor(ports: Ports) {
     ({ library: this.library, chats: this.chats, memory: this.memory, ledger: this.ledger } = ports);
     this.accountant = new Accountant(ports);
-    this.services = { ...ports, accountant: this.accountant, gateway: new Gateway(ports, this.accountant) };
+    this.services = {
+      ...ports,
+      accountant: this.accountant,
+      gateway: new Gateway(ports, this.accountant),
+      shelves: new Set(),
+    };
   }
 
   settings(): Settings {

@@ -1,4 +1,5 @@
 import type { Accountant } from './budget/accountant';
+import type { Shelf } from './chat/shelf';
 import type { Library } from './ports/library';
 import type { ModelPort } from './ports/model';
 import type { ChatStore, Ledger, Memory } from './ports/storage';
@@ -22,4 +23,6 @@ export interface Ports {
 export interface Services extends Ports {
   accountant: Accountant;
   gateway: Gateway;
+  /** The chats' shelves that hold an attachment. The library keeps one for as long as any of them does. */
+  shelves: Set<Shelf>;
 }

@@ -69,7 +69,12 @@ export function startLibrary(distDir: string): Library & { dispose(): void } {
     countFiles: (paths, options, signal) => call('countFiles', [paths, options], [], signal),
     whole: (...args) => call('whole', args, [args[0]]),
     focus: (attachments, query, signal) => call('focus', [attachments, query], attachments, signal),
-    slice: (...args) => call('slice', args, args[0]),
+    slice: (...args) =>
+      call(
+        'slice',
+        args,
+        args[0].map(({ attachment }) => attachment),
+      ),
     search: (attachments, query, room, signal) =>
       call('search', [attachments, query, room], attachments, signal),
     read: (...args) => call('read', args, args[0]),

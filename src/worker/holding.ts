@@ -7,6 +7,9 @@ import { createPause } from '../files/pause';
 import { takeSnapshot, type Cache, type Snapshot } from '../files/snapshot';
 import { Queue } from '../core/queue';
 
+/** Each chat that is reading an attachment needs one version. They share the text of unchanged files. */
+const KEPT_VERSIONS = 4;
+
 /**
  * What the worker keeps of one attachment. Scans run one after another over one cache, so those that overlap
  * share the work, and stopping one does not stop the rest.
@@ -16,6 +19,8 @@ export class Holding {
   private readonly scans = new Queue();
   private scansStarted = 0;
   private latest: { snapshot: Snapshot; options: ReadOptions; number: number } | undefined;
+  /** By hash, the one used last at the end. */
+  private readonly kept = new Map<string, Snapshot>();
 
   readonly index: FileIndex;
   private readonly updates = new Queue();
@@ -32,6 +37,16 @@ export class Holding {
 
   get isIndexed(): boolean {
     return this.indexed === this.snapshot?.scan.hash;
+  }
+
+  /** The snapshot with this hash, which later scans then leave in reach. */
+  keep(hash: string): Snapshot | undefined {
+    const snapshot = this.snapshot?.scan.hash === hash ? this.snapshot : this.kept.get(hash);
+    if (!snapshot) return undefined;
+    this.kept.delete(hash);
+    this.kept.set(hash, snapshot);
+    for (const old of [...this.kept.keys()].slice(0, -KEPT_VERSIONS)) this.kept.delete(old);
+    return snapshot;
   }
 
   scan(attachment: Attachment, options: ReadOptions, signal?: AbortSignal): Promise<Snapshot> {

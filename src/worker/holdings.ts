@@ -1,5 +1,7 @@
+import * as l10n from '@vscode/l10n';
 import type { Attachment } from '../core/attachments/attachment';
-import type { ReadOptions } from '../core/ports/library';
+import { LeewayError } from '../core/errors';
+import type { ReadOptions, Version } from '../core/ports/library';
 import type { FileIndex } from '../core/retrieval/focus';
 import type { Counters } from '../files/count';
 import type { Snapshot } from '../files/snapshot';
@@ -30,6 +32,17 @@ export class Holdings {
         return holding.snapshot ?? holding.scan(attachment, this.latestOptions, signal);
       }),
     );
+  }
+
+  async versions(versions: Version[]): Promise<Snapshot[]> {
+    await this.snapshots(versions.map(({ attachment }) => attachment));
+    return versions.map(({ attachment, scan }) => {
+      const snapshot = this.holding(attachment).keep(scan.hash);
+      if (snapshot) return snapshot;
+      throw new LeewayError(
+        l10n.t('{0} has changed since it was counted. Retry reads it as it is now.', attachment.label),
+      );
+    });
   }
 
   /** Calls `use` at a moment when every index is whole and matches its latest scan. */

@@ -45,8 +45,8 @@ export function createLibrary(tokenizer: Tokenizer, startAssistant?: () => Assis
       holdings.withIndexes(attachments, signal, (indexes, snapshots) =>
         selectFocus(indexes, snapshots, query, count),
       ),
-    slice: async (attachments, from, room, mediaBytes) =>
-      selectSlice(await holdings.snapshots(attachments), from, room, mediaBytes, count),
+    slice: async (versions, from, room, mediaBytes) =>
+      selectSlice(await holdings.versions(versions), from, room, mediaBytes, count),
     search: (attachments, query, room, signal) =>
       holdings.withIndexes(attachments, signal, (indexes) => search(indexes, query, room, count)),
     read: async (attachments, target, room) =>

@@ -42,6 +42,7 @@ export class Shelf {
         const started = clock.now();
         const scan = await library.scan(attachment, options, signal);
         this.known.set(id, { attachment, scan, staleAt: started + (clock.now() - started) * REUSE_FACTOR });
+        this.services.shelves.add(this);
         result.scans.set(id, scan);
       } catch (error) {
         signal?.throwIfAborted();
@@ -56,10 +57,13 @@ export class Shelf {
     return this.known.get(id)?.scan.tokens;
   }
 
-  /** Frees what was read for attachments that are no longer in the chat or its draft. */
+  /** Frees what was read for attachments that are no longer in the chat or its draft, nor in another open chat. */
   async keepOnly(wanted: Pick<ReadonlySet<string>, 'has'>): Promise<void> {
     const ids = [...this.known.keys()].filter((id) => !wanted.has(id));
     for (const id of ids) this.known.delete(id);
-    if (ids.length > 0) await this.services.library.release(ids);
+    const { library, shelves } = this.services;
+    if (this.known.size === 0) shelves.delete(this);
+    const unused = ids.filter((id) => ![...shelves].some(({ known }) => known.has(id)));
+    if (unused.length > 0) await library.release(unused);
   }
 }

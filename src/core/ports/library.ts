@@ -20,6 +20,12 @@ export interface FocusQuery {
   mediaBytes: number;
 }
 
+/** An attachment as one scan found it. */
+export interface Version {
+  attachment: Attachment;
+  scan: Pick<Scan, 'hash'>;
+}
+
 /** One request's worth of a complete reading. */
 export interface Slice {
   excerpts: Excerpt[];
@@ -82,8 +88,11 @@ export interface Library {
   /** Every file that is not held as it now stands, whole, and a `removed` excerpt for each held file now gone. */
   whole(attachment: Attachment, held: Held[]): Promise<Excerpt[]>;
   focus(attachments: Attachment[], query: FocusQuery, signal?: AbortSignal): Promise<Excerpt[]>;
-  /** Starts at position 0. A position stays valid while the scans' hashes do, whatever the room. */
-  slice(attachments: Attachment[], from: number, room: number, mediaBytes: number): Promise<Slice>;
+  /**
+   * Starts at position 0. Positions belong to one version of the attachments, whatever the room, so a reading
+   * goes on in the version that it began with, even if the files have changed since.
+   */
+  slice(versions: Version[], from: number, room: number, mediaBytes: number): Promise<Slice>;
   /** The best passages for the model's `search` tool. */
   search(attachments: Attachment[], query: string, room: number, signal?: AbortSignal): Promise<Excerpt[]>;
   /**

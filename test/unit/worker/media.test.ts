@@ -85,7 +85,12 @@ describe('images and PDFs', () => {
 
   it('reads each image once in slices, and names one that no request can hold', async () => {
     const images = [pasted('a.png', png()), pasted('big.png', png(9000)), pasted('b.png', png(1))];
-    const all = [...images, attach(folderOf({ a: 'alpha' }))];
+    const all = await Promise.all(
+      [...images, attach(folderOf({ a: 'alpha' }))].map(async (attachment) => ({
+        attachment,
+        scan: await library.scan(attachment, {}),
+      })),
+    );
     const first = await library.slice(all, 0, 2000, 1000);
     const second = await library.slice(all, first.next, 2000, 1000);
     const paths = (items) => items.map(({ path }) => path);

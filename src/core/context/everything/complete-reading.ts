@@ -71,9 +71,12 @@ export class CompleteReading {
   async fit(limits: Limits): Promise<PartRequest> {
     const { runner, position } = this;
     const frame = await runner.frameOf(READ_PROMPT, limits);
-    const attachments = this.errand.attachments.map(({ attachment }) => attachment);
+    const versions = this.errand.attachments.map(({ attachment, scan: { hash } }) => ({
+      attachment,
+      scan: { hash },
+    }));
     const slice = await runner.library.slice(
-      attachments,
+      versions,
       position,
       largestPart(this.total, frame.room),
       limits.mediaBytes,
