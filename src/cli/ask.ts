@@ -1,11 +1,13 @@
+import { statSync } from 'node:fs';
 import { resolve } from 'node:path';
-import type { Attachment } from '../core/attachments/attachment';
+import type { Attachment, Source } from '../core/attachments/attachment';
 import type { Draft } from '../core/chat/api';
 import type { ChatSession } from '../core/chat/session';
 import { LeewayError } from '../core/errors';
 import { formatCount } from '../core/format';
 import { DEFAULT_SETTINGS, type Settings, type StrategyName } from '../core/settings';
 import { checkEncoding } from '../files/decode';
+import { pathWithin } from '../files/path-within';
 import { answer } from './answer';
 import { EXIT } from './exit-codes';
 import { readImport, readQuestion } from './input';
@@ -62,10 +64,23 @@ async function openSession(options: AskOptions, saved: boolean): Promise<ChatSes
   return leeway.importChat(imported, host, options.chat);
 }
 
+/** A file goes by its path from the working folder. One that cannot be read is reported when it is scanned. */
+function sourceOf(path: string): Source {
+  try {
+    return {
+      kind: 'path',
+      path,
+      name: statSync(path).isFile() ? pathWithin(process.cwd(), path) : undefined,
+    };
+  } catch {
+    return { kind: 'path', path };
+  }
+}
+
 function attachmentsFor(session: ChatSession, { attach = [], readEverything }: AskOptions): Attachment[] {
   const attachments: Attachment[] = [];
   for (const path of new Set(attach.map((given) => resolve(given)))) {
-    attachments.push(session.attachment({ kind: 'path', path }, attachments));
+    attachments.push(session.attachment(sourceOf(path), attachments));
   }
   if (!readEverything) return attachments;
 

@@ -1,10 +1,11 @@
 import { readFileSync, statSync } from 'node:fs';
-import { isAbsolute, join, relative, sep } from 'node:path';
+import { join } from 'node:path';
 import * as l10n from '@vscode/l10n';
 import ignore from 'ignore';
 import picomatch from 'picomatch';
 import type { ReadOptions } from '../core/ports/library';
 import { markedEncoding } from './decode';
+import { pathWithin } from './path-within';
 import { Unreadable } from './unreadable';
 
 /** In order of precedence: no `!` line in a nested .gitignore brings back what .geminiignore keeps out. */
@@ -59,13 +60,6 @@ export function ignoredBy(layers: Layer[], path: string): string | undefined {
     if (unignored) return undefined;
   }
   return undefined;
-}
-
-/** The path from a folder to something in it, with forward slashes; undefined for what lies outside. */
-export function pathWithin(folder: string, path: string): string | undefined {
-  const within = relative(folder, path);
-  const outside = within === '..' || within.startsWith(`..${sep}`) || isAbsolute(within);
-  return outside ? undefined : within.replaceAll(sep, '/');
 }
 
 /** Tests paths within `folder` against `files.exclude`, less the globs that the user overruled by naming it. */

@@ -5,9 +5,10 @@ import type { Skipped } from '../core/attachments/attachment';
 import { LeewayError } from '../core/errors';
 import { formatCount } from '../core/format';
 import type { ReadOptions } from '../core/ports/library';
-import { excludedIn, ignoredBy, layersInside, pathWithin, type Layer } from './ignore-rules';
+import { excludedIn, ignoredBy, layersInside, type Layer } from './ignore-rules';
 import { LIMITS, MEGABYTE, type FolderLimits } from './limits';
 import { isBinaryName, isMediaName, isSecretName, isVersionControlName } from './names';
+import { pathWithin } from './path-within';
 import type { Pause } from './pause';
 import { reasonFor, Unreadable } from './unreadable';
 

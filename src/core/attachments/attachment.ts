@@ -2,8 +2,8 @@ import * as z from 'zod';
 import { mediaSchema } from '../chat/content-schemas';
 
 const sourceSchema = z.discriminatedUnion('kind', [
-  /** A file or folder by its absolute path. It is read again at every send. */
-  z.object({ kind: z.literal('path'), path: z.string() }),
+  /** A file or folder by its absolute path. It is read again at every send. A file's `name` says where in its project it is. */
+  z.object({ kind: z.literal('path'), path: z.string(), name: z.string().optional() }),
   /** A selection, a diff, a list of problems or a paste. A selection gives its `path` and `firstLine`. */
   z.object({
     kind: z.literal('text'),

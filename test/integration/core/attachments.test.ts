@@ -10,6 +10,17 @@ const readings = (rig) =>
   rig.server.requests.filter(({ system, status }) => system.startsWith('You read one') && status === 200);
 
 describe('an attachment that fits', () => {
+  it('is one file, under one path, when it is attached by itself and in its folder', async () => {
+    const rig = await startRig();
+    const root = folderOf(sources(3, 10));
+    const folder = attach(rig.chat, root);
+    const name = `${folder.label}/src/module1.ts`;
+    const file = rig.chat.attachment({ kind: 'path', path: join(root, 'src/module1.ts'), name }, [folder]);
+    await ask(rig.chat, 'Explain', folder, file);
+    const { whole, total } = itemsOf(rig.chat, 'answer')[0].coverage;
+    assert.deepEqual([file.label, whole, total], [name, 3, 3]);
+  });
+
   it('goes whole and once, with what was skipped or masked said', async () => {
     const rig = await startRig();
     const root = folderOf({
@@ -257,6 +268,25 @@ describe('an attachment that does not fit', () => {
     const parts = readings(rig).length;
     await ask(chat, 'What is feature5?');
     assert.equal(readings(rig).length, parts);
+  });
+
+  it('reads every line once although files change, and another chat closes, in the middle', async () => {
+    const rig = await startRig({ server: { window: 50_000 } });
+    const root = big();
+    const everything = attach(rig.chat, root, { mode: 'everything' });
+    let parts = 0;
+    rig.server.set({
+      async reply() {
+        if (++parts > 3) return;
+        rmSync(join(root, `src/module${[0, 1, 10][parts - 1]}.ts`));
+        const other = rig.leeway.newChat(rig.host);
+        await meterOf(other, '', attach(other, root));
+        await other.dispose();
+      },
+    });
+    await ask(rig.chat, 'List every feature', everything);
+    const read = readings(rig).flatMap(({ text }) => text.match(/function feature\d+/g) ?? []);
+    assert.deepEqual([read.length, new Set(read).size], [300, 300]);
   });
 
   it('merges findings that are too long, and names a part that was refused', async () => {

@@ -1,4 +1,5 @@
 import * as l10n from '@vscode/l10n';
+import { liesIn } from '../../attachments/naming';
 import { coverageOf } from '../../context/coverage';
 import type { Plan } from '../../context/planner';
 import { isPaste } from '../../context/subject';
@@ -59,7 +60,11 @@ export async function storePartial(workroom: Workroom, sent: Sent<Plan>, ending:
 
 function coverageIn({ survey, slots }: Plan, digests: Digest[]): Coverage | undefined {
   const pastes = survey.focused.filter(({ attachment }) => isPaste(attachment));
-  const total = sum(survey.placed, ({ scan }) => scan.files) + pastes.length;
+  const { placed } = survey;
+  const distinct = placed.filter(
+    (file) => !placed.some((folder) => liesIn(file.attachment, folder.attachment)),
+  );
+  const total = sum(distinct, ({ scan }) => scan.files) + pastes.length;
   if (total === 0) return undefined;
   return coverageOf([...slots.flatMap(({ reading }) => reading ?? []), ...digests], total);
 }

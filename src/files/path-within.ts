@@ -1,0 +1,8 @@
+import { isAbsolute, relative, sep } from 'node:path';
+
+/** The path from a folder to something in it, with forward slashes; undefined for what lies outside. */
+export function pathWithin(folder: string, path: string): string | undefined {
+  const within = relative(folder, path);
+  const outside = within === '..' || within.startsWith(`..${sep}`) || isAbsolute(within);
+  return outside ? undefined : within.replaceAll(sep, '/');
+}
