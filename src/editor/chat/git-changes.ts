@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import { LeewayError } from '../../core/errors';
+import { withoutSecretFiles } from '../../files/secret-diffs';
 
 /** The part that is used of the built-in Git extension's API, which is declared in its `git.d.ts`. */
 interface Repository {
@@ -44,8 +45,8 @@ async function changesOf(repository: Repository): Promise<string> {
     .join('');
   const name = repository.rootUri.path.split('/').at(-1);
   return [
-    staged && `# Staged changes in ${name}\n${staged}`,
-    unstaged && `# Unstaged changes in ${name}\n${unstaged}`,
+    staged && `# Staged changes in ${name}\n${withoutSecretFiles(staged)}`,
+    unstaged && `# Unstaged changes in ${name}\n${withoutSecretFiles(unstaged)}`,
     untracked && `# Untracked files in ${name}, by name only\n${untracked}`,
   ].join('');
 }
