@@ -57,6 +57,41 @@ describe('parsing a reply as it streams', () => {
   });
 });
 
+describe('formulas and tasks', () => {
+  const inline = (text, type) =>
+    parseBlocks(text)
+      .blocks.flatMap(({ tokens }) => tokens.flatMap(({ children }) => children ?? []))
+      .filter((token) => token.type === type);
+
+  for (const [text, expected] of [
+    ['It takes $O(n \\log n)$, or $a_1*b_2*c$.', ['O(n \\log n)', 'a_1*b_2*c']],
+    ['Sum:\n$$\n\\sum_i x_i \\\\ y\n$$\nDone', ['\n\\sum_i x_i \\\\ y\n']],
+    ['設$x$は', ['x']],
+    ['It costs $5 and $10, or $5-$10.', []],
+    ['It costs 5$ and 6$.', []],
+    ['Set $HOME/$USER, ${a}${b} and $(pwd)/$(id).', []],
+    ['Pay $5,`$` or `$x$`', []],
+    ['\\$x$ and $y\\$', []],
+    ['The shell has $$ for its id', []],
+  ]) {
+    it(`finds ${expected.length} in ${JSON.stringify(text)}`, () => {
+      assert.deepEqual(
+        inline(text, 'formula').map(({ content }) => content),
+        expected,
+      );
+    });
+  }
+
+  it('takes brackets for a task only at the start of an item', () => {
+    const text = '[x] prose\n\n- [ ] open\n- [x] done\n- a [x] b\n- [x](a.ts) link';
+    assert.deepEqual(
+      inline(text, 'task').map(({ markup }) => markup),
+      [' ', 'x'],
+    );
+    assert.ok(inline(text, 'text').some(({ content }) => content === 'done'));
+  });
+});
+
 describe('references to files', () => {
   for (const [text, expected] of [
     ['src/a.ts', { path: 'src/a.ts' }],

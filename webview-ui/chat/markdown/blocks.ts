@@ -1,4 +1,5 @@
 import markdownIt, { type Token } from 'markdown-it';
+import { formulaRule, taskRule } from './rules';
 
 /** Raw HTML stays text. Link targets are kept as written, and judged by `destinationOf` when they are drawn. */
 export const markdown = markdownIt({ html: false, linkify: true });
@@ -6,6 +7,8 @@ export const markdown = markdownIt({ html: false, linkify: true });
 markdown.linkify.set({ fuzzyLink: false, fuzzyEmail: false });
 markdown.validateLink = () => true;
 markdown.normalizeLink = (url) => url;
+markdown.inline.ruler.after('escape', 'formula', formulaRule);
+markdown.core.ruler.push('task', taskRule);
 
 /** A top-level paragraph, list, table or block of code. */
 export interface Block {

@@ -1,9 +1,11 @@
+import * as l10n from '@vscode/l10n';
 import type { Token } from 'markdown-it';
 import { type ComponentChild, type ComponentChildren, h } from 'preact';
 import { useMemo, useRef } from 'preact/hooks';
 import { type Block, parseBlocks, type Parsed } from './blocks';
 import { CodeBlock } from './code-block';
 import { FileLink } from './file-link';
+import { Formula } from './formula';
 import { destinationOf, parseReference, splitReferences } from './references';
 
 // Tokens become elements directly. No text from a reply is ever parsed as HTML.
@@ -60,6 +62,10 @@ function leaf(token: Token, setting: Setting, inLink: boolean): ComponentChild {
       const code = <code>{content}</code>;
       return reference ? <FileLink reference={reference}>{code}</FileLink> : code;
     }
+    case 'formula':
+      return <Formula tex={content} delimiter={token.markup} />;
+    case 'task':
+      return <input type="checkbox" disabled checked={token.markup !== ' '} aria-label={l10n.t('Done')} />;
     case 'image': {
       // Loading an image would send its address, which the model chose, to whoever serves it.
       const source = String(token.attrGet('src'));

@@ -1,0 +1,33 @@
+import type { StateCore, StateInline } from 'markdown-it';
+
+// What Gemini writes besides CommonMark.
+
+const DISPLAYED = /\$\$([^$`]{1,4000})\$\$/y;
+/**
+ * In a chat about code, most dollar signs are prices and variables, which the usual plugins take for
+ * formulas. So this one has no space inside either sign, holds no code, and is followed by no name.
+ */
+const INLINE = /(?<![\w$])\$(?![\s{])([^$`\n]{1,400})(?<![\s\\])\$(?![\w${(])/y;
+
+/** Makes a `formula` token, whose `markup` is its delimiter. */
+export function formulaRule(state: StateInline, silent: boolean): boolean {
+  const markup = state.src.startsWith('$$', state.pos) ? '$$' : '$';
+  const pattern = markup === '$$' ? DISPLAYED : INLINE;
+  pattern.lastIndex = state.pos;
+  const content = pattern.exec(state.src)?.[1];
+  if (content === undefined || pattern.lastIndex > state.posMax) return false;
+  if (!silent) Object.assign(state.push('formula', 'math', 0), { markup, content });
+  state.pos = pattern.lastIndex;
+  return true;
+}
+
+/** Puts a `task` token, whose `markup` is what stood between the brackets, before the text of each task. */
+export function taskRule({ tokens, Token }: StateCore): void {
+  for (const [index, { children }] of tokens.entries()) {
+    const first = tokens[index - 2]?.type === 'list_item_open' ? children?.[0] : undefined;
+    const markup = first?.type === 'text' ? /^\[([ x])\] /i.exec(first.content)?.[1] : undefined;
+    if (!first || !markup) continue;
+    first.content = first.content.slice('[ ] '.length);
+    children?.unshift(Object.assign(new Token('task', 'input', 0), { markup }));
+  }
+}
