@@ -18,13 +18,9 @@ const COMMANDS = {
 export async function runAction(action: Action, current: CurrentChat): Promise<void> {
   switch (action.kind) {
     case 'retry':
-    case 'continue': {
-      const { session } = current;
-      const result = await (action.kind === 'retry' ? session.retry() : session.continueReply());
-      // Every other outcome shows in the chat by itself.
-      if (result.kind === 'refused') throw new LeewayError(result.notice.text);
-      return;
-    }
+      return current.attempt((session) => session.retry());
+    case 'continue':
+      return current.attempt((session) => session.continueReply());
     case 'openSetting':
       return openSetting(action.setting);
     case 'openLink':

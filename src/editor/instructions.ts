@@ -3,6 +3,7 @@ import path from 'node:path';
 import * as vscode from 'vscode';
 import { LeewayError, messageOf } from '../core/errors';
 import type { Logger } from '../core/ports/system';
+import { pathWithin } from '../files/path-within';
 import { withoutLinks } from './plain-text';
 
 /** A folder's instructions are the first of these that it has. */
@@ -111,9 +112,8 @@ async function targetInWorkspace(link: vscode.Uri): Promise<vscode.Uri> {
   if (link.scheme === 'file') {
     const target = await realpath(link.fsPath);
     for (const root of rootUris().filter(({ scheme }) => scheme === 'file')) {
-      const relative = path.relative(await realpath(root.fsPath), target);
-      const outside = relative.split(path.sep)[0] === '..' || path.isAbsolute(relative);
-      if (!outside) return vscode.Uri.file(path.join(root.fsPath, relative));
+      const within = pathWithin(await realpath(root.fsPath), target);
+      if (within !== undefined) return vscode.Uri.joinPath(root, within);
     }
   }
   throw new LeewayError(vscode.l10n.t('It is a link that leads outside the workspace.'));

@@ -1,7 +1,6 @@
 import * as l10n from '@vscode/l10n';
-import * as z from 'zod';
 import type { AuthKind } from '../core/ports/model';
-import { DEFAULT_SETTINGS, STRATEGIES, THINKING_LEVELS, type Settings } from '../core/settings';
+import { DEFAULT_SETTINGS, STRATEGIES, THINKING_LEVELS, type Price, type Settings } from '../core/settings';
 
 /** The sign-in as the user's settings give it. What is missing may still come from the environment. */
 export interface ConnectionSettings {
@@ -27,9 +26,9 @@ export interface ParsedSettings {
 /** Gives the user's value of a setting, or undefined when there is none. */
 type Read = (setting: string) => unknown;
 
+/** Settings are read at every start-up, so their rules are plain functions and zod loads later. */
 interface Rule<T> {
-  /** Built only for a setting that has a value: building them all would slow every start-up. */
-  schema: () => z.ZodType<T>;
+  accepts: (value: unknown) => value is T;
   expected: string;
 }
 
@@ -38,29 +37,52 @@ export const PROJECT_ID = /^[a-z0-9][a-z0-9.:-]*$/;
 export const LOCATION = /^[a-z][a-z0-9-]*$/;
 
 const oneOf = <const T extends string>(values: readonly T[]): Rule<T> => ({
-  schema: () => z.enum(values),
+  accepts: (value): value is T => values.some((allowed) => allowed === value),
   expected: l10n.t('one of {0}', values.join(', ')),
 });
 
-const between = (least: number, most: number): Rule<number> => ({
-  schema: () => z.number().min(least).max(most),
-  expected: l10n.t('a number from {0} to {1}', least, most),
+const number = (holds: (value: number) => boolean, expected: string): Rule<number> => ({
+  accepts: (value): value is number => typeof value === 'number' && Number.isFinite(value) && holds(value),
+  expected,
 });
 
-const wholeFrom = (least: number): Rule<number> => ({
-  schema: () => z.int().min(least),
-  expected: l10n.t('a whole number of at least {0}', least),
+const text = (holds: (value: string) => boolean, expected: string): Rule<string> => ({
+  accepts: (value): value is string => typeof value === 'string' && holds(value),
+  expected,
 });
 
-const modelId = (): Rule<string> => ({
-  schema: () => z.string().regex(MODEL_ID),
-  expected: l10n.t('a model id, such as {0}', DEFAULT_SETTINGS.model),
+const between = (least: number, most: number) =>
+  number((value) => value >= least && value <= most, l10n.t('a number from {0} to {1}', least, most));
+
+const wholeFrom = (least: number) =>
+  number(
+    (value) => Number.isSafeInteger(value) && value >= least,
+    l10n.t('a whole number of at least {0}', least),
+  );
+
+const modelId = () =>
+  text((value) => MODEL_ID.test(value), l10n.t('a model id, such as {0}', DEFAULT_SETTINGS.model));
+
+const dollars = () => number((value) => value >= 0, l10n.t('a number of US dollars, 0 or more'));
+
+const modelIds = (): Rule<string[]> => ({
+  accepts: (value): value is string[] => Array.isArray(value) && value.every(modelId().accepts),
+  expected: l10n.t('a list of model ids'),
 });
 
-const dollars = (): Rule<number> => ({
-  schema: () => z.number().min(0),
-  expected: l10n.t('a number of US dollars, 0 or more'),
+const priceTable = (): Rule<Record<string, Price>> => ({
+  accepts: (value): value is Record<string, Price> => isRecord(value) && Object.values(value).every(isPrice),
+  expected: l10n.t('an object that gives each model id its "input", "cached" and "output" price'),
 });
+
+function isRecord(value: unknown): value is Record<string, unknown> {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
+function isPrice(value: unknown): boolean {
+  if (!isRecord(value) || Object.keys(value).length !== 3) return false;
+  return [value.input, value.cached, value.output].every(dollars().accepts);
+}
 
 /** Checks every setting. An invalid one is reported and replaced, and leaves the others as they are. */
 export function parseSettings(read: Read): ParsedSettings {
@@ -74,12 +96,10 @@ function checker(read: Read, problems: SettingProblem[], consequence: string) {
   return <T>(setting: string, rule: Rule<T>): T | undefined => {
     const value = read(setting);
     if (value === undefined || value === null || value === '') return undefined;
-    const result = rule.schema().safeParse(value);
-    if (!result.success) {
-      const fault = l10n.t('The setting leeway.{0} must be {1}.', setting, rule.expected);
-      problems.push({ setting, message: `${fault} ${consequence}` });
-    }
-    return result.data;
+    if (rule.accepts(value)) return value;
+    const fault = l10n.t('The setting leeway.{0} must be {1}.', setting, rule.expected);
+    problems.push({ setting, message: `${fault} ${consequence}` });
+    return undefined;
   };
 }
 
@@ -107,15 +127,14 @@ function parseChatSettings(read: Read, problems: SettingProblem[]): Settings {
 
   const maxContextTokens = valueOf('maxContextTokens', wholeFrom(1000));
   const tier = valueOf('tier', oneOf(['auto', 'free', 'paid']));
-  const price = dollars().schema;
+  const retries = number(
+    (value) => Number.isInteger(value) && value >= 0 && value <= 10,
+    l10n.t('a whole number from {0} to {1}', 0, 10),
+  );
   return {
     model: valueOf('model', modelId()) ?? defaults.model,
     thinkingLevel: valueOf('thinkingLevel', oneOf(THINKING_LEVELS)) ?? defaults.thinkingLevel,
-    fallbackModels:
-      valueOf('fallbackModels', {
-        schema: () => z.array(modelId().schema()),
-        expected: l10n.t('a list of model ids'),
-      }) ?? defaults.fallbackModels,
+    fallbackModels: valueOf('fallbackModels', modelIds()) ?? defaults.fallbackModels,
     summaryModel: valueOf('summaryModel', modelId()) ?? defaults.summaryModel,
     ...(maxContextTokens !== undefined && { maxContextTokens }),
     focusTokens: valueOf('focusTokens', wholeFrom(1000)) ?? defaults.focusTokens,
@@ -128,23 +147,14 @@ function parseChatSettings(read: Read, problems: SettingProblem[]): Settings {
         valueOf('compression.summaryRatio', between(0.01, 0.9)) ?? defaults.compression.summaryRatio,
     },
     retry: {
-      maxRetries:
-        valueOf('retry.maxRetries', {
-          schema: () => z.int().min(0).max(10),
-          expected: l10n.t('a whole number from {0} to {1}', 0, 10),
-        }) ?? defaults.retry.maxRetries,
+      maxRetries: valueOf('retry.maxRetries', retries) ?? defaults.retry.maxRetries,
       backoffMultiplier:
         valueOf('retry.backoffMultiplier', between(1, 10)) ?? defaults.retry.backoffMultiplier,
     },
     confirmAboveUsd: valueOf('confirmAboveUsd', dollars()) ?? defaults.confirmAboveUsd,
     dailyCapUsd: valueOf('dailyCapUsd', dollars()) ?? defaults.dailyCapUsd,
     ...(tier !== undefined && tier !== 'auto' && { tier }),
-    prices:
-      valueOf('prices', {
-        schema: () =>
-          z.record(z.string(), z.strictObject({ input: price(), cached: price(), output: price() })),
-        expected: l10n.t('an object that gives each model id its "input", "cached" and "output" price'),
-      }) ?? defaults.prices,
+    prices: valueOf('prices', priceTable()) ?? defaults.prices,
   };
 }
 
@@ -153,18 +163,21 @@ function parseConnection(read: Read, problems: SettingProblem[]): ConnectionSett
   const valueOf = checker(read, problems, l10n.t('Leeway sends nothing until it is mended.'));
   const connection = {
     auth: valueOf('auth', oneOf(['apiKey', 'google', 'vertex', 'vertexExpress'])),
-    project: valueOf('vertex.project', {
-      schema: () => z.string().regex(PROJECT_ID),
-      expected: l10n.t('a Google Cloud project id, such as my-project-123'),
-    }),
-    location: valueOf('vertex.location', {
-      schema: () => z.string().regex(LOCATION),
-      expected: l10n.t('a location, such as global or us-central1'),
-    }),
-    baseUrl: valueOf('baseUrl', {
-      schema: () => z.url({ protocol: /^https?$/ }),
-      expected: l10n.t('an address that starts with https:// or http://'),
-    }),
+    project: valueOf(
+      'vertex.project',
+      text((value) => PROJECT_ID.test(value), l10n.t('a Google Cloud project id, such as my-project-123')),
+    ),
+    location: valueOf(
+      'vertex.location',
+      text((value) => LOCATION.test(value), l10n.t('a location, such as global or us-central1')),
+    ),
+    baseUrl: valueOf(
+      'baseUrl',
+      text(
+        (value) => /^\s*https?:\/\//i.test(value) && URL.canParse(value),
+        l10n.t('an address that starts with https:// or http://'),
+      ),
+    ),
   };
   return problems.length === before ? connection : undefined;
 }

@@ -38,6 +38,12 @@ export async function openSetting(setting: string): Promise<void> {
   await vscode.commands.executeCommand('workbench.action.openSettings', `leeway.${setting}`);
 }
 
+export function onDidChangeSettings(listener: () => void): vscode.Disposable {
+  return vscode.workspace.onDidChangeConfiguration((change) => {
+    if (change.affectsConfiguration('leeway')) listener();
+  });
+}
+
 /** Tells the user of each invalid setting once, and again only if it was mended in between. */
 export function reportInvalidSettings(log: Logger): vscode.Disposable {
   let reported = new Set<string>();
@@ -53,7 +59,5 @@ export function reportInvalidSettings(log: Logger): vscode.Disposable {
     reported = new Set(problems.map((problem) => problem.message));
   };
   report();
-  return vscode.workspace.onDidChangeConfiguration((change) => {
-    if (change.affectsConfiguration('leeway')) report();
-  });
+  return onDidChangeSettings(report);
 }

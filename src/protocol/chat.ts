@@ -19,16 +19,20 @@ const intentSchema = z.discriminatedUnion('kind', [
 
   z.object({ kind: z.literal('draft'), text }),
   z.object({ kind: z.literal('send') }),
+  /** Calls off a send that is waiting for the reply before it. */
+  z.object({ kind: z.literal('holdDraft') }),
   z.object({ kind: z.literal('stop') }),
   z.object({ kind: z.literal('consent'), consent: z.enum(['yes', 'always', 'no']) }),
   z.object({ kind: z.literal('action'), action: actionSchema }),
   z.object({ kind: z.literal('dismiss') }),
+  z.object({ kind: z.literal('openChat'), id }),
+  z.object({ kind: z.literal('closeChat'), id }),
   z.object({ kind: z.literal('command'), command: z.enum(['undo', 'thinking', 'chats']) }),
 
   z.object({ kind: z.literal('suggest'), query: text }),
   z.object({
     kind: z.literal('mention'),
-    what: z.enum(['workspace', 'selection', 'problems', 'changes', 'browse']),
+    what: z.enum(['workspace', 'selection', 'problems', 'changes', 'browse', 'folder', 'editor']),
   }),
   /** `names` followed an `@` that was typed out or pasted. Those that name one file or folder are attached. */
   z.object({ kind: z.literal('attachNamed'), names: z.array(text) }),
@@ -122,6 +126,13 @@ export interface Review {
   isNew: boolean;
 }
 
+/** A chat that the user left in the middle of a reply. */
+export interface LeftChat {
+  id: string;
+  title: string;
+  state: 'answering' | 'asking' | 'answered' | 'unfinished';
+}
+
 /** All that the panel shows apart from the conversation. It is small, so it is sent whole when it changes. */
 export interface Panel {
   activity: Activity;
@@ -135,6 +146,10 @@ export interface Panel {
   problem?: Notice;
   review?: Review;
   compressor?: Compressor;
+  left: LeftChat[];
+  isDraftWaiting: boolean;
+  /** The name of the active editor's selection or file, while that is not attached. */
+  offered?: string;
 }
 
 /** What the host tells the page. A snapshot answers `ready` and opens each chat; the rest change it. */

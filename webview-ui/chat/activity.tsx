@@ -40,3 +40,15 @@ export function ActivityLine({ activity }: { activity: Activity }) {
     </div>
   );
 }
+
+export function WaitingLine() {
+  return (
+    <div class="activity">
+      <Icon name="history" />
+      <span class="label">{l10n.t('Your message goes after this reply')}</span>
+      <button class="link" onClick={() => post({ kind: 'holdDraft' })}>
+        {l10n.t('Hold')}
+      </button>
+    </div>
+  );
+}

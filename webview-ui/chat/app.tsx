@@ -1,10 +1,11 @@
 import * as l10n from '@vscode/l10n';
 import { useEffect, useLayoutEffect, useReducer, useRef } from 'preact/hooks';
-import { ActivityLine } from './activity';
+import { ActivityLine, WaitingLine } from './activity';
 import { Composer } from './composer/composer';
 import { useDrop } from './composer/transfer';
 import { CompressorCard } from './compressor';
 import { listen, post } from './host';
+import { LeftChats } from './left-chats';
 import { NoticeView } from './notice';
 import { ConfirmationCard, ReviewCard } from './questions';
 import { reduce, type State } from './state';
@@ -43,6 +44,7 @@ function Chat({ state }: { state: State }) {
   return (
     <main class={dragging ? 'chat dragging' : 'chat'}>
       <h1 class="visually-hidden">{l10n.t('Leeway Chat')}</h1>
+      <LeftChats chats={panel.left} />
       {conversation?.items.length ? (
         <Transcript key={state.chat} conversation={conversation} busy={busy} reveal={reveal} />
       ) : (
@@ -58,7 +60,10 @@ function Chat({ state }: { state: State }) {
             <ConfirmationCard key={panel.confirmation.text} question={panel.confirmation} />
           )}
         </div>
-        <div role="status">{!panel.confirmation && <ActivityLine activity={panel.activity} />}</div>
+        <div role="status">
+          {!panel.confirmation && <ActivityLine activity={panel.activity} />}
+          {panel.isDraftWaiting && <WaitingLine />}
+        </div>
         <Composer state={state} box={messageBox} attachFiles={attachFiles} />
       </div>
     </main>

@@ -10,6 +10,11 @@ export function describeFiles(files: number): string {
   return files === 1 ? l10n.t('1 file') : l10n.t('{0} files', formatCount(files));
 }
 
+/** A file's label holds its folders, for which a chip has no room. */
+export function shortName(label: string): string {
+  return label.slice(label.lastIndexOf('/') + 1);
+}
+
 export function describeCost(usd: number | undefined): string {
   if (usd === undefined) return l10n.t('price unknown');
   return usd === 0 ? l10n.t('free') : formatUsd(usd);

@@ -43,6 +43,11 @@ function describe(listed: ListedModel, prices: Record<string, Price>): ModelInfo
   };
 }
 
+/** A model as the bundled table alone knows it. */
+export function bundledModel(id: string): ModelInfo {
+  return describe({ id }, {});
+}
+
 /** The models and their limits: the API's list over the bundled table. */
 export class Catalogue {
   private list?: { account: string; models: Promise<ListedModel[]>; staleAt: number };

@@ -58,19 +58,13 @@ async function renameChat(chat: ChatListing, current: CurrentChat): Promise<void
   if (title !== undefined) await current.rename(chat.id, title.trim());
 }
 
-async function deleteChat(chat: ChatListing, leeway: Leeway, current: CurrentChat): Promise<void> {
+async function deleteChat(chat: ChatListing, current: CurrentChat): Promise<void> {
   const confirmed = await vscode.window.showWarningMessage(
     vscode.l10n.t('Delete the chat "{0}"?', chat.title),
     { modal: true, detail: vscode.l10n.t('Its messages are removed from disk. This cannot be undone.') },
     vscode.l10n.t('Delete'),
   );
-  if (!confirmed) return;
-  if (chat.id === current.session.id) {
-    await current.newChat();
-    // A reply that this stopped has no chat left to go on in.
-    current.report(undefined);
-  }
-  await leeway.chats.delete(chat.id);
+  if (confirmed) await current.delete(chat.id);
 }
 
 /** The list of this workspace's chats. It comes back after a rename or a delete, until a chat is opened. */
@@ -79,8 +73,6 @@ export async function showChats(leeway: Leeway, current: CurrentChat): Promise<v
     const choice = await choose(leeway, current.session.id);
     if (!choice) return;
     if (choice.verb === 'open') return current.open(choice.chat.id).then(() => current.reveal());
-    await (choice.verb === 'rename'
-      ? renameChat(choice.chat, current)
-      : deleteChat(choice.chat, leeway, current));
+    await (choice.verb === 'rename' ? renameChat(choice.chat, current) : deleteChat(choice.chat, current));
   }
 }

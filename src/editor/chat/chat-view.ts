@@ -8,6 +8,7 @@ import type { CurrentChat } from './current-chat';
 import { FileFinder } from './file-finder';
 import { handleIntent } from './intents';
 import { PageFeed } from './page-feed';
+import { activeName } from './sources';
 import { SerialTask } from '../serial-task';
 
 /** Changes reach the page at most this often, however fast a reply streams. */
@@ -40,6 +41,8 @@ export class ChatView implements vscode.WebviewViewProvider, vscode.Disposable {
       current.onDidChange(() => this.flushing.schedule()),
       // The pickers must not wait for the meter, which takes seconds when a large folder is attached.
       vscode.workspace.onDidChangeConfiguration(() => this.flushing.schedule()),
+      vscode.window.onDidChangeActiveTextEditor(() => this.flushing.schedule()),
+      vscode.window.onDidChangeTextEditorSelection(() => this.view?.visible && this.flushing.schedule()),
       current.onDidMeasure(({ moment }) => {
         if (moment === 'draft') void this.checkSignIn();
         this.flushing.schedule();
@@ -63,6 +66,7 @@ export class ChatView implements vscode.WebviewViewProvider, vscode.Disposable {
   resolveWebviewView(view: vscode.WebviewView): void {
     this.view = view;
     const listening = view.webview.onDidReceiveMessage((message) => void this.receive(message));
+    view.onDidChangeVisibility(() => this.flushing.schedule());
     view.onDidDispose(() => {
       listening.dispose();
       this.view = this.feed = undefined;
@@ -122,7 +126,7 @@ export class ChatView implements vscode.WebviewViewProvider, vscode.Disposable {
   }
 
   private panel(): Panel {
-    const { session, meter, reading, confirmation, problem } = this.current;
+    const { session, meter, reading, confirmation, problem, left, isDraftWaiting } = this.current;
     const settings = this.leeway.settings();
     return {
       activity: session.activity,
@@ -136,7 +140,15 @@ export class ChatView implements vscode.WebviewViewProvider, vscode.Disposable {
       problem,
       review: this.review.pending,
       compressor: this.compression.state,
+      left: left.all,
+      isDraftWaiting,
+      offered: this.offered(),
     };
+  }
+
+  private offered(): string | undefined {
+    const name = activeName();
+    return this.chips().some(({ label }) => label === name) ? undefined : name;
   }
 
   private chips(): Chip[] {

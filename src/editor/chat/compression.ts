@@ -1,11 +1,14 @@
 import * as vscode from 'vscode';
 import type { ChatEvent, CompressOptions } from '../../core/chat/api';
+import type { ChatSession } from '../../core/chat/session';
 import type { Compressor } from '../../protocol/chat';
 import type { CurrentChat } from './current-chat';
 
 /** Compress Context: options → working → preview → applied. Closing the form at any stage changes nothing. */
 export class Compression {
   state: Compressor | undefined;
+  /** The chat that a preview is being worked out for, which may no longer be the current one. */
+  private subject: ChatSession | undefined;
 
   constructor(
     private readonly current: CurrentChat,
@@ -18,7 +21,7 @@ export class Compression {
   }
 
   close(): void {
-    if (this.state?.stage === 'working') this.current.session.stop();
+    if (this.state?.stage === 'working') this.subject?.stop();
     this.set(undefined);
   }
 
@@ -37,7 +40,8 @@ export class Compression {
     this.current.report(undefined);
     this.set(working);
     try {
-      const preview = await this.current.session.previewCompression(options);
+      this.subject = this.current.session;
+      const preview = await this.subject.previewCompression(options);
       if (this.state === working) this.set(preview ? { stage: 'preview', preview } : { stage: 'nothing' });
     } finally {
       if (this.state === working) this.abandon();

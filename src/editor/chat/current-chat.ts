@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import type { Source } from '../../core/attachments/attachment';
 import type { Meter } from '../../core/budget/meter';
-import type { ChatEvent, Confirmation, Consent, Draft, Host, SendResult } from '../../core/chat/api';
+import type { ChatEvent, Draft, Host, SendResult } from '../../core/chat/api';
 import type { AttachmentQuote } from '../../core/chat/items';
 import type { Notice } from '../../core/chat/notice';
 import type { ChatSession } from '../../core/chat/session';
@@ -10,6 +10,8 @@ import type { Leeway } from '../../core/leeway';
 import { Queue } from '../../core/queue';
 import { type Reading, readingOf } from '../../core/monitor/describe';
 import type { ImportedChat } from '../../core/transfer/import';
+import { ChatHost, type OpenChat, type Workspace } from './chat-host';
+import { LeftChats } from './left-chats';
 import { SavedDraft } from './saved-draft';
 import { SerialTask } from '../serial-task';
 
@@ -22,7 +24,7 @@ export interface Measured {
 }
 
 /** The chat that this window shows, with its draft and its meter. Every display takes its figures from here. */
-export class CurrentChat implements vscode.Disposable {
+export class CurrentChat {
   private readonly sessionChanged = new vscode.EventEmitter<ChatSession>();
   private readonly measured = new vscode.EventEmitter<Measured>();
   private readonly chatEvent = new vscode.EventEmitter<ChatEvent>();
@@ -37,34 +39,26 @@ export class CurrentChat implements vscode.Disposable {
 
   /** The last chat is reopened. */
   readonly opened: Promise<void>;
-  /** It is also measured, which takes seconds when it has large attachments. */
-  readonly ready: Promise<void>;
   readonly composing: SavedDraft;
-  /** A question that holds up a send until the user answers it. */
-  confirmation: { question: Confirmation; answer(consent: Consent): void } | undefined;
+  readonly left = new LeftChats(() => this.changed.fire());
   /** Why the last thing that the user asked for did not happen. It is not part of the chat. */
   problem: Notice | undefined;
 
-  private readonly host: Host;
   private readonly measuring = new SerialTask(() => this.measure(), MEASURE_DELAY_MS);
-  private chat: ChatSession;
+  private chat: OpenChat;
   private unsubscribe: () => void;
   private latest: Measured | undefined;
   private readonly queue = new Queue();
+  /** The draft is on its way, and not yet saved as a question. */
   private sending = false;
+  private waiting: { text: string; onAccepted: (sent: Draft) => void } | undefined;
   private quoted: AttachmentQuote[] = [];
 
   constructor(
     private readonly leeway: Leeway,
     private readonly state: vscode.Memento,
-    workspace: Pick<Host, 'readOptions' | 'instructions'>,
+    private readonly workspace: Workspace,
   ) {
-    this.host = {
-      readOptions: () => workspace.readOptions(),
-      instructions: () => workspace.instructions(),
-      confirm: (question, signal) => this.confirm(question, signal),
-      background: true,
-    };
     this.composing = new SavedDraft(state, leeway.memory, {
       onChange: () => {
         this.changed.fire();
@@ -72,20 +66,30 @@ export class CurrentChat implements vscode.Disposable {
       },
       onError: (error) => this.fail(error),
     });
-    this.chat = leeway.newChat(this.host);
-    this.unsubscribe = this.chat.subscribe((event) => this.relay(event));
+    const host = this.newHost();
+    this.chat = { host, session: leeway.newChat(host) };
+    this.unsubscribe = this.session.subscribe((event) => this.relay(event));
     const last = state.get<string>(LAST_CHAT_KEY);
-    if (last === undefined) void state.update(LAST_CHAT_KEY, this.chat.id);
+    if (last === undefined) void state.update(LAST_CHAT_KEY, this.session.id);
     const loading = this.queue.run(() => this.composing.load());
     this.opened = Promise.all([loading, last === undefined || this.open(last)]).then(
       () => undefined,
       (error) => this.fail(error),
     );
-    this.ready = this.opened.then(() => this.measuring.run());
+    void this.opened.then(() => this.measuring.run());
   }
 
   get session(): ChatSession {
-    return this.chat;
+    return this.chat.session;
+  }
+
+  get confirmation(): ChatHost['confirmation'] {
+    return this.chat.host.confirmation;
+  }
+
+  /** The draft goes when the reply under way is in. Changing its text calls that off. */
+  get isDraftWaiting(): boolean {
+    return this.waiting?.text === this.draft.text;
   }
 
   get draft(): Draft {
@@ -98,9 +102,9 @@ export class CurrentChat implements vscode.Disposable {
 
   /** Quotes are for the next question, so a complete reading that is under way has to be put back in. */
   get quotes(): AttachmentQuote[] {
-    const { kind } = this.chat.activity;
+    const { kind } = this.session.activity;
     if (kind === 'idle' || kind === 'streaming') return this.quoted;
-    const last = this.chat.lineage().findLast((entry) => entry.kind === 'message');
+    const last = this.session.lineage().findLast((entry) => entry.kind === 'message');
     const isRead = (quote: AttachmentQuote) =>
       last?.attachments?.some(({ id, mode }) => id === quote.id && mode === 'everything');
     return this.quoted.map((quote) => (isRead(quote) ? { ...quote, mode: 'everything' } : quote));
@@ -116,31 +120,41 @@ export class CurrentChat implements vscode.Disposable {
   }
 
   newChat(): Promise<void> {
-    return this.switchTo(() => this.leeway.newChat(this.host));
+    return this.switchTo((host) => this.leeway.newChat(host));
   }
 
   open(id: string): Promise<void> {
-    return this.switchTo(() => (id === this.chat.id ? this.chat : this.leeway.openChat(id, this.host)));
+    return this.queue.run(async () => {
+      if (id === this.session.id) return;
+      await this.show(this.left.take(id) ?? (await this.make((host) => this.leeway.openChat(id, host))));
+    });
   }
 
   importChat(chat: ImportedChat): Promise<void> {
-    return this.switchTo(() => this.leeway.importChat(chat, this.host));
+    return this.switchTo((host) => this.leeway.importChat(chat, host));
   }
 
   fork(messageId: string): Promise<void> {
-    return this.switchTo(() => this.leeway.forkChat(this.chat, messageId, this.host));
+    return this.switchTo((host) => this.leeway.forkChat(this.session, messageId, host));
   }
 
   async rename(id: string, title: string): Promise<void> {
-    if (id === this.chat.id) return this.chat.rename(title);
-    const other = await this.leeway.openChat(id, this.host);
+    const open = id === this.session.id ? this.chat : this.left.find(id);
+    if (open) return open.session.rename(title);
+    const other = await this.leeway.openChat(id, this.newHost());
     await other.rename(title).finally(() => other.dispose());
+  }
+
+  async delete(id: string): Promise<void> {
+    if (id === this.session.id) await this.newChat();
+    await this.left.close(id);
+    await this.leeway.chats.delete(id);
   }
 
   /** Sources that take time to gather come as a function, and a send that follows waits for them. */
   attach(sources: Source[] | (() => Promise<Source[]>)): Promise<void> {
     return this.queue.run(async () => {
-      this.composing.attach(Array.isArray(sources) ? sources : await sources(), this.chat);
+      this.composing.attach(Array.isArray(sources) ? sources : await sources(), this.session);
     });
   }
 
@@ -148,27 +162,42 @@ export class CurrentChat implements vscode.Disposable {
   async send(onAccepted: (sent: Draft) => void): Promise<void> {
     await this.queue.idle;
     if (this.sending) return;
+    const { session, draft } = this;
+    if (this.chat.turn) {
+      if (draft.text.trim()) this.waiting = { text: draft.text, onAccepted };
+      return this.changed.fire();
+    }
     this.sending = true;
-    const { chat, draft } = this;
-    const unsubscribe = chat.subscribe((event) => {
+    const unsubscribe = session.subscribe((event) => {
       if (event.kind !== 'accepted') return;
-      unsubscribe();
+      this.sending = false;
       this.composing.remove(draft);
       onAccepted(draft);
     });
-    try {
-      await this.attempt(chat.send(draft));
-    } finally {
-      unsubscribe();
-      this.sending = false;
-    }
+    await this.attempt(() => session.send(draft).finally(unsubscribe));
   }
 
-  /** Shows a refusal, the one outcome of a send that leaves no trace in the chat. */
-  async attempt(sending: Promise<SendResult>): Promise<void> {
+  holdDraft(): void {
+    this.waiting = undefined;
+    this.changed.fire();
+  }
+
+  /** Runs a send, and shows a refusal, the one outcome that leaves no trace in the chat. */
+  async attempt(send: (session: ChatSession) => Promise<SendResult>): Promise<void> {
+    const { chat } = this;
     this.report(undefined);
+    const sending = send(chat.session);
+    // A chat that is busy refuses a second send, and the first goes on.
+    const turn = (chat.turn ??= sending);
     const result = await sending;
+    if (turn === sending) chat.turn = undefined;
+    if (chat !== this.chat) return;
     if (result.kind === 'refused') this.report(result.notice);
+    if (turn !== sending) return;
+    this.sending = false;
+    const next = this.isDraftWaiting ? this.waiting : undefined;
+    this.holdDraft();
+    if (next && result.kind === 'answered') await this.send(next.onAccepted);
   }
 
   report(problem: Notice | undefined): void {
@@ -186,42 +215,48 @@ export class CurrentChat implements vscode.Disposable {
     this.revealed.fire(itemId);
   }
 
-  dispose(): void {
+  /** Stops every chat, and resolves once their partial replies are saved. */
+  async close(): Promise<void> {
     this.measuring.dispose();
     this.composing.dispose();
-    void this.leave();
+    this.unsubscribe();
     for (const emitter of [this.sessionChanged, this.measured, this.chatEvent, this.changed, this.revealed])
       emitter.dispose();
+    await Promise.all([this.session.dispose(), this.left.closeAll()]);
+  }
+
+  private newHost(): ChatHost {
+    const host: ChatHost = new ChatHost(this.workspace, () => {
+      this.changed.fire();
+      if (host.confirmation)
+        void vscode.commands.executeCommand('leeway.chat.focus', { preserveFocus: true });
+    });
+    return host;
+  }
+
+  private async make(start: (host: Host) => ChatSession | Promise<ChatSession>): Promise<OpenChat> {
+    const host = this.newHost();
+    return { host, session: await start(host) };
   }
 
   /** Switches take turns, so the last one asked for wins. One that fails leaves the present chat in place. */
-  private switchTo(next: () => ChatSession | Promise<ChatSession>): Promise<void> {
-    return this.queue.run(async () => {
-      const session = await next();
-      if (session === this.chat) return;
-      const stopped = this.chat.activity.kind === 'idle' ? undefined : this.chat.title;
-      await this.leave();
-      this.chat = session;
-      this.unsubscribe = session.subscribe((event) => this.relay(event));
-      this.latest = undefined;
-      this.quoted = [];
-      this.problem = stopped
-        ? {
-            level: 'info',
-            text: vscode.l10n.t('Leaving "{0}" stopped its reply. Open that chat to go on.', stopped),
-          }
-        : undefined;
-      void this.state.update(LAST_CHAT_KEY, session.id);
-      this.composing.moveTo(session);
-      this.sessionChanged.fire(session);
-      void this.measuring.run();
-    });
+  private switchTo(start: (host: Host) => ChatSession | Promise<ChatSession>): Promise<void> {
+    return this.queue.run(async () => this.show(await this.make(start)));
   }
 
-  private leave(): Promise<void> {
+  private async show(chat: OpenChat): Promise<void> {
     this.unsubscribe();
-    this.chat.stop();
-    return this.chat.dispose();
+    // The draft follows the user, so a send that has not yet saved it cannot go on behind.
+    await (this.sending ? this.session.dispose() : this.left.leave(this.chat));
+    const { session } = (this.chat = chat);
+    this.unsubscribe = session.subscribe((event) => this.relay(event));
+    this.latest = this.problem = this.waiting = undefined;
+    this.sending = false;
+    this.quoted = [];
+    void this.state.update(LAST_CHAT_KEY, session.id);
+    this.composing.moveTo(session);
+    this.sessionChanged.fire(session);
+    void this.measuring.run();
   }
 
   private relay(event: ChatEvent): void {
@@ -232,40 +267,22 @@ export class CurrentChat implements vscode.Disposable {
   }
 
   private async measure(): Promise<void> {
-    const { chat, latest } = this;
+    const { session: chat, latest } = this;
     try {
       const { meter, attachments } = await chat.measure(this.draft);
-      if (chat !== this.chat) return;
+      if (chat !== this.session) return;
       this.quoted = attachments;
       // A send reports its own meter, which is newer than any measurement that it overtook.
       const isReporting = latest && latest.moment !== 'draft' && chat.activity.kind !== 'idle';
       if (this.latest === latest && !isReporting) this.publish({ meter, moment: 'draft' });
       this.changed.fire();
     } catch (error) {
-      if (chat === this.chat) this.fail(error);
+      if (chat === this.session) this.fail(error);
     }
   }
 
   private publish({ meter, moment }: Measured): void {
     this.latest = { meter, moment };
     this.measured.fire(this.latest);
-  }
-
-  private confirm(question: Confirmation, signal: AbortSignal): Promise<Consent> {
-    if (signal.aborted) return Promise.resolve('no');
-    return new Promise((resolve) => {
-      const decline = () => answer('no');
-      const answer = (consent: Consent) => {
-        signal.removeEventListener('abort', decline);
-        this.confirmation = undefined;
-        this.changed.fire();
-        resolve(consent);
-      };
-      this.confirmation?.answer('no');
-      signal.addEventListener('abort', decline);
-      this.confirmation = { question, answer };
-      this.changed.fire();
-      void vscode.commands.executeCommand('leeway.chat.focus', { preserveFocus: true });
-    });
   }
 }

@@ -3,16 +3,19 @@ import path from 'node:path';
 import * as vscode from 'vscode';
 import type { ChatSession } from '../../core/chat/session';
 import { LeewayError } from '../../core/errors';
+import { pathWithin } from '../../files/path-within';
 import type { Target } from './apply/code-review';
 
 /** Resolves links on disk too, so that neither `..` nor a link leads out of the folder. */
 async function isWithin(file: vscode.Uri, folder: vscode.Uri, kind: vscode.FileType): Promise<boolean> {
-  const isUnder = (inner: string, outer: string) => inner.startsWith(path.join(outer, path.sep));
-  if (!isUnder(path.normalize(file.fsPath), folder.fsPath)) return false;
+  if (!pathWithin(folder.fsPath, file.fsPath)) return false;
   try {
     const { type } = await vscode.workspace.fs.stat(file);
     if (!(type & kind)) return false;
-    return file.scheme !== 'file' || isUnder(await realpath(file.fsPath), await realpath(folder.fsPath));
+    return (
+      file.scheme !== 'file' ||
+      Boolean(pathWithin(await realpath(folder.fsPath), await realpath(file.fsPath)))
+    );
   } catch {
     return false;
   }

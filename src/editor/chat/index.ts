@@ -1,62 +1,44 @@
 import * as vscode from 'vscode';
-import type { Source } from '../../core/attachments/attachment';
-import { LeewayError } from '../../core/errors';
 import type { Leeway } from '../../core/leeway';
-import { showChats } from './chat-list';
+import type { Accounts } from '../accounts';
+import { Dashboard } from '../dashboard';
+import { registerAlerts } from '../dashboard/alerts';
+import type { WorkspaceHost } from '../workspace';
 import { ChatView } from './chat-view';
-import type { CurrentChat } from './current-chat';
-import { selectionsOf, sourcesOf } from './sources';
+import { CurrentChat } from './current-chat';
 
-/** The Explorer passes the clicked item and all selected ones, an editor its file, and the palette nothing. */
-async function chosenSources(clicked: unknown, selected: unknown): Promise<Source[]> {
-  const uris = Array.isArray(selected) ? selected.filter((item) => item instanceof vscode.Uri) : [];
-  if (uris.length > 0) return sourcesOf(uris);
-  const editor = vscode.window.activeTextEditor;
-  const uri = clicked instanceof vscode.Uri ? clicked : editor?.document.uri;
-  if (!uri) throw new LeewayError(vscode.l10n.t('Open a file to add, or type @ in the message box.'));
-  const selections = uri.toString() === editor?.document.uri.toString() ? selectionsOf(editor) : [];
-  return selections.length > 0 ? selections : sourcesOf([uri]);
+/** The window's chat, and what shows it. */
+export interface ChatPart {
+  leeway: Leeway;
+  current: CurrentChat;
+  view: ChatView;
+  dashboard: Dashboard;
+  /** Resolves once every reply that was still arriving is saved. */
+  close(): Promise<void>;
 }
 
-export function registerChat(
+export function startChat(
   context: vscode.ExtensionContext,
   leeway: Leeway,
-  current: CurrentChat,
-): vscode.Disposable {
+  workspace: WorkspaceHost,
+  accounts: Accounts,
+): ChatPart {
+  const current = new CurrentChat(leeway, context.workspaceState, workspace);
   const view = new ChatView(context.extensionUri, leeway, current);
-  const commands: Record<string, (...parameters: unknown[]) => Promise<void>> = {
-    'leeway.openChat': () => current.reveal(),
-    'leeway.newChat': () => current.newChat().then(() => current.reveal()),
-    'leeway.showChats': () => showChats(leeway, current),
-    'leeway.undoCompression': () => view.compression.undo(),
-    'leeway.acceptChange': () => view.review.accept(),
-    'leeway.discardChange': () => view.review.discard(),
-    async 'leeway.addToChat'(clicked, selected) {
-      await current.attach(await chosenSources(clicked, selected));
-      await current.reveal();
-    },
-    async 'leeway.compressContext'() {
-      await vscode.commands.executeCommand('leeway.chat.focus');
-      view.compression.open();
+  const subscriptions = vscode.Disposable.from(
+    view,
+    registerAlerts(leeway, current),
+    accounts.onDidChange(() => current.refresh()),
+    workspace.onDidChange(() => current.refresh()),
+  );
+  return {
+    leeway,
+    current,
+    view,
+    dashboard: new Dashboard(context, leeway, current),
+    close() {
+      subscriptions.dispose();
+      return current.close();
     },
   };
-
-  return vscode.Disposable.from(
-    view,
-    vscode.window.registerWebviewViewProvider('leeway.chat', view, {
-      // A hidden panel keeps its scroll position and any edit in progress.
-      webviewOptions: { retainContextWhenHidden: true },
-    }),
-    ...Object.entries(commands).map(([name, run]) =>
-      vscode.commands.registerCommand(name, async (...parameters: unknown[]) => {
-        try {
-          await current.opened;
-          await run(...parameters);
-        } catch (error) {
-          current.fail(error);
-          await current.reveal();
-        }
-      }),
-    ),
-  );
 }

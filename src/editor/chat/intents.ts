@@ -34,16 +34,13 @@ async function returningFocus(picking: PromiseLike<unknown>, current: CurrentCha
 async function signInAndGoOn(way: 'setApiKey' | 'signIn', current: CurrentChat): Promise<void> {
   const signedIn = await vscode.commands.executeCommand<boolean | undefined>(`leeway.${way}`);
   await current.reveal();
-  const { session } = current;
-  const last = session.items().at(-1);
+  const last = current.session.items().at(-1);
   const remedies = last?.kind === 'notice' ? last.notice.actions?.map(({ kind }) => kind) : undefined;
   if (signedIn && remedies?.includes(way) && remedies.includes('retry'))
-    await current.attempt(session.retry());
+    await runAction({ kind: 'retry' }, current);
 }
 
 async function act(action: Action, current: CurrentChat): Promise<void> {
-  if (action.kind === 'retry') return current.attempt(current.session.retry());
-  if (action.kind === 'continue') return current.attempt(current.session.continueReply());
   if (current.problem?.actions?.some(({ kind }) => kind === action.kind)) current.report(undefined);
   if (action.kind === 'setApiKey' || action.kind === 'signIn') return signInAndGoOn(action.kind, current);
   const running = runAction(action, current);
@@ -59,6 +56,7 @@ const handlers: Handlers = {
     view.turnPage('latest');
     return view.current.send(({ text }) => view.post({ kind: 'accepted', text }));
   },
+  holdDraft: (_, { current }) => current.holdDraft(),
   stop(_, { current, compression }) {
     compression.abandon();
     current.session.stop();
@@ -68,6 +66,8 @@ const handlers: Handlers = {
     current.confirmation?.answer(consent);
   },
   action: ({ action }, { current }) => act(action, current),
+  openChat: ({ id }, { current }) => current.open(id).then(() => current.reveal()),
+  closeChat: ({ id }, { current }) => current.left.close(id),
   dismiss: (_, { current }) => current.report(undefined),
   command: ({ command }, { current }) =>
     returningFocus(vscode.commands.executeCommand(COMMANDS[command]), current),
@@ -76,7 +76,7 @@ const handlers: Handlers = {
     view.post({ kind: 'suggestions', query, found: await view.files.suggest(query) }),
   mention({ what }, { current }) {
     const attaching = current.attach(() => mentioned(what));
-    return what === 'browse' ? returningFocus(attaching, current) : attaching;
+    return what === 'browse' || what === 'folder' ? returningFocus(attaching, current) : attaching;
   },
   attachNamed: ({ names }, { current, files }) =>
     current.attach(async () => sourcesOf(await files.named(names))),
@@ -91,8 +91,8 @@ const handlers: Handlers = {
   mark: ({ id, mark }, { current }) => current.session.mark(id, mark),
   edit: ({ id }, view) => view.post({ kind: 'editing', id, text: textOfMessage(id, view.current) }),
   resend: ({ id, text }, { current }) =>
-    current.attempt(current.session.send({ text, attachments: [] }, { replace: id })),
-  regenerate: ({ id }, { current }) => current.attempt(current.session.regenerate(id)),
+    current.attempt((session) => session.send({ text, attachments: [] }, { replace: id })),
+  regenerate: ({ id }, { current }) => current.attempt((session) => session.regenerate(id)),
   switchVersion: ({ id }, { current }) => current.session.switchTo(id),
   fork: ({ id }, { current }) => current.fork(id),
   copyMessage: ({ id }, { current }) => vscode.env.clipboard.writeText(textOfMessage(id, current)),

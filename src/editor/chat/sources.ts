@@ -1,3 +1,4 @@
+import { stat } from 'node:fs/promises';
 import path from 'node:path';
 import * as vscode from 'vscode';
 import type { Source } from '../../core/attachments/attachment';
@@ -5,14 +6,22 @@ import { LeewayError } from '../../core/errors';
 import type { IntentOf } from '../../protocol/chat';
 import { gitChanges } from './git-changes';
 
+/** A file of the workspace goes by the path that it has when its whole root is attached. */
 function nameOf(uri: vscode.Uri): string {
-  return path.posix.basename(uri.path);
+  return vscode.workspace.getWorkspaceFolder(uri)
+    ? vscode.workspace.asRelativePath(uri, true)
+    : path.posix.basename(uri.path);
+}
+
+async function sourceOnDisk(uri: vscode.Uri): Promise<Source> {
+  const isFile = (await stat(uri.fsPath).catch(() => undefined))?.isFile();
+  return { kind: 'path', path: uri.fsPath, ...(isFile && { name: nameOf(uri) }) };
 }
 
 async function sourceOf(uri: vscode.Uri): Promise<Source> {
+  if (uri.scheme === 'file') return sourceOnDisk(uri);
   // In a remote window, a drag names this machine's files as the workbench knows them.
-  if (uri.scheme === 'file' || uri.scheme === 'vscode-remote')
-    return { kind: 'path', path: (uri.scheme === 'file' ? uri : vscode.Uri.file(uri.path)).fsPath };
+  if (uri.scheme === 'vscode-remote') return sourceOnDisk(vscode.Uri.file(uri.path));
   const name = nameOf(uri);
   const open = vscode.workspace.textDocuments.find((document) => document.uri.toString() === uri.toString());
   if (open) return { kind: 'text', name, text: open.getText() };
@@ -30,22 +39,42 @@ export function sourcesOf(uris: readonly vscode.Uri[]): Promise<Source[]> {
   return Promise.all(uris.map(sourceOf));
 }
 
-export function selectionsOf(editor: vscode.TextEditor | undefined): Source[] {
+function nameOfSelection({ uri }: vscode.TextDocument, { start, end }: vscode.Range): string {
+  const [first, last] = [start.line + 1, end.character === 0 ? end.line : end.line + 1];
+  return `${nameOf(uri)}:${last > first ? `${first}-${last}` : first}`;
+}
+
+function selectionsOf(editor: vscode.TextEditor | undefined): Source[] {
   if (!editor) return [];
   const { document } = editor;
   return editor.selections
     .filter((selection) => !selection.isEmpty)
-    .map((selection) => {
-      const firstLine = selection.start.line + 1;
-      const lastLine = selection.end.character === 0 ? selection.end.line : selection.end.line + 1;
-      return {
-        kind: 'text',
-        name: `${nameOf(document.uri)}:${lastLine > firstLine ? `${firstLine}-${lastLine}` : firstLine}`,
-        text: document.getText(selection),
-        path: document.uri.scheme === 'file' ? document.uri.fsPath : undefined,
-        firstLine,
-      };
-    });
+    .map((selection) => ({
+      kind: 'text',
+      name: nameOfSelection(document, selection),
+      text: document.getText(selection),
+      path: document.uri.scheme === 'file' ? document.uri.fsPath : undefined,
+      firstLine: selection.start.line + 1,
+    }));
+}
+
+/** The Explorer passes the clicked item and all selected ones, an editor its file, and the palette nothing. */
+export async function chosenSources(clicked?: unknown, selected?: unknown): Promise<Source[]> {
+  const uris = Array.isArray(selected) ? selected.filter((item) => item instanceof vscode.Uri) : [];
+  if (uris.length > 0) return sourcesOf(uris);
+  const editor = vscode.window.activeTextEditor;
+  const uri = clicked instanceof vscode.Uri ? clicked : editor?.document.uri;
+  if (!uri) throw new LeewayError(vscode.l10n.t('Open a file to add, or type @ in the message box.'));
+  const selections = uri.toString() === editor?.document.uri.toString() ? selectionsOf(editor) : [];
+  return selections.length > 0 ? selections : sourcesOf([uri]);
+}
+
+/** The name of what `chosenSources` would take from the active editor. Leeway's own reports are not offered. */
+export function activeName(): string | undefined {
+  const editor = vscode.window.activeTextEditor;
+  if (!editor || editor.document.uri.scheme.startsWith('leeway')) return undefined;
+  const selection = editor.selections.find(({ isEmpty }) => !isEmpty);
+  return selection ? nameOfSelection(editor.document, selection) : nameOf(editor.document.uri);
 }
 
 /** What the Problems panel lists, which leaves out hints. */
@@ -85,9 +114,18 @@ export async function mentioned(what: IntentOf<'mention'>['what']): Promise<Sour
       return required(problems(), vscode.l10n.t('The workspace has no problems.'));
     case 'changes':
       return [{ kind: 'text', name: 'changes.diff', text: await gitChanges() }];
-    case 'browse': {
-      const openLabel = vscode.l10n.t('Attach');
-      return sourcesOf((await vscode.window.showOpenDialog({ canSelectMany: true, openLabel })) ?? []);
+    case 'editor':
+      return chosenSources();
+    // On Windows and Linux, one dialog cannot offer both.
+    case 'browse':
+    case 'folder': {
+      const uris = await vscode.window.showOpenDialog({
+        canSelectFiles: what === 'browse',
+        canSelectFolders: what === 'folder',
+        canSelectMany: true,
+        openLabel: vscode.l10n.t('Attach'),
+      });
+      return sourcesOf(uris ?? []);
     }
   }
 }

@@ -1,36 +1,62 @@
 import * as vscode from 'vscode';
-import type { Leeway } from '../../core/leeway';
-import type { Accounts } from '../accounts';
-import type { CurrentChat } from '../chat/current-chat';
+import type { ChatPart } from '../chat';
+import type { Parts } from '../parts';
 import { showError } from '../show-error';
-import type { WorkspaceHost } from '../workspace';
-import { selectModel, selectThinkingLevel } from './models';
 import { ReadOnlyDocuments } from './read-only-documents';
-import { requestDocument } from './reports';
-import { setApiKey, signIn, signOut } from './sign-in';
 
-interface Services {
-  leeway: Leeway;
-  current: CurrentChat;
-  accounts: Accounts;
-  workspace: WorkspaceHost;
-  log: vscode.LogOutputChannel;
-}
+type Command = (...args: unknown[]) => unknown;
 
-/** Registers every command but those of the chat and the dashboard. The larger ones load on first use. */
-export function registerCommands({ leeway, current, accounts, workspace, log }: Services): vscode.Disposable {
+/** Every command. Each loads its code, and the parts that it needs, when it is first run. */
+export function registerCommands(parts: Parts): vscode.Disposable {
+  const { accounts, workspace, log } = parts;
   const documents = new ReadOnlyDocuments();
-  const commands: Record<string, (...args: unknown[]) => unknown> = {
-    setApiKey: () => setApiKey(accounts),
-    signIn: () => signIn(accounts),
-    signOut: () => signOut(accounts),
-    selectModel: () => selectModel(leeway),
-    selectThinkingLevel,
-    showNextRequest: () => showNextRequest(current, documents),
-    countTokens: async (clicked, selected) =>
-      (await import('./count-tokens')).countTokens({ leeway, workspace, documents }, clicked, selected),
-    importChat: async (file) => (await import('./transfer')).importChat(current, file),
-    exportChat: async () => (await import('./transfer')).exportChat(current),
+  const currentChat = async () => (await parts.chat.get()).current;
+
+  /** What goes wrong with these is said in the panel, where the user is looking. */
+  function inPanel(run: (chat: ChatPart, ...args: unknown[]) => Promise<void>): Command {
+    return async (...args) => {
+      const chat = await parts.chat.get();
+      await chat.current.opened;
+      await run(chat, ...args).catch((error: unknown) => {
+        chat.current.fail(error);
+        return chat.current.reveal();
+      });
+    };
+  }
+
+  const commands: Record<string, Command> = {
+    openChat: inPanel(({ current }) => current.reveal()),
+    newChat: inPanel(({ current }) => current.newChat().then(() => current.reveal())),
+    showChats: inPanel(async ({ leeway, current }) =>
+      (await import('../chat/chat-list')).showChats(leeway, current),
+    ),
+    addToChat: inPanel(async ({ current }, clicked, selected) => {
+      await current.attach(await (await import('../chat/sources')).chosenSources(clicked, selected));
+      await current.reveal();
+    }),
+    compressContext: inPanel(async ({ view }) => {
+      await vscode.commands.executeCommand('leeway.chat.focus');
+      view.compression.open();
+    }),
+    undoCompression: inPanel(({ view }) => view.compression.undo()),
+    acceptChange: inPanel(({ view }) => view.review.accept()),
+    discardChange: inPanel(({ view }) => view.review.discard()),
+
+    openDashboard: async () => (await parts.chat.get()).dashboard.show(),
+    showNextRequest: async () =>
+      (await import('./next-request')).showNextRequest(await currentChat(), documents),
+    importChat: async (file) => (await import('./transfer')).importChat(await currentChat(), file),
+    exportChat: async () => (await import('./transfer')).exportChat(await currentChat()),
+    async countTokens(clicked, selected) {
+      const services = { leeway: await parts.core.get(), workspace, documents };
+      await (await import('./count-tokens')).countTokens(services, clicked, selected);
+    },
+
+    setApiKey: async () => (await import('./sign-in')).setApiKey(accounts),
+    signIn: async () => (await import('./sign-in')).signIn(accounts),
+    signOut: async () => (await import('./sign-in')).signOut(accounts),
+    selectModel: async () => (await import('./models')).selectModel(await parts.core.get()),
+    selectThinkingLevel: async () => (await import('./models')).selectThinkingLevel(),
     showLog: () => log.show(),
   };
   const registrations = Object.entries(commands).map(([name, run]) =>
@@ -43,12 +69,4 @@ export function registerCommands({ leeway, current, accounts, workspace, log }: 
     }),
   );
   return vscode.Disposable.from(documents, ...registrations);
-}
-
-async function showNextRequest(current: CurrentChat, documents: ReadOnlyDocuments): Promise<void> {
-  const request = await vscode.window.withProgress(
-    { location: vscode.ProgressLocation.Window, title: vscode.l10n.t('Planning the next request') },
-    () => current.opened.then(() => current.session.nextRequest(current.draft)),
-  );
-  await documents.show(`${vscode.l10n.t('Next Request')}.jsonc`, requestDocument(request));
 }

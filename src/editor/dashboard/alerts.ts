@@ -7,16 +7,10 @@ import { DAY_MS } from '../../core/monitor/totals';
 import { runAction } from '../actions';
 import type { CurrentChat } from '../chat/current-chat';
 import { withoutLinks } from '../plain-text';
-import { openChat } from './follow-insight';
+import { monitors } from './monitors';
 
 /** Reopening a chat reads no more of the ledger than this. One left for longer may hear a warning again. */
 const RESUME_DAYS = 30;
-
-const monitors = new WeakMap<ChatSession, ProactiveTokenMonitor>();
-
-export function turnsLeft(session: ChatSession, meter: Meter): number | undefined {
-  return monitors.get(session)?.turnsLeft(meter);
-}
 
 /**
  * Raises the current chat's alerts. What is sent or answered goes into the history, and from the warning
@@ -81,6 +75,6 @@ async function notify(alert: Alert, session: ChatSession, current: CurrentChat):
     await settings.update('notifications.critical', false, vscode.ConfigurationTarget.Global);
   if (choice !== remedy) return;
   // A notification can wait for long, and must not compress a chat that was opened since.
-  await openChat(session.id, current);
+  await current.open(session.id);
   await runAction({ kind }, current);
 }

@@ -7,7 +7,7 @@ import { reachOf, reportOf, type Report } from '../../core/monitor/report';
 import type { ToDashboard } from '../../protocol/dashboard';
 import type { CurrentChat } from '../chat/current-chat';
 import { SerialTask } from '../serial-task';
-import { turnsLeft } from './alerts';
+import { turnsLeft } from './monitors';
 import type { Preferences } from './preferences';
 
 const LIVE_DELAY_MS = 50;

@@ -5,22 +5,13 @@ import type { InsightAction } from '../../core/monitor/insights/insight';
 import { runAction } from '../actions';
 import type { CurrentChat } from '../chat/current-chat';
 
-/** Opens a chat, unless that would stop a reply that the user is waiting for. */
-export async function openChat(id: string, current: CurrentChat): Promise<void> {
-  if (id !== current.session.id && current.session.activity.kind !== 'idle')
-    throw new LeewayError(
-      vscode.l10n.t('Wait for the current reply, or stop it, before opening another chat.'),
-    );
-  await current.open(id);
-}
-
 export async function followInsight(action: InsightAction, current: CurrentChat): Promise<void> {
   switch (action.kind) {
     case 'leaveOut':
-      await openChat(action.chat, current);
+      await current.open(action.chat);
       return current.session.mark(action.attachment, 'leftOut');
     case 'ignoreFiles':
-      await openChat(action.chat, current);
+      await current.open(action.chat);
       return openIgnoreFile(current.session, action.attachment);
     case 'setCap':
       return vscode.workspace

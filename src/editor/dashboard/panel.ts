@@ -7,7 +7,7 @@ import type { CurrentChat } from '../chat/current-chat';
 import { mountPage } from '../webview-page';
 import { exportUsage } from './export-usage';
 import { Feed } from './feed';
-import { followInsight, openChat } from './follow-insight';
+import { followInsight } from './follow-insight';
 import { Preferences } from './preferences';
 
 /** One open dashboard: it feeds the page while that is visible, and carries out what the page asks for. */
@@ -71,7 +71,7 @@ export class DashboardPanel {
       case 'mark':
         return current.session.mark(message.id, message.mark);
       case 'goTo':
-        if (message.chat !== undefined) await openChat(message.chat, current);
+        if (message.chat !== undefined) await current.open(message.chat);
         return current.reveal(message.item);
       case 'undo':
         await current.session.undoCompression();

@@ -1,41 +1,22 @@
 import * as vscode from 'vscode';
 import type { Leeway } from '../../core/leeway';
-import type { Logger } from '../../core/ports/system';
-import type { Accounts } from '../accounts';
-import { partsOf } from './conversation';
-import { readMessage } from './messages';
-import { ModelList } from './model-list';
-import { Responder } from './responder';
+import { Lazy } from '../lazy';
+import type { ModelList } from './model-list';
 
 /** Offers Leeway's models to VS Code's own Chat and, through `vscode.lm`, to other extensions. */
-export function registerProvider(leeway: Leeway, accounts: Accounts, log: Logger): vscode.Disposable {
-  const models = new ModelList(leeway, log);
-  const responder = new Responder(leeway);
-  const provider: vscode.LanguageModelChatProvider = {
+export function registerProvider(core: Lazy<Leeway>, models: ModelList): vscode.Disposable {
+  const responder = new Lazy(async () => new (await import('./responder')).Responder(await core.get()));
+  const registration = vscode.lm.registerLanguageModelChatProvider('leeway', {
     onDidChangeLanguageModelChatInformation: models.onDidChange,
     async provideLanguageModelChatInformation({ silent }) {
-      if (!silent && !(await leeway.account())) await vscode.commands.executeCommand('leeway.signIn');
+      if (!silent && (await models.list()).length === 0)
+        await vscode.commands.executeCommand('leeway.signIn');
       return models.list();
     },
-    provideLanguageModelChatResponse: (...request) => responder.respond(...request),
-    async provideTokenCount(_model, input) {
-      const parts = typeof input === 'string' ? [{ text: input }] : partsOf(readMessage(input));
-      const [tokens = 0] = await leeway.library.countParts([parts]);
-      return tokens;
-    },
-  };
-
-  const refresh = () => models.refresh();
-  const registration = vscode.lm.registerLanguageModelChatProvider('leeway', provider);
+    provideLanguageModelChatResponse: async (...request) => (await responder.get()).respond(...request),
+    provideTokenCount: async (_model, input) => (await responder.get()).count(input),
+  });
   // The editor does not ask a new provider for its models until it announces some.
-  refresh();
-  return vscode.Disposable.from(
-    registration,
-    models,
-    accounts.onDidChange(refresh),
-    vscode.workspace.onDidChangeConfiguration((change) => {
-      if (change.affectsConfiguration('leeway')) refresh();
-    }),
-    { dispose: leeway.onRecord((record) => record.kind === 'request' && refresh()) },
-  );
+  models.refresh();
+  return registration;
 }

@@ -1,10 +1,14 @@
 import * as vscode from 'vscode';
-import type { ModelInfo } from '../../core/budget/meter';
+import type { Budget, ModelInfo } from '../../core/budget/meter';
 import { messageOf } from '../../core/errors';
 import { formatCount } from '../../core/format';
 import type { Leeway } from '../../core/leeway';
 import { describeBudget } from '../../core/monitor/describe';
 import type { Logger } from '../../core/ports/system';
+import type { Accounts } from '../accounts';
+import type { Lazy } from '../lazy';
+import { Remembered } from '../remembered';
+import { onDidChangeSettings } from '../settings';
 
 /** For a model whose output limit is unknown. Leeway only reports it, and sets no limit by it. */
 const ASSUMED_OUTPUT_TOKENS = 8192;
@@ -15,26 +19,38 @@ type Offered = vscode.LanguageModelChatInformation & { isUserSelectable: true };
 /** The models on offer to the rest of the editor, announced again whenever one of their budgets changes. */
 export class ModelList implements vscode.Disposable {
   private readonly changed = new vscode.EventEmitter<void>();
+  private readonly remembered: Remembered<Offered[]>;
+  private readonly subscriptions: vscode.Disposable[];
   private announced = '[]';
   private expiry: NodeJS.Timeout | undefined;
 
   readonly onDidChange = this.changed.event;
 
   constructor(
-    private readonly leeway: Leeway,
+    private readonly core: Lazy<Leeway>,
+    private readonly accounts: Pick<Accounts, 'connect' | 'onDidChange'>,
+    state: vscode.Memento,
     private readonly log: Logger,
-  ) {}
+  ) {
+    const refresh = () => this.refresh();
+    this.remembered = new Remembered(state, 'leeway.models', accounts);
+    this.subscriptions = [this.changed, accounts.onDidChange(refresh), onDidChangeSettings(refresh)];
+    core.onStart((leeway) => {
+      this.subscriptions.push({ dispose: leeway.onRecord(({ kind }) => kind === 'request' && refresh()) });
+      refresh();
+    });
+  }
 
-  /** Empty while signed out. */
+  /** Empty while signed out. The editor asks at every start-up, which the last list answers if it still holds. */
   async list(): Promise<Offered[]> {
-    const models = (await this.leeway.account()) ? await this.leeway.models() : [];
-    const offers = await Promise.all(models.map((model) => this.offer(model)));
-    const nextExpiry = Math.min(...offers.map(({ expiresAt }) => expiresAt ?? Infinity));
+    if (!(await this.accounts.connect())) return [];
+    const remembered = this.core.started ? undefined : await this.remembered.get();
+    const { value, expiresAt } = remembered ?? (await this.ask());
     clearTimeout(this.expiry);
-    if (nextExpiry < Infinity) {
-      this.expiry = setTimeout(() => this.refresh(), Math.max(0, nextExpiry - Date.now()) + 1000);
+    if (expiresAt !== undefined) {
+      this.expiry = setTimeout(() => this.refresh(), Math.max(0, expiresAt - Date.now()) + 1000);
     }
-    return offers.map(({ information }) => information);
+    return value;
   }
 
   refresh(): void {
@@ -51,23 +67,32 @@ export class ModelList implements vscode.Disposable {
 
   dispose(): void {
     clearTimeout(this.expiry);
-    this.changed.dispose();
+    for (const subscription of this.subscriptions) subscription.dispose();
   }
 
-  private async offer(model: ModelInfo): Promise<{ information: Offered; expiresAt?: number }> {
-    const budget = await this.leeway.budget(model.id);
-    const information: Offered = {
-      id: model.id,
-      name: model.name,
-      family: model.id,
-      version: model.id,
-      detail: 'Leeway',
-      tooltip: vscode.l10n.t('Takes {0} tokens: {1}.', formatCount(budget.tokens), describeBudget(budget)),
-      maxInputTokens: budget.tokens,
-      maxOutputTokens: model.maxOutput ?? ASSUMED_OUTPUT_TOKENS,
-      capabilities: { imageInput: true, toolCalling: true },
-      isUserSelectable: true,
-    };
-    return { information, expiresAt: budget.expiresAt };
+  private async ask(): Promise<{ value: Offered[]; expiresAt?: number }> {
+    const leeway = await this.core.get();
+    const models = await leeway.models();
+    const budgets = await Promise.all(models.map(({ id }) => leeway.budget(id)));
+    const value = models.map((model, index) => offer(model, budgets[index]!));
+    const expiries = budgets.flatMap(({ expiresAt }) => expiresAt ?? []);
+    const expiresAt = expiries.length > 0 ? Math.min(...expiries) : undefined;
+    await this.remembered.set(value, expiresAt);
+    return { value, expiresAt };
   }
+}
+
+function offer(model: ModelInfo, budget: Budget): Offered {
+  return {
+    id: model.id,
+    name: model.name,
+    family: model.id,
+    version: model.id,
+    detail: 'Leeway',
+    tooltip: vscode.l10n.t('Takes {0} tokens: {1}.', formatCount(budget.tokens), describeBudget(budget)),
+    maxInputTokens: budget.tokens,
+    maxOutputTokens: model.maxOutput ?? ASSUMED_OUTPUT_TOKENS,
+    capabilities: { imageInput: true, toolCalling: true },
+    isUserSelectable: true,
+  };
 }

@@ -5,7 +5,7 @@ import type { Notice } from '../../core/chat/notice';
 import type { Leeway } from '../../core/leeway';
 import type { FailureKind } from '../../core/recovery/failure';
 import { withSignal } from '../cancellation';
-import { toConversation } from './conversation';
+import { partsOf, toConversation } from './conversation';
 import { readMessage } from './messages';
 import { ToolCalls } from './tool-calls';
 
@@ -14,6 +14,12 @@ export class Responder {
   private readonly toolCalls = new ToolCalls();
 
   constructor(private readonly leeway: Leeway) {}
+
+  async count(input: string | vscode.LanguageModelChatRequestMessage): Promise<number> {
+    const parts = typeof input === 'string' ? [{ text: input }] : partsOf(readMessage(input));
+    const [tokens = 0] = await this.leeway.library.countParts([parts]);
+    return tokens;
+  }
 
   async respond(
     model: vscode.LanguageModelChatInformation,

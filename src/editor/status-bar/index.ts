@@ -1,34 +1,70 @@
 import * as vscode from 'vscode';
+import { bundledModel } from '../../core/budget/catalogue';
+import { limitsOf } from '../../core/budget/limits';
 import type { CurrentChat } from '../chat/current-chat';
-import { turnsLeft } from '../dashboard/alerts';
-import { TOOLTIP_COMMANDS, viewOfMeter } from './meter-view';
+import { turnsLeft } from '../dashboard/monitors';
+import type { Parts } from '../parts';
+import type { ModelList } from '../provider/model-list';
+import { Remembered } from '../remembered';
+import { onDidChangeSettings, readSettings } from '../settings';
+import { showError } from '../show-error';
+import { MeterItem } from './meter-item';
+import { asLastMeasured, type MeterView, viewOfMeter, viewOfNoChat } from './meter-view';
 
-export function registerStatusBar(current: CurrentChat): vscode.Disposable {
-  const item = vscode.window.createStatusBarItem('meter', vscode.StatusBarAlignment.Right, 50);
-  item.name = vscode.l10n.t('Leeway Token Meter');
-  item.command = 'leeway.openDashboard';
+/** The meter follows the chat once that has started. Until then it shows what it showed last. */
+export function registerStatusBar(
+  { chat, context, accounts, log }: Parts,
+  models: ModelList,
+): vscode.Disposable {
+  const item = new MeterItem();
+  const last = new Remembered<MeterView>(context.workspaceState, 'leeway.meter', accounts);
 
-  let shown = '';
+  async function restingView(): Promise<MeterView | undefined> {
+    if (!last.wasEverSet) return viewOfNoChat(await budgetOf(models));
+    const view = (await last.get())?.value;
+    return view && asLastMeasured(view);
+  }
+
+  async function showAtRest(): Promise<void> {
+    if (chat.started) return;
+    const view = await restingView();
+    if (!view) await chat.get();
+    else if (!chat.started) item.show(view);
+  }
+
+  const rest = () => void showAtRest().catch((error: unknown) => showError(error, log));
+  chat.onStart(({ current }) => context.subscriptions.push(follow(current, item, last)));
+  item.show(viewOfMeter(undefined));
+  rest();
+  return vscode.Disposable.from(
+    item,
+    accounts.onDidChange(rest),
+    models.onDidChange(rest),
+    onDidChangeSettings(rest),
+  );
+}
+
+async function budgetOf(models: ModelList): Promise<number> {
+  const offers = await models.list().catch(() => []);
+  const { model, maxContextTokens } = readSettings();
+  return (
+    offers.find(({ id }) => id === model)?.maxInputTokens ??
+    limitsOf(bundledModel(model), { quotas: [] }, maxContextTokens).budget.tokens
+  );
+}
+
+function follow(current: CurrentChat, item: MeterItem, last: Remembered<MeterView>): vscode.Disposable {
   const update = () => {
     const { meter, session, reading } = current;
     const view = viewOfMeter(meter, meter && turnsLeft(session, meter), reading);
-    // Setting the same values again would redraw a tooltip that the user is reading.
-    const next = JSON.stringify(view);
-    if (next === shown) return;
-    shown = next;
-    const tooltip = new vscode.MarkdownString(view.tooltip);
-    tooltip.isTrusted = { enabledCommands: TOOLTIP_COMMANDS };
-    item.text = view.text;
-    item.tooltip = tooltip;
-    item.backgroundColor = view.background ? new vscode.ThemeColor(view.background) : undefined;
-    item.accessibilityInformation = { label: view.label, role: 'button' };
+    item.show(view);
+    // A figure from the middle of a send, or for a fallback model, would be wrong by the next start-up.
+    const isSettled = session.activity.kind === 'idle' && meter?.model === readSettings().model;
+    void last.set(view, isSettled ? meter.budget.expiresAt : 0);
   };
-  update();
-  item.show();
   return vscode.Disposable.from(
-    item,
     current.onDidMeasure(update),
-    current.onDidChange(update),
+    current.onDidChange(() => current.meter && update()),
     current.onChatEvent(({ kind }) => kind === 'activity' && update()),
     current.onDidChangeSession(update),
   );

@@ -51,7 +51,7 @@ export function viewOfMeter(meter: Meter | undefined, turnsLeft?: number, readin
   const ahead = reading ? [describeReading(reading)] : [];
   const extra = reading ? ` + ${formatShort(reading.tokens)}` : '';
   return {
-    text: `$(${icon}) ${formatShort(tokens)} / ${formatShort(budget.tokens)} (${percentOf(tokens, budget.tokens)}%)${extra}`,
+    text: `$(${icon}) ${figure(tokens, budget.tokens)}${extra}`,
     background,
     label: [...ahead, l10n.t('Leeway, next request: {0}. Level: {1}', usage, describeLevel(level))].join(' '),
     tooltip: [
@@ -65,6 +65,26 @@ export function viewOfMeter(meter: Meter | undefined, turnsLeft?: number, readin
       .filter(Boolean)
       .join('\n\n'),
   };
+}
+
+/** For a workspace in which Leeway has not been used, where there is nothing to count yet. */
+export function viewOfNoChat(budget: number): MeterView {
+  const usage = l10n.t('Next request: {0}', describeUsage(0, budget));
+  const hint = l10n.t('There is no chat here yet. Its instructions are counted once you open one.');
+  return {
+    text: `$(${LOOKS.ok.icon}) ${figure(0, budget)}`,
+    label: `Leeway. ${usage}`,
+    tooltip: [`**${escapeMarkdown(usage)}**`, escapeMarkdown(hint), '---', links()].join('\n\n'),
+  };
+}
+
+export function asLastMeasured(view: MeterView): MeterView {
+  const note = l10n.t('As last measured here. Opening the chat measures it again.');
+  return { ...view, tooltip: `${view.tooltip}\n\n${escapeMarkdown(note)}` };
+}
+
+function figure(tokens: number, budget: number): string {
+  return `${formatShort(tokens)} / ${formatShort(budget)} (${percentOf(tokens, budget)}%)`;
 }
 
 function table(meter: Meter): string {

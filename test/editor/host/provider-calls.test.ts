@@ -7,7 +7,9 @@ import path from 'node:path';
 import { mock } from 'node:test';
 import * as vscode from 'vscode';
 import { DEFAULT_SETTINGS } from '../../../src/core/settings';
+import { Lazy } from '../../../src/editor/lazy';
 import { registerProvider } from '../../../src/editor/provider';
+import { ModelList } from '../../../src/editor/provider/model-list';
 import { connectionFromEnvironment } from '../../../src/gemini/connection';
 import { createLeeway } from '../../../src/runtime';
 import { eventually } from '../eventually';
@@ -17,7 +19,7 @@ const log = { info() {}, warn() {} };
 const message = (role, text) => ({ role, content: [new vscode.LanguageModelTextPart(text)] });
 
 describe('the provider, called directly', () => {
-  let server, home, runtime, provider, registration, source, environment, signIn;
+  let server, home, runtime, provider, registration, source, environment, signIn, state;
 
   const respond = (messages, report = () => {}) =>
     provider.provideLanguageModelChatResponse(
@@ -31,6 +33,20 @@ describe('the provider, called directly', () => {
     (await provider.provideLanguageModelChatInformation({ silent: true })).map(
       (model) => model.maxInputTokens,
     );
+
+  /** As at a start-up, with what earlier ones have stored. */
+  function register() {
+    registration?.dispose();
+    const core = new Lazy(async () => runtime.leeway);
+    const accounts = {
+      onDidChange: signIn.event,
+      connect: async () => connectionFromEnvironment(environment),
+    };
+    const memento = { get: (key) => state.get(key), update: async (key, value) => state.set(key, value) };
+    const models = new ModelList(core, accounts, memento, log);
+    registration = vscode.Disposable.from(models, registerProvider(core, models));
+    return core;
+  }
 
   beforeEach(async () => {
     server = await startServer();
@@ -49,7 +65,8 @@ describe('the provider, called directly', () => {
       return { dispose() {} };
     });
     signIn = new vscode.EventEmitter();
-    registration = registerProvider(runtime.leeway, { onDidChange: signIn.event }, log);
+    state = new Map();
+    register();
     source = new vscode.CancellationTokenSource();
   });
 
@@ -79,6 +96,16 @@ describe('the provider, called directly', () => {
       records.map(({ outcome }) => outcome),
       ['stopped'],
     );
+  });
+
+  it('lists the models without starting the core, unless the sign-in has changed', async () => {
+    const listed = await budgets();
+    assert.ok(listed.length > 0);
+    const core = register();
+    assert.deepEqual([await budgets(), core.started], [listed, undefined]);
+    environment = { ...environment, GEMINI_API_KEY: 'another' };
+    await budgets();
+    assert.ok(core.started);
   });
 
   it('announces a learned limit and a sign-out', async () => {

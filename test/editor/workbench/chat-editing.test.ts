@@ -71,6 +71,40 @@ describe('working on code from the chat panel', function () {
     assert.match((await chat.requestOf(() => chat.box().press('Enter'))).text, /crème brûlée/);
   });
 
+  it("offers the active editor's file or selection, and sends neither unasked", async () => {
+    await workbench.runCommand('View: Close All Editors');
+    server.set({ reply: () => 'See src/cart.py:1-2' });
+    await chat.ask('Where?');
+    await chat.frame.getByRole('link', { name: 'src/cart.py:1-2' }).click();
+    await chat.button('Attach cart.py:1-2').waitFor();
+    await user.editor.click();
+    await chat.button('Attach cart.py').waitFor();
+    await chat.checkLooks('offered');
+    assert.doesNotMatch((await chat.ask('Not yet')).text, /class Cart/);
+    await chat.button('Attach cart.py').click();
+    assert.match((await chat.ask('Now')).text, /File shop\/src\/cart\.py\n```\nclass Cart/);
+    assert.equal(await chat.button('Attach cart.py').count(), 0);
+  });
+
+  it('draws formulas and tasks, and lets no link or image through them', async () => {
+    const text = String.raw`Sorting takes $O(n \log n)$ and costs $5, not $10.
+
+$$\sum_{i=1}^{n} i = \frac{n(n+1)}{2}$$
+
+$\href{command:leeway.signOut}{x} \includegraphics{${server.url}/a.png}$ and $\nonsense$
+
+- [x] Sort
+- [ ] Sum`;
+    server.set({ reply: () => text });
+    await chat.ask('How long?');
+    await chat.replies().locator('math[display=block] mfrac').waitFor();
+    await chat.see('costs $5, not $10.');
+    await chat.see('$\\nonsense$');
+    assert.equal(await chat.replies().locator('[href], img, mglyph').count(), 0);
+    assert.equal(await chat.replies().getByRole('checkbox', { checked: true }).count(), 1);
+    await chat.checkLooks('formulas');
+  });
+
   it('browses for a file, and gives the keyboard back', async () => {
     await writeFile(path.join(chat.root, 'far.txt'), 'From afar');
     await chat.mention('browse', '@browse');

@@ -164,17 +164,65 @@ describe('talking in the chat panel', function () {
     );
   });
 
-  it('says that leaving a chat stopped its reply, and deletes one while it streams', async () => {
+  /** Holds back every reply until the function that it gives is called. */
+  function holdReplies() {
+    let release;
+    const held = new Promise((resolve) => (release = resolve));
+    server.set({ reply: ({ question }) => held.then(() => `Heard: ${question}`) });
+    return release;
+  }
+
+  it('finishes a reply in a chat that was left, and says so', async () => {
+    const release = holdReplies();
+    const others = chat.frame.getByRole('list', { name: 'Other chats' });
+    for (const question of ['Name a river', 'Name a mountain, the taller the better']) {
+      const before = server.requests.length;
+      await chat.send(question);
+      await eventually(() => assert.ok(server.requests.length > before));
+      await chat.send('/new');
+      await others.getByRole('listitem').filter({ hasText: question }).getByText('Answering').waitFor();
+    }
+    await chat.checkLooks('left-chats');
+    await chat.button('Stop "Name a mountain, the taller the better"').click();
+    await eventually(async () => assert.equal(await others.getByRole('listitem').count(), 1));
+    release();
+    await others.getByText('Answered').waitFor();
+    await chat.button('Name a river').click();
+    await chat.replies().getByText('Heard: Name a river').waitFor();
+    assert.deepEqual([await others.count(), server.requests.length], [0, 2]);
+  });
+
+  it('sends a message after the reply under way, unless it is held or changed', async () => {
+    const waiting = chat.frame.getByText('Your message goes after this reply');
+    const release = holdReplies();
+    await chat.send('First');
+    await chat.holds('');
+    await chat.send('Second');
+    await chat.button('Hold').click();
+    await waiting.waitFor({ state: 'hidden' });
+    await chat.box().press('Enter');
+    await waiting.waitFor();
+    await chat.box().pressSequentially(' thoughts');
+    await waiting.waitFor({ state: 'hidden' });
+    await chat.box().press('Enter');
+    await waiting.waitFor();
+    release();
+    await chat.replies().getByText('Heard: Second thoughts').waitFor();
+    await chat.holds('');
+    assert.equal(server.requests.length, 2);
+  });
+
+  it('comes back to a reply that is still arriving, and deletes its chat while it streams', async () => {
     server.set({ reply: () => ({ text: Array.from({ length: 900 }, () => 'quokka '), chunkDelayMs: 50 }) });
     const streaming = () => chat.frame.getByRole('article', { name: 'Answering' }).waitFor();
     await chat.send('Name an animal');
     await streaming();
     await chat.send('/new');
-    await chat.see('Leaving "Name an animal" stopped its reply.');
+    await chat.see('Ask about code of any size');
     await chat.send('/chats');
     await user.pick('Name an animal');
-    await chat.button('Continue').click();
     await streaming();
+    assert.equal(server.requests.length, 1);
     await chat.send('/chats');
     await user.rows.first().hover();
     await user.rows.first().getByLabel('Delete').click();
@@ -183,7 +231,7 @@ describe('talking in the chat panel', function () {
     await eventually(async () =>
       assert.deepEqual(await filesContaining(chat.workbench.storage, 'quokka'), []),
     );
-    assert.equal(await chat.frame.getByRole('alert').count(), 0);
+    assert.equal(await chat.frame.locator('[role=alert], .left-chats').count(), 0);
   });
 
   it('keeps the text of a reply that a reload cuts short, and then still follows the settings', async () => {

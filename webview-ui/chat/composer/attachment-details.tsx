@@ -5,6 +5,8 @@ import type { AttachmentQuote, ReadOffer } from '../../../src/core/chat/items';
 import { formatCount } from '../../../src/core/format';
 import { Fold, Rows } from '../fold';
 import { post } from '../host';
+import { FileLink } from '../markdown/file-link';
+import { parseReference } from '../markdown/references';
 import { MarkButtons } from '../toolbar';
 import { describeCost, describeFiles, describeTokens } from '../wording';
 
@@ -85,7 +87,13 @@ export function AttachmentDetails({ quote, busy }: { quote: AttachmentQuote; bus
     <div class="card details" role="group" aria-label={label}>
       <header>
         <span>
-          <strong>{label}</strong>{' '}
+          <strong>
+            {scan?.isFolder ? (
+              label
+            ) : (
+              <FileLink reference={parseReference(label) ?? { path: label }}>{label}</FileLink>
+            )}
+          </strong>{' '}
           {scan && (
             <span class="muted">
               {scan.isFolder && `${describeFiles(scan.files)}, `}

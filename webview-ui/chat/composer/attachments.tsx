@@ -4,6 +4,7 @@ import { formatShort } from '../../../src/core/format';
 import type { Chip } from '../../../src/protocol/chat';
 import { Icon, IconButton } from '../../shared/icon';
 import { post, useUpdate } from '../host';
+import { shortName } from '../wording';
 import { AttachmentDetails, describeModes } from './attachment-details';
 
 function iconOf({ quote }: Chip): string {
@@ -33,7 +34,7 @@ function ChipView({ chip, open, onToggle }: { chip: Chip; open: boolean; onToggl
         onClick={onToggle}
       >
         <Icon name={iconOf(chip)} spin={!quote} />
-        <span class="name clipped">{label}</span>{' '}
+        <span class="name clipped">{shortName(label)}</span>{' '}
         <span class="muted">
           {quote ? quote.scan && formatShort(quote.scan.tokens) : l10n.t('reading')}
           {quote?.scan && quote.mode !== 'whole' && ` · ${describeModes()[quote.mode].name}`}
@@ -42,11 +43,26 @@ function ChipView({ chip, open, onToggle }: { chip: Chip; open: boolean; onToggl
       {inDraft && (
         <IconButton
           icon="close"
-          label={l10n.t('Remove {0}', label)}
+          label={l10n.t('Remove {0}', shortName(label))}
           onClick={() => post({ kind: 'detach', id })}
         />
       )}
     </li>
+  );
+}
+
+/** The active editor's file or selection. Nothing is sent that the user did not attach. */
+export function Offered({ name }: { name: string }) {
+  return (
+    <button
+      class="icon-button offered"
+      title={l10n.t('Attach {0}', name)}
+      aria-label={l10n.t('Attach {0}', shortName(name))}
+      onClick={() => post({ kind: 'mention', what: 'editor' })}
+    >
+      <Icon name="add" />
+      <span class="clipped">{shortName(name)}</span>
+    </button>
   );
 }
 

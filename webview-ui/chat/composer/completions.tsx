@@ -38,7 +38,7 @@ function mentions(): Completion[] {
     icon,
     name: `@${what}`,
     detail,
-    insert: what === 'browse' ? '' : `@${what} `,
+    insert: what === 'browse' || what === 'folder' ? '' : `@${what} `,
     intent: { kind: 'mention', what },
   });
   return [
@@ -46,7 +46,8 @@ function mentions(): Completion[] {
     mention('selection', 'selection', l10n.t('The selected text')),
     mention('problems', 'warning', l10n.t('Errors and warnings')),
     mention('changes', 'git-compare', l10n.t('The uncommitted diff')),
-    mention('browse', 'folder-opened', l10n.t('A file from anywhere')),
+    mention('browse', 'go-to-file', l10n.t('A file from anywhere')),
+    mention('folder', 'folder-opened', l10n.t('A folder from anywhere')),
   ];
 }
 

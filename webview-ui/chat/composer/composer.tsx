@@ -5,7 +5,7 @@ import { IconButton } from '../../shared/icon';
 import { post, useUpdate } from '../host';
 import { isComposing, isSubmit } from '../keys';
 import type { State } from '../state';
-import { Attachments } from './attachments';
+import { Attachments, Offered } from './attachments';
 import { type Completion, CompletionList, useCompletions } from './completions';
 import { MeterLine, Pickers, ReadingLine } from './status';
 import { mentionsIn, mentionsToRenew, recallStep, slashCommandOf, type Trigger, triggerAt } from './typing';
@@ -59,7 +59,7 @@ export function Composer({ state, box, attachFiles }: ComposerProps) {
       replace('');
       return post(command);
     }
-    if (!hasText || busy) return;
+    if (!hasText) return;
     if (trigger) attachMentioned(trigger.sign + trigger.query);
     if (recalled.current !== undefined && text === prompts[recalled.current])
       mentionsToRenew(text).forEach(post);
@@ -113,6 +113,7 @@ export function Composer({ state, box, attachFiles }: ComposerProps) {
   return (
     <div class="composer">
       <Attachments chips={chips} busy={busy} />
+      {panel.offered && <Offered name={panel.offered} />}
       <div class="input">
         {chosen && (
           <CompletionList completions={completions} active={completions.indexOf(chosen)} onPick={pick} />

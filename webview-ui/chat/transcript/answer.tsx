@@ -41,7 +41,7 @@ function Receipt({ item: { model, usage, tokens, costUsd } }: { item: AnswerItem
   const title =
     usage &&
     l10n.t(
-      'Tokens: {0} input, of which {1} cached; {2} output; {3} thinking',
+      'The last request had {0} input tokens, of which {1} cached; {2} output; {3} thinking. The cost is of the whole send, with any look-ups, summaries and reading.',
       ...[usage.input, usage.cached, usage.output, usage.thinking].map(formatCount),
     );
   return (

@@ -1,7 +1,7 @@
 import * as l10n from '@vscode/l10n';
 import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
 import type { AnswerItem, CoveredFile } from '../../../src/core/chat/items';
-import { formatCount } from '../../../src/core/format';
+import { describeCoverage } from '../../../src/core/context/coverage';
 import { Fold, Rows } from '../fold';
 import { post, useUpdate } from '../host';
 import { FileLink } from '../markdown/file-link';
@@ -11,10 +11,10 @@ const FILTERED_FROM = 12;
 
 type Counts = NonNullable<AnswerItem['coverage']>;
 
-function describeCoverage({ whole, partial, outline, total }: Counts): string {
-  if (whole === total) return l10n.t('Read {0} whole', describeFiles(whole));
-  const counts = [partial, outline, total].map(formatCount);
-  return l10n.t('Read {0} whole, {1} in part and {2} in outline, of {3}', describeFiles(whole), ...counts);
+function headingOf(counts: Counts): string {
+  return counts.whole === counts.total
+    ? l10n.t('Read {0} whole', describeFiles(counts.whole))
+    : l10n.t('Read {0}', describeCoverage(counts));
 }
 
 function describeForm({ form, lines }: CoveredFile): string {
@@ -65,7 +65,7 @@ function Files({ id }: { id: string }) {
 
 export function Coverage({ id, coverage }: { id: string; coverage: Counts }) {
   return (
-    <Fold label={describeCoverage(coverage)}>
+    <Fold label={headingOf(coverage)}>
       <Files id={id} />
     </Fold>
   );

@@ -4,6 +4,7 @@ import type { QuestionItem } from '../../../src/core/chat/items';
 import { formatShort } from '../../../src/core/format';
 import { Icon, IconButton } from '../../shared/icon';
 import { post, useUpdate } from '../host';
+import { shortName } from '../wording';
 import { MessageActions, type MessageProps, Omitted, Standing, TextEditor } from './message-parts';
 
 const MARK_ICONS = { none: 'attach', pinned: 'pinned', leftOut: 'eye-closed' };
@@ -53,7 +54,7 @@ export function Question({ item, busy }: MessageProps<QuestionItem>) {
           {item.attachments.map(({ id: key, label, mark, tokens }) => (
             <li key={key} class={`chip ${mark}`} title={label}>
               <Icon name={MARK_ICONS[mark]} />
-              <span class="name clipped">{label}</span>
+              <span class="name clipped">{shortName(label)}</span>
               {tokens !== undefined && <span class="muted">{formatShort(tokens)}</span>}
             </li>
           ))}

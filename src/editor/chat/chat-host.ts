@@ -1,0 +1,49 @@
+import type { Confirmation, Consent, Host, SendResult } from '../../core/chat/api';
+import type { ChatSession } from '../../core/chat/session';
+
+export type Workspace = Pick<Host, 'readOptions' | 'instructions'>;
+
+/** What the window lends to one chat, and the question that the chat is waiting on. */
+export class ChatHost implements Host {
+  readonly background = true;
+  /** Holds up a send until the user answers it. */
+  confirmation: { question: Confirmation; answer(consent: Consent): void } | undefined;
+
+  constructor(
+    private readonly workspace: Workspace,
+    private readonly onChange: () => void,
+  ) {}
+
+  readOptions(): ReturnType<Host['readOptions']> {
+    return this.workspace.readOptions();
+  }
+
+  instructions(): ReturnType<Host['instructions']> {
+    return this.workspace.instructions();
+  }
+
+  confirm(question: Confirmation, signal: AbortSignal): Promise<Consent> {
+    if (signal.aborted) return Promise.resolve('no');
+    return new Promise((resolve) => {
+      const decline = () => answer('no');
+      const answer = (consent: Consent) => {
+        signal.removeEventListener('abort', decline);
+        this.confirmation = undefined;
+        this.onChange();
+        resolve(consent);
+      };
+      this.confirmation?.answer('no');
+      signal.addEventListener('abort', decline);
+      this.confirmation = { question, answer };
+      this.onChange();
+    });
+  }
+}
+
+/** A chat that this window has open, whether or not it is the one shown. */
+export interface OpenChat {
+  session: ChatSession;
+  host: ChatHost;
+  /** The send that is under way. It never rejects. */
+  turn?: Promise<SendResult>;
+}

@@ -1,0 +1,52 @@
+import type * as vscode from 'vscode';
+import type { Leeway } from '../core/leeway';
+import type { Accounts } from './accounts';
+import type { ChatPart } from './chat';
+import { Lazy } from './lazy';
+import { readSettings } from './settings';
+import { WorkspaceHost, workspaceId } from './workspace';
+
+/**
+ * All that start-up can do without. The model provider and Count Tokens need only the core, so they never
+ * reopen a chat or read its attachments.
+ */
+export class Parts {
+  readonly core = new Lazy(() => this.startCore());
+  readonly chat = new Lazy(() => this.startChat());
+  readonly workspace: WorkspaceHost;
+  private stopCore?: () => Promise<void>;
+
+  constructor(
+    readonly context: vscode.ExtensionContext,
+    readonly accounts: Accounts,
+    readonly log: vscode.LogOutputChannel,
+  ) {
+    this.workspace = new WorkspaceHost(log);
+  }
+
+  /** Saving a reply that was still arriving takes the worker, so the chat goes first. */
+  async stop(): Promise<void> {
+    await (await this.chat.started)?.close();
+    await this.stopCore?.();
+    this.workspace.dispose();
+  }
+
+  private async startCore(): Promise<Leeway> {
+    const { context, accounts, log } = this;
+    const { leeway, dispose } = (await import('../runtime')).createLeeway({
+      distDir: context.asAbsolutePath('dist'),
+      home: context.globalStorageUri.fsPath,
+      workspace: workspaceId(),
+      settings: readSettings,
+      connect: () => accounts.connect(),
+      log,
+    });
+    this.stopCore = dispose;
+    return leeway;
+  }
+
+  private async startChat(): Promise<ChatPart> {
+    const { context, accounts, workspace } = this;
+    return (await import('./chat')).startChat(context, await this.core.get(), workspace, accounts);
+  }
+}

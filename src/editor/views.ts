@@ -1,0 +1,19 @@
+import * as vscode from 'vscode';
+import type { ChatPart } from './chat';
+import type { Lazy } from './lazy';
+
+export const DASHBOARD_VIEW = 'leeway.dashboard';
+
+export function registerViews(chat: Lazy<ChatPart>): vscode.Disposable {
+  return vscode.Disposable.from(
+    vscode.window.registerWebviewViewProvider(
+      'leeway.chat',
+      { resolveWebviewView: async (view) => (await chat.get()).view.resolveWebviewView(view) },
+      // A hidden panel keeps its scroll position and any edit in progress.
+      { webviewOptions: { retainContextWhenHidden: true } },
+    ),
+    vscode.window.registerWebviewPanelSerializer(DASHBOARD_VIEW, {
+      deserializeWebviewPanel: async (panel) => (await chat.get()).dashboard.adopt(panel),
+    }),
+  );
+}
