@@ -42,7 +42,7 @@ const forWebview = {
   platform: 'browser',
   format: 'iife',
   target: 'es2023',
-  loader: { '.ttf': 'file' },
+  loader: { '.ttf': 'file', '.woff2': 'file' },
   assetNames: '[name]',
 };
 

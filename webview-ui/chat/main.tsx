@@ -1,4 +1,5 @@
 import { startPage } from '../shared/page';
+import 'temml/dist/Temml-Local.css';
 import './styles/layout.css';
 import './styles/cards.css';
 import './styles/transcript.css';

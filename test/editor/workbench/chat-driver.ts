@@ -92,9 +92,13 @@ export async function openChat({
 
     async setWidth(width) {
       const bar = await page.locator('.part.sidebar').boundingBox();
-      await page.mouse.move(bar.x + bar.width, 400);
+      // Later versions of VS Code put a margin between the panel and the sash that sizes it.
+      const sashes = await page.locator('.monaco-sash.vertical:not(.disabled):visible').all();
+      const boxes = await Promise.all(sashes.map((sash) => sash.boundingBox()));
+      const edge = Math.min(...boxes.map((box) => box.x + box.width / 2).filter((x) => x > bar.x + 100));
+      await page.mouse.move(edge, 400);
       await page.mouse.down();
-      await page.mouse.move(bar.x + width, 400, { steps: 2 });
+      await page.mouse.move(edge + width - (await chat.frame.evaluate(() => innerWidth)), 400, { steps: 2 });
       await page.mouse.up();
       await chat.frame.waitForFunction((wanted) => Math.abs(innerWidth - wanted) <= 2, width);
     },

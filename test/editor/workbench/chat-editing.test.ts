@@ -101,7 +101,7 @@ $\href{command:leeway.signOut}{x} \includegraphics{${server.url}/a.png}$ and $\n
     await chat.see('costs $5, not $10.');
     await chat.see('$\\nonsense$');
     assert.equal(await chat.replies().locator('[href], img, mglyph').count(), 0);
-    assert.equal(await chat.replies().getByRole('checkbox', { checked: true }).count(), 1);
+    assert.equal(await chat.replies().getByRole('img', { name: 'Done' }).count(), 1);
     await chat.checkLooks('formulas');
   });
 

@@ -1,31 +1,26 @@
-import purify from 'dompurify';
-import { renderToString } from 'katex';
-import { useMemo } from 'preact/hooks';
+import { useLayoutEffect, useRef } from 'preact/hooks';
+import temml from 'temml';
 
-/** The browser draws MathML itself, so no fonts are shipped. A formula gets no link, image or colour of its own. */
-function mathOf(tex: string, displayMode: boolean): string | undefined {
-  try {
-    const markup = renderToString(tex, { output: 'mathml', displayMode, strict: false, maxSize: 20 });
-    return purify.sanitize(markup, {
-      USE_PROFILES: { mathMl: true },
-      ADD_TAGS: ['semantics', 'annotation'],
-      FORBID_ATTR: ['style', 'href', 'mathcolor', 'mathbackground'],
-    });
-  } catch {
-    return undefined;
-  }
-}
+/** In ems and in points, so that no formula can cover the page. */
+const MAX_SIZE: [number, number] = [20, 200];
 
-/** What is not valid TeX is shown as it was written. */
+/** Temml builds MathML elements, with no link or image among them. What it refuses is shown as it was written. */
 export function Formula({ tex, delimiter }: { tex: string; delimiter: string }) {
-  const isDisplayed = delimiter === '$$';
-  const html = useMemo(() => mathOf(tex, isDisplayed), [tex, isDisplayed]);
-  if (html === undefined) return <>{delimiter + tex + delimiter}</>;
+  const displayMode = delimiter === '$$';
+  const holder = useRef<HTMLSpanElement>(null);
+  useLayoutEffect(() => {
+    if (!holder.current) return;
+    try {
+      temml.render(tex, holder.current, { displayMode, throwOnError: true, maxSize: MAX_SIZE });
+    } catch {
+      holder.current.textContent = delimiter + tex + delimiter;
+    }
+  }, [tex, delimiter]);
   return (
     <span
-      class={isDisplayed ? 'formula displayed' : 'formula'}
-      tabIndex={isDisplayed ? 0 : undefined}
-      dangerouslySetInnerHTML={{ __html: html }}
+      ref={holder}
+      class={displayMode ? 'formula displayed' : 'formula'}
+      tabIndex={displayMode ? 0 : undefined}
     />
   );
 }

@@ -2,6 +2,7 @@ import * as l10n from '@vscode/l10n';
 import type { Token } from 'markdown-it';
 import { type ComponentChild, type ComponentChildren, h } from 'preact';
 import { useMemo, useRef } from 'preact/hooks';
+import { Icon } from '../../shared/icon';
 import { type Block, parseBlocks, type Parsed } from './blocks';
 import { CodeBlock } from './code-block';
 import { FileLink } from './file-link';
@@ -64,8 +65,14 @@ function leaf(token: Token, setting: Setting, inLink: boolean): ComponentChild {
     }
     case 'formula':
       return <Formula tex={content} delimiter={token.markup} />;
-    case 'task':
-      return <input type="checkbox" disabled checked={token.markup !== ' '} aria-label={l10n.t('Done')} />;
+    case 'task': {
+      const isDone = token.markup !== ' ';
+      return (
+        <span class="task" role="img" aria-label={isDone ? l10n.t('Done') : l10n.t('To do')}>
+          <Icon name={isDone ? 'pass' : 'circle-large'} />
+        </span>
+      );
+    }
     case 'image': {
       // Loading an image would send its address, which the model chose, to whoever serves it.
       const source = String(token.attrGet('src'));
