@@ -9,6 +9,9 @@ import { listSource, type Readable } from './read';
 import { Tally } from './tally';
 import { readingNamed, reasonFor } from './unreadable';
 
+/** A folder that takes this long to list is large, so the second thread loads its vocabulary meanwhile. */
+const LONG_WALK_MS = 15;
+
 /** Counts each file under the paths once, however they overlap. Results are named as the paths were given. */
 export async function countFiles(
   paths: string[],
@@ -21,7 +24,10 @@ export async function countFiles(
   const skipped = new Map<string, Skipped>();
 
   async function countPath(given: string, tally: Tally): Promise<void> {
-    const listing = await listSource({ kind: 'path', path: resolve(given) }, options, pause);
+    const warming = setTimeout(() => tally.warmUp(), LONG_WALK_MS);
+    const listing = await listSource({ kind: 'path', path: resolve(given) }, options, pause).finally(() =>
+      clearTimeout(warming),
+    );
     const real = realpathSync(given);
     const skip = (path: string, reason: string) =>
       skipped.set(join(real, path), { path: join(given, path), reason });

@@ -35,17 +35,23 @@ export class Tally {
     const tally = new Tally(counters, pause);
     try {
       await fill(tally);
+      for (const job of tally.batch) await tally.countHere(job);
       await Promise.all(tally.sent);
-      for (const job of [...tally.batch, ...tally.returned]) await tally.countHere(job);
+      for (const job of tally.returned) await tally.countHere(job);
     } finally {
       tally.assistant?.stop();
     }
   }
 
+  /** Starts the second thread ahead of its work, for a job that is known to be large. */
+  warmUp(): void {
+    this.assistant ??= this.counters.startAssistant?.();
+  }
+
   /** Calls `done` with the count, now or later. */
   async add(text: string, done: Job['done']): Promise<void> {
     const isBusy = this.backlog + text.length > MAX_BACKLOG || this.returned.length > 0;
-    if (!isBusy && this.seen >= WORTH_A_THREAD) this.assistant ??= this.counters.startAssistant?.();
+    if (!isBusy && this.seen >= WORTH_A_THREAD) this.warmUp();
     this.seen += text.length;
     if (isBusy || !this.assistant) return this.countHere({ text, done });
     this.batch.push({ text, done });

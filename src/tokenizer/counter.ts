@@ -1,7 +1,7 @@
 /// <reference lib="es2024.string" />
 import { isLowSurrogate } from './merger';
 import { LONGEST_SHORT, SegmentCounter } from './segments';
-import { unitsOf, type Vocabulary } from './vocabulary';
+import { isHump, unitsOf, type Vocabulary } from './vocabulary';
 
 const TAB = 0x09;
 const NEWLINE = 0x0a;
@@ -17,6 +17,7 @@ const LONGEST_TAG = '<start_of_image>'.length;
 const APART = 0;
 const JOINED = 1;
 const UNLESS_SYMBOL = 2;
+const HUMP = 3;
 
 const SYMBOL_STARTS = [TAB, NEWLINE, SPACE, LESS_THAN, LEFT_BRACKET];
 
@@ -25,8 +26,8 @@ const SCRATCH_UNITS = 1 << 18;
 
 /**
  * Counts as SentencePiece encodes with Gemma 3's model, without producing the tokens. Symbols are taken
- * first. The rest is cut into segments wherever two characters stand side by side in no piece, since no merge
- * can cross such a place.
+ * first. The rest is cut into segments wherever no piece can lie across two characters, since no merge can
+ * cross such a place.
  */
 export class Counter {
   private readonly segments: SegmentCounter;
@@ -38,6 +39,7 @@ export class Counter {
     this.segments = new SegmentCounter(vocabulary);
     this.joints = vocabulary.asciiPairs.map((occurs, pair) => {
       if (!occurs) return APART;
+      if (isHump(pair >> 7, pair & 0x7f)) return HUMP;
       return SYMBOL_STARTS.includes(pair & 0x7f) ? UNLESS_SYMBOL : JOINED;
     });
   }
@@ -70,6 +72,7 @@ export class Counter {
         if ((left | right) < 0x80) {
           const joint = joints[(left << 7) | right];
           if (joint === APART) break;
+          if (joint === HUMP && !vocabulary.maySpanHump(text, end)) break;
           if (joint === UNLESS_SYMBOL && this.endOfSymbol(text, end, length) > end) break;
         } else {
           if (!vocabulary.mayJoin(left, right) && !isLowSurrogate(right)) break;

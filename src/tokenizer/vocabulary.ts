@@ -5,6 +5,7 @@ const HEADER_BYTES = 8;
 const RANK_BITS = 18;
 const SLOT_BITS = 19;
 const PAIR_BITS = 20;
+const HUMP_BITS = 16;
 
 export function hashOf(text: Uint16Array, start: number, end: number): number {
   let hash = 0;
@@ -27,6 +28,16 @@ function pairBit(left: number, right: number): number {
   return Math.imul((left << 16) | right, 0x9e3779b1) >>> (32 - PAIR_BITS);
 }
 
+/** A small letter before a capital, as in the middle of `camelCase`. */
+export function isHump(left: number, right: number): boolean {
+  return left >= 0x61 && left <= 0x7a && right >= 0x41 && right <= 0x5a;
+}
+
+/** `before` and `after` are the units on either side of the hump, or 0 where a piece has none. */
+function humpSlot(before: number, left: number, right: number, after: number): number {
+  return Math.imul((before << 21) ^ (left << 14) ^ (right << 7) ^ after, 0x9e3779b1) >>> (32 - HUMP_BITS);
+}
+
 /** Gemma 3's pieces, as scripts/pack-vocabulary.mjs wrote them. A piece of lower rank merges first. */
 export class Vocabulary {
   /** The ranks below this are symbols such as `<table>`, which are matched whole and never merge. */
@@ -34,6 +45,7 @@ export class Vocabulary {
   /** 1 at `left << 7 | right` where some piece has these two ASCII characters side by side. */
   readonly asciiPairs = new Uint8Array(1 << 14);
   private readonly otherPairs = new Uint8Array(1 << (PAIR_BITS - 3));
+  private readonly humps = new Uint8Array(1 << HUMP_BITS);
   private readonly units: Uint16Array;
   private readonly starts: Int32Array;
   /** Open addressing. A slot holds a rank under some bits of its hash, which settle nearly every miss. */
@@ -76,6 +88,24 @@ export class Vocabulary {
     return (this.otherPairs[bit >>> 3]! & (1 << (bit & 7))) !== 0;
   }
 
+  /**
+   * For a hump between the units at `at - 1` and `at`: false only if no piece of the text lies across it. Nearly
+   * every pair of letters is in some piece, so this looks one unit further each way.
+   */
+  maySpanHump(text: Uint16Array, at: number): boolean {
+    const { humps } = this;
+    const before = at > 1 ? text[at - 2]! : 0;
+    const left = text[at - 1]!;
+    const right = text[at]!;
+    const after = at + 1 < text.length ? text[at + 1]! : 0;
+    const found =
+      humps[humpSlot(before, left, right, after)]! |
+      humps[humpSlot(0, left, right, after)]! |
+      humps[humpSlot(before, left, right, 0)]! |
+      humps[humpSlot(0, left, right, 0)]!;
+    return found !== 0;
+  }
+
   private spells(rank: number, text: Uint16Array, start: number, end: number): boolean {
     const { units } = this;
     let at = this.starts[rank]!;
@@ -89,7 +119,7 @@ export class Vocabulary {
     const start = this.starts[rank]!;
     this.starts[rank + 1] = start + length;
     if (rank >= this.symbols) {
-      for (let at = start + 1; at < start + length; at++) this.addPair(units[at - 1]!, units[at]!);
+      for (let at = start + 1; at < start + length; at++) this.addPair(at, start, start + length);
     }
     const hash = hashOf(units, start, start + length);
     let index = hash >>> (32 - SLOT_BITS);
@@ -97,7 +127,20 @@ export class Vocabulary {
     slots[index] = (hash << RANK_BITS) | rank;
   }
 
-  private addPair(left: number, right: number): void {
+  /** The units at `at - 1` and `at`, of the piece from `start` to `end`. */
+  private addPair(at: number, start: number, end: number): void {
+    const { units } = this;
+    const left = units[at - 1]!;
+    const right = units[at]!;
+    if (isHump(left, right)) {
+      const slot = humpSlot(
+        at - 2 < start ? 0 : units[at - 2]!,
+        left,
+        right,
+        at + 1 < end ? units[at + 1]! : 0,
+      );
+      this.humps[slot] = 1;
+    }
     if ((left | right) < 0x80) {
       this.asciiPairs[(left << 7) | right] = 1;
     } else {

@@ -53,6 +53,16 @@ describe('the token counter, beside native tokenizers', () => {
 
   it('agrees on pieces run together', () => holdsFor(rowOf(anyPiece())));
 
+  it('agrees on camel case, whole and cut anywhere', async () => {
+    const humped = pieces.filter((piece) => /[a-z][A-Z]/.test(piece));
+    assert.ok(humped.length > 3000);
+    for (const joint of ['s', 'É', 'Id', '']) await agrees(humped.join(joint));
+    const fragment = fc
+      .tuple(fc.constantFrom(...humped), fc.nat(6), fc.nat(12))
+      .map(([piece, from, length]) => piece.slice(from, from + length));
+    await holdsFor(rowOf(fragment), 4000);
+  });
+
   it('agrees on runs of whitespace and punctuation', () =>
     holdsFor(
       fc.string({ unit: runOf(' ', '\n', '\t', '\r\n', '\u00a0', '=', '-', '*', '/', '>', '<', 'a') }),
