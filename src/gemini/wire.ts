@@ -1,5 +1,6 @@
 import * as l10n from '@vscode/l10n';
 import { classifyError } from '../core/recovery/classify';
+import { withRetryAfter } from '../core/recovery/classify-quota';
 import { errorText, innermostMessage } from '../core/recovery/error-text';
 import type { Failure } from '../core/recovery/failure';
 import { Refusal } from './refusal';
@@ -56,9 +57,7 @@ export class Wire {
     const body = await response.text().catch(() => '');
     const failure = this.classify(body.trim() || statusText, status);
     const retryAfterMs = delayOf(headers.get('retry-after') ?? '');
-    if (retryAfterMs === undefined || (failure.kind !== 'rateLimit' && failure.kind !== 'overloaded'))
-      return failure;
-    return { ...failure, retryAfterMs: Math.max(retryAfterMs, failure.retryAfterMs ?? 0) };
+    return retryAfterMs === undefined ? failure : withRetryAfter(failure, retryAfterMs);
   }
 
   private recorder(): TransformStream<Uint8Array, Uint8Array> {

@@ -20,9 +20,9 @@ export function namesQuota(text: string): boolean {
 }
 
 export function classifyQuota(text: string, message: string): QuotaCause {
-  const { metric, per, limit } = violationsIn(text, message).reduce((worst, next) =>
-    outranks(next, worst) ? next : worst,
-  );
+  const [worst = {}, ...rest] = violationsIn(text, message).sort(worstFirst);
+  const { metric, per, limit } = worst;
+  const otherQuotas = distinctFrom(worst, rest);
   const isNone = limit === 0 || /(?:n't|not) have a free quota|no free quota/i.test(message);
   const delay = retryDelay(text);
   const tokens = metric === 'tokens' ? findNumber(message, /requested:? #/) : undefined;
@@ -31,10 +31,21 @@ export function classifyQuota(text: string, message: string): QuotaCause {
   return {
     kind: isNone ? 'noQuota' : lasts ? 'dailyQuota' : 'rateLimit',
     ...(metric && per && { quota: { metric, per, ...(limit !== undefined && { limit }) } }),
+    ...(otherQuotas.length > 0 && { otherQuotas }),
     ...delay,
     ...(tokens ? { tokens } : {}),
     ...(tier && { tier }),
   };
+}
+
+/** Adds the delay of a `Retry-After` header, which means what the same delay in the body would. */
+export function withRetryAfter(failure: Failure, headerMs: number): Failure {
+  if (failure.kind !== 'rateLimit' && failure.kind !== 'dailyQuota' && failure.kind !== 'overloaded')
+    return failure;
+  const retryAfterMs = Math.max(headerMs, failure.retryAfterMs ?? 0);
+  if (failure.kind === 'rateLimit' && retryAfterMs > LONGEST_WAIT_MS)
+    return { ...failure, kind: 'dailyQuota', retryAfterMs };
+  return { ...failure, retryAfterMs };
 }
 
 /** The longest delay that is hinted: `RetryInfo` rounds down what the sentence beside it gives exactly. */
@@ -87,10 +98,22 @@ function readName(name: string): Violation {
 }
 
 /** What no wait can cure comes first, then what may call for a smaller request, then the tighter limit. */
-function outranks(one: Violation, other: Violation): boolean {
+function worstFirst(one: Violation, other: Violation): number {
   const rank = ({ metric, per, limit }: Violation) =>
     [limit === 0, per === 'day', metric === 'tokens', per === 'minute', true].indexOf(true);
-  return (rank(one) - rank(other) || (one.limit ?? Infinity) - (other.limit ?? Infinity)) < 0;
+  return rank(one) - rank(other) || (one.limit ?? Infinity) - (other.limit ?? Infinity) || 0;
+}
+
+/** The tightest quota of each other kind. `rest` is worst first. */
+function distinctFrom(worst: Violation, rest: Violation[]): Required<Quota>[] {
+  const quotas: Required<Quota>[] = [];
+  for (const { metric, per, limit } of rest) {
+    // The same limit under another period is one quota told twice, once with a period that was guessed.
+    const repeats = (known: Violation) =>
+      known.metric === metric && (known.per === per || known.limit === limit);
+    if (metric && per && limit && ![worst, ...quotas].some(repeats)) quotas.push({ metric, per, limit });
+  }
+  return quotas;
 }
 
 function tierOf(text: string): Tier | undefined {

@@ -111,6 +111,9 @@ export class Courier {
     if ('quota' in failure && failure.quota?.limit) {
       await lessons.learnQuota(model, { ...failure.quota, limit: failure.quota.limit });
     }
+    if ('otherQuotas' in failure) {
+      for (const quota of failure.otherQuotas ?? []) await lessons.learnQuota(model, quota);
+    }
     const expiresAt = this.unavailableUntil(failure);
     if (expiresAt)
       await lessons.update(model, () => ({ unavailable: { reason: shortReason(failure), expiresAt } }));

@@ -7,7 +7,10 @@ export interface Quota {
 }
 
 interface Limited {
+  /** The quota that decides the remedy. */
   quota?: Quota;
+  /** The other quotas that the request broke, where their limits are stated. */
+  otherQuotas?: Required<Quota>[];
   retryAfterMs?: number;
   /** The size of the rejected request, where the server states it. */
   tokens?: number;

@@ -150,6 +150,32 @@ describe('recovery from quotas', () => {
     assert.equal(rig.server.requests.length, 3);
   });
 
+  for (const per of ['minute', 'day']) {
+    it(`learns both quotas from a rejection that names tokens a minute and requests a ${per}`, async () => {
+      const rig = await startRig();
+      const quotas = [
+        { metric: 'requests', per, limit: 20 },
+        { metric: 'tokens', per: 'minute', limit: 125_000 },
+      ];
+      rig.server.fail(quotaExceeded(CHAT_MODEL, quotas, 5));
+      await ask(rig.chat, 'Hello');
+      const known = (await rig.leeway.quotas()).map(({ metric, per, limit }) => ({ metric, per, limit }));
+      assert.deepEqual(
+        known.toSorted((a, b) => a.limit - b.limit),
+        quotas,
+      );
+      assert.equal((await rig.restart().budget(CHAT_MODEL)).tokens, 125_000);
+    });
+  }
+
+  it('goes to the fallback at once when Retry-After asks for hours', async () => {
+    const rig = await startRig();
+    rig.server.fail({ status: 429, body: 'Slow down.', headers: { 'retry-after': '7200' } });
+    const started = rig.clock.now();
+    await ask(rig.chat, 'Hello');
+    assert.deepEqual([models(rig), rig.clock.now()], [[CHAT_MODEL, LITE_MODEL], started]);
+  });
+
   it('shrinks when waiting does not cure a token quota that the request seems to meet', async () => {
     const rig = await startRig({ server: { tokensPerMinute: 100_000, countScale: 1.5 } });
     await ask(await rig.importing(conversation(70, 500)), 'Go on');

@@ -63,6 +63,15 @@ describe('failures through the SDK', () => {
     assert.equal(Math.round((await delayOf(new Date(Date.now() + 600_000).toUTCString())) / 60_000), 10);
   });
 
+  it('takes a long Retry-After, in seconds or as a date, for a quota that no wait cures', async () => {
+    for (const value of ['7200', new Date(Date.now() + 7_200_000).toUTCString()]) {
+      for (const error of [ERRORS.bare429(), { status: 429, body: 'Daily limit reached.' }]) {
+        const { failure } = await failWith({ ...error, headers: { 'retry-after': value } });
+        assert.deepEqual([failure.kind, Math.round(failure.retryAfterMs / 60_000)], ['dailyQuota', 120]);
+      }
+    }
+  });
+
   it('keeps the status of an empty body that is labelled JSON', async () => {
     const { failure } = await failWith({
       status: 503,

@@ -241,16 +241,23 @@ describe('classifying a quota', () => {
   const perDay = { metric: 'requests', per: 'day', limit: 20 };
   const none = { metric: 'tokens', per: 'day', limit: 0 };
 
-  it('picks the violation that matters, in any order and wrapping', () => {
+  it('picks the violation that matters and keeps the others, in any order and wrapping', () => {
     const ranked = [none, perDay, tokens, perMinute];
     const some = fc.shuffledSubarray(ranked, { minLength: 1 });
     const property = fc.property(some, fc.constantFrom('free', 'paid'), layers, (quotas, tier, wraps) => {
-      const quota = ranked.find((candidate) => quotas.includes(candidate));
+      const [quota, ...otherQuotas] = ranked.filter((candidate) => quotas.includes(candidate));
+      const others = otherQuotas.length > 0 && { otherQuotas };
       const kind = quota === none ? 'noQuota' : quota === perDay ? 'dailyQuota' : 'rateLimit';
       const error = wrapped(quotaExceeded('gemini-3.8-flash', quotas, 21.5, tier).body, wraps);
-      assert.deepEqual(causeOf(error), { kind, quota, tier, retryAfterMs: 21_500 });
+      assert.deepEqual(causeOf(error), { kind, quota, ...others, tier, retryAfterMs: 21_500 });
     });
     return fc.assert(property, { seed: 2, numRuns: 200 });
+  });
+
+  it('keeps the tighter of two quotas of one kind', () => {
+    const quotas = [{ ...tokens, limit: 1_000_000 }, perDay, tokens, { ...perDay, limit: 500 }];
+    const { quota, otherQuotas } = classifyError(quotaExceeded('m', quotas, 3).body);
+    assert.deepEqual([quota, otherQuotas], [perDay, [tokens]]);
   });
 
   it('reads the sentence alone, and guesses no period for requests', () => {
