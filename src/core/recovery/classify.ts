@@ -1,16 +1,16 @@
 import { classifyQuota, namesQuota, retryDelay } from './classify-quota';
 import {
   namesWindow,
-  outputSizes,
-  overflowSizes,
-  payloadLimit,
+  saysAllowanceSpent,
   saysOutputLimit,
   saysOverflow,
   saysPayloadTooLarge,
   statesExcess,
 } from './classify-sizes';
+import { outputSizes, payloadLimit, sizesOfOverflow } from './error-figures';
 import { anyOf, errorText, findNumber, innermostMessage } from './error-text';
 import type { Failure } from './failure';
+import { glossed } from './glossary';
 
 type Cause<F = Failure> = F extends Failure ? Omit<F, 'message' | 'status'> : never;
 
@@ -29,6 +29,8 @@ const BILLING = anyOf(
   /prepay|dunning|credits? (?:are |is )?(?:depleted|exhausted)|credit balance|insufficient.(?:quota|credit|funds|balance)/,
   /billing.(?:to be enabled|disabled|is (?:disabled|not enabled))|billing account[^.\n]{0,60}(?:disabled|closed|suspended|delinquent)/,
   /(?:monthly|project) spend(?:ing)? (?:cap|limit)|spending cap|free tier is not available/,
+  // A proxy's own accounts: "Budget has been exceeded!" "This request requires more credits."
+  /exceeded.?(?:token)?.?budget|(?<!thinking.|reasoning.|token.)budget.(?:has been )?exceeded|more credits|can only afford/,
 );
 
 const AUTH = anyOf(
@@ -44,7 +46,7 @@ const PERMISSION =
 const REGION =
   /(?:location|region|country|territory)[^.\n]{0,30}not supported|not (?:available|supported) in your (?:country|region|location)|unsupported.country/i;
 const BAD_CONFIG =
-  /thinking.?(?:budget|level|config|mode)|include.?thoughts|(?:thinking|function calling|instruction) is not (?:supported|enabled)|not support thinking|generation.?config/i;
+  /(?:thinking|reasoning).?(?:token.)?(?:budget|level|config|mode\b|effort)|include.?thoughts|(?:thinking|function calling|instruction) is not (?:supported|enabled)|not support thinking|generation.?config/i;
 const MODEL_NOT_FOUND =
   /\bmodels?\b[^\n]{0,200}(?:not found|not exist|no longer (?:available|supported)|retired|discontinued|shut down)|model.not.found|unknown model|unexpected model name/i;
 
@@ -59,8 +61,8 @@ const NETWORK = anyOf(
   /premature close|certificate|incomplete json segment/,
 );
 
-/** Under these statuses, "too many tokens" is about a rate or a queue. */
-const BUSY = new Set<number | undefined>([429, 503, 504, 529]);
+/** Under these statuses, "too many tokens" is about a credential, a rate or a queue. */
+const NOT_ABOUT_SIZE = new Set<number | undefined>([401, 403, 429, 431, 503, 504, 529]);
 
 const STATUS_NAMES = {
   RESOURCE_EXHAUSTED: 429,
@@ -77,15 +79,16 @@ const STATUS_NAMES = {
  * the innermost sentence, then the words around it, and only then the status.
  */
 export function classifyError(error: unknown, status?: number): Failure {
-  const text = errorText(error);
-  const message = innermostMessage(text);
+  const original = errorText(error);
+  const said = innermostMessage(original);
+  const [text, message] = [glossed(original), glossed(said)];
   const code = status ?? statusIn(text);
   const cause = namesQuota(text)
     ? classifyQuota(text, message)
     : (byWording(message, code, text, message) ??
       byWording(text, code, text, message) ??
       byStatus(code, text, message));
-  return { ...cause, message, ...(code !== undefined && { status: code }) };
+  return { ...cause, message: said, ...(code !== undefined && { status: code }) };
 }
 
 export function isTokenLimitExceededError(error: unknown): boolean {
@@ -107,20 +110,20 @@ function byWording(
 ): Cause | undefined {
   // A link to a page on rate limits does not make an error one.
   const words = passage.replace(/https?:\/\/[^\s"']+/g, '');
-  const overflow = (): Cause => ({ kind: 'overflow', ...overflowSizes(text), ...overflowSizes(message) });
+  const overflow = (): Cause => ({ kind: 'overflow', ...sizesOfOverflow(text, message) });
   if (status === 400 && statesExcess(words)) return overflow();
   if (BAD_HISTORY.test(words)) return { kind: 'badHistory' };
-  if (BILLING.test(words)) return { kind: 'billing' };
+  if (status === 402 || BILLING.test(words)) return { kind: 'billing' };
   if (REGION.test(words)) return { kind: 'region' };
   if (PERMISSION.test(words)) return { kind: 'permission' };
   if (AUTH.test(words)) return { kind: 'auth' };
   if (saysOutputLimit(words)) return { kind: 'outputLimit', ...outputSizes(words) };
   if (BAD_CONFIG.test(words) && !namesWindow(words)) return { kind: 'badConfig' };
   if (saysPayloadTooLarge(words)) return { kind: 'payloadTooLarge', ...payloadLimit(words) };
-  if (saysOverflow(words) && (!BUSY.has(status) || namesWindow(words) || statesExcess(words)))
+  if (saysOverflow(words) && (!NOT_ABOUT_SIZE.has(status) || namesWindow(words) || statesExcess(words)))
     return overflow();
   if (OVERLOADED.test(words)) return { kind: 'overloaded', ...retryDelay(text) };
-  if (QUOTA.test(words)) return classifyQuota(text, message);
+  if (QUOTA.test(words) || saysAllowanceSpent(words)) return classifyQuota(text, message);
   return MODEL_NOT_FOUND.test(words) ? { kind: 'modelNotFound' } : undefined;
 }
 
@@ -130,7 +133,6 @@ function byStatus(status: number | undefined, text: string, message: string): Ca
     return { kind: NETWORK.test(text) ? 'network' : 'other' };
   }
   if (status === 401) return { kind: 'auth' };
-  if (status === 402) return { kind: 'billing' };
   if (status === 403) return { kind: 'permission' };
   // A web page comes from a wrong address, where no other model would be found either.
   if (status === 404) return { kind: /<html/i.test(text) ? 'other' : 'modelNotFound' };

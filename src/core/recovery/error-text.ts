@@ -4,11 +4,12 @@
  */
 
 const MOST_CHARACTERS = 64_000;
+const LONGEST_PARSED = 4_000_000;
 const MOST_VALUES = 2000;
 const LONGEST_MESSAGE = 600;
 
 /** These hold the request, whose words are the user's and say nothing about the failure. */
-const UNRELATED = /^(?:stack|config|req|request|requestBody\w*|contents|messages|prompt|socket)$/;
+const UNRELATED = /^(?:stack|config|req|request|requestBody\w*|contents|messages|prompt|input|socket)$/;
 
 export function errorText(error: unknown): string {
   const pieces: string[] = [];
@@ -16,7 +17,8 @@ export function errorText(error: unknown): string {
   const pending: [key: string, value: unknown][] = [['', error]];
   const end = Symbol('end');
   while (pending.length > 0 && pieces.length < MOST_VALUES) {
-    const [key, value] = pending.pop()!;
+    const [key, given] = pending.pop()!;
+    const value = parsed(given);
     const label = key && `"${key}": `;
     if (value === end) pieces.push('},');
     else if (typeof value === 'number') pieces.push(`${label}${value},`);
@@ -35,9 +37,9 @@ export function errorText(error: unknown): string {
 /** The sentence that says what went wrong, from the deepest of the layers that wrap it. */
 export function innermostMessage(text: string): string {
   const sentence =
-    lastField(text, 'message|detail|error_description') ??
+    lastField(text, 'message|msg|detail|error_description') ??
     lastField(text, 'error') ??
-    (/[a-z]/i.test(text) ? text : '');
+    (/\p{L}/u.test(text) ? text : '');
   const isPage = /<(?:html|body)\b/i.test(sentence);
   const plain = (
     isPage ? (/<title>([^<]*)/i.exec(sentence)?.[1] ?? sentence.replace(/<[^<>]*>/g, ' ')) : sentence
@@ -62,6 +64,16 @@ export function findNumber(text: string, ...patterns: RegExp[]): number | undefi
 
 export function anyOf(...patterns: RegExp[]): RegExp {
   return new RegExp(patterns.map((pattern) => pattern.source).join('|'), 'i');
+}
+
+/** Only in a body that is parsed can an echo of the request be told from the error, and left out. */
+function parsed(error: unknown): unknown {
+  if (typeof error !== 'string' || error.length > LONGEST_PARSED || !/^\s*[{[]/.test(error)) return error;
+  try {
+    return JSON.parse(error);
+  } catch {
+    return error;
+  }
 }
 
 function fieldsOf(value: object): [string, unknown][] {
