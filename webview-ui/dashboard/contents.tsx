@@ -6,6 +6,7 @@ import type { Live } from '../../src/protocol/dashboard';
 import { Icon, IconButton } from '../shared/icon';
 import { post } from './host';
 import { Empty, keepPlace, Key, Section, useRows } from './parts';
+import { plainLabel } from './plain-label';
 import { formatShare } from './words';
 
 export function Contents({ live: { meter, busy } }: { live: Live }) {
@@ -56,7 +57,8 @@ function Breakdown({ meter }: { meter: Meter }) {
 }
 
 function OccupantRow({ occupant, busy }: { occupant: Occupant; busy: boolean }) {
-  const { id, kind, label, tokens, pinned, item } = occupant;
+  const { id, kind, tokens, pinned, item } = occupant;
+  const label = kind === 'message' ? plainLabel(occupant.label) : occupant.label;
   return (
     <li>
       <Icon name={kind === 'message' ? 'comment' : 'file'} />
