@@ -72,6 +72,10 @@ export function followUp(row: Row, ranking: Ranking, held: Held[], room: number,
       if (isCurrent && excerpts.some((excerpt) => contains(excerpt, passage))) selection.hold(first + at);
       if (!isCurrent && excerpts.some((excerpt) => overlaps(excerpt, passage))) outdated.push(first + at);
     });
+    // What the model saw may lie beyond the end of a file that has shrunk, and then that end stands for it.
+    const last = first + passages.length - 1;
+    const isCutOff = excerpts.some(({ range }) => range !== undefined && range[0] >= file.text.length);
+    if (!isCurrent && isCutOff && outdated.at(-1) !== last) outdated.push(last);
   });
 
   selection.takeInOrder(neededPlaces(row, ranking, room), room);

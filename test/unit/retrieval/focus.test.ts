@@ -221,6 +221,17 @@ describe('a follow-up', () => {
     assert.deepEqual(pathsOf(ask(shop, 'deliver_newsletter', 8000, [...held, removed])), [path]);
   });
 
+  it('says that a file has changed when it now ends before the passage that is held', async () => {
+    const path = 'app/long.py';
+    const long = await indexOf([fileOf(path, filler('early', 400) + REFUND)]);
+    const passages = search([long], 'restocking_fee', 1500, count);
+    assert.ok(passages.length > 0 && passages.every(({ range }) => range[0] > 5000));
+    for (const text of [filler('early', 3), '']) {
+      const update = ask(await indexOf([fileOf(path, text)]), 'thanks', 8000, passages);
+      assert.match(textOf(update), /^File app\/long\.py.* \(changed/);
+    }
+  });
+
   it('says that a held file is now empty', async () => {
     const emptied = await indexOf(replaced('shop/src/mail/courier.py', ''));
     assert.match(textOf(ask(emptied, 'thanks', 8000, held)), /^File shop\/src\/mail\/courier\.py \(changed/);
