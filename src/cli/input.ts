@@ -1,8 +1,9 @@
+import { isUtf8 } from 'node:buffer';
 import { createReadStream } from 'node:fs';
 import { LeewayError } from '../core/errors';
 import { MAX_IMPORT_MEGABYTES } from '../core/transfer/format';
 import { parseImport, type ImportedChat } from '../core/transfer/import';
-import { decode } from '../files/decode';
+import { decode, markedEncoding } from '../files/decode';
 import { MEGABYTE } from '../files/limits';
 import { readingNamed, Unreadable } from '../files/unreadable';
 import { tell } from './terminal';
@@ -17,7 +18,11 @@ export async function readQuestion(argument: string, encoding: string | undefine
 
 /** `--encoding` is for attachments: JSON is UTF-8 unless its byte order mark says otherwise. */
 export async function readImport(file: string): Promise<ImportedChat> {
-  const text = await readingNamed(file, async () => decode(await readAll(createReadStream(file))));
+  const text = await readingNamed(file, async () => {
+    const bytes = await readAll(createReadStream(file));
+    if (markedEncoding(bytes) || isUtf8(bytes)) return decode(bytes);
+    throw new Unreadable('not valid UTF-8; save it as UTF-8 to import it');
+  });
   try {
     return parseImport(text);
   } catch (error) {

@@ -38,6 +38,15 @@ describe('leeway, importing, previewing and exporting', () => {
     }
   });
 
+  it('refuses a file in another encoding, and does not point to an option that it would ignore', async () => {
+    cli.write('latin.json', Buffer.from(JSON.stringify(history), 'latin1'));
+    for (const more of [[], ['--encoding', 'latin1']]) {
+      const { code, stderr } = await cli.run(['ask', '--import', 'latin.json', '--dry-run', ...more, 'Hi']);
+      assert.equal(code, 1);
+      assert.match(stderr, /latin\.json: not valid UTF-8; save it as UTF-8/);
+    }
+  });
+
   it('names the file and the place of a fault, and imports over no chat', async () => {
     cli.write('bad.json', '[{"role": "user", "parts": [{"text": 1}]}]');
     const bad = await cli.run(['ask', '--chat', 'a', '--import', 'bad.json', 'Hi']);
