@@ -6,6 +6,7 @@ import { check, isObject, type Changes, type JsonObject } from './checks';
 import { turnOf } from './contents';
 import type { JsonLine } from './json';
 import { readParts } from './parts';
+import { eachOf, flatMapped, type Stepwise } from './stepwise';
 
 const messageSchema = z.object({
   type: z.string(),
@@ -32,11 +33,14 @@ export function isSession(value: unknown): boolean {
 }
 
 /** The older form, one JSON document, is a session of one line that brings its messages with it. */
-export function readSession(lines: JsonLine[], changes: Changes): { title?: string; contents: Content[] } {
+export function* readSession(
+  lines: JsonLine[],
+  changes: Changes,
+): Stepwise<{ title?: string; contents: Content[] }> {
   const log = new SessionLog(changes);
-  for (const line of lines) log.replay(line);
+  yield* eachOf(lines, (line) => log.replay(line));
 
-  const spoken = log.messages.flatMap(({ value, place }) => {
+  const spoken = yield* flatMapped(log.messages, ({ value, place }) => {
     const message = check(messageSchema, value, place);
     const parts = readParts(message.content, `${place}.content`, changes);
     // Media that a tool returned is recorded as `info`, although it is sent as the user's turn.
@@ -46,7 +50,7 @@ export function readSession(lines: JsonLine[], changes: Changes): { title?: stri
     changes.note(l10n.t("One of Gemini CLI's own status messages is left out"), place);
     return [];
   });
-  const contents = spoken.flatMap((message, index) =>
+  const contents = yield* flatMapped(spoken, (message, index) =>
     message.type === 'gemini'
       ? readReply(message, spoken[index + 1], changes)
       : turnOf('user', message.parts, message.place, changes),

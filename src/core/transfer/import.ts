@@ -10,6 +10,7 @@ import { isSession, readSession } from './gemini-cli';
 import { parseJsonFile, type JsonLine } from './json';
 import { readExport } from './own-export';
 import { fieldsOf } from './parts';
+import { flatMapped, runAtOnce, runInTurns, type Stepwise } from './stepwise';
 
 type Conversation =
   { kind: 'contents'; title?: string; contents: Content[] } | { kind: 'entries'; entries: Entry[] };
@@ -22,9 +23,20 @@ const LIST_FIELDS = ['clientHistory', 'history', 'contents'];
 
 /** Reads Leeway's JSON export, a list of Gemini's `Content`, or a chat that Gemini CLI saved. */
 export function parseImport(text: string): ImportedChat {
+  return runAtOnce(readFile(text));
+}
+
+/** The same for a thread that has other work, which waits only while one JSON document is parsed. */
+export function parseImportInTurns(text: string): Promise<ImportedChat> {
+  return runInTurns(readFile(text));
+}
+
+function* readFile(text: string): Stepwise<ImportedChat> {
   const changes = new Changes();
-  const file = parseJsonFile(text);
-  const chat = file.kind === 'lines' ? readLines(file.lines, changes) : readDocument(file.value, changes);
+  const file = yield* parseJsonFile(text);
+  const chat = yield* file.kind === 'lines'
+    ? readLines(file.lines, changes)
+    : readDocument(file.value, changes);
   const hasMessages =
     chat.kind === 'contents' ? chat.contents.length > 0 : chat.entries.some(({ kind }) => kind === 'message');
   if (!hasMessages) throw new LeewayError(l10n.t('The file holds no messages.'));
@@ -32,20 +44,22 @@ export function parseImport(text: string): ImportedChat {
   return notice ? { ...chat, notice } : chat;
 }
 
-function readLines(lines: JsonLine[], changes: Changes): Conversation {
-  if (isSession(lines[0]?.value)) return { kind: 'contents', ...readSession(lines, changes) };
-  const contents = lines.flatMap(({ value, place }) =>
+function* readLines(lines: JsonLine[], changes: Changes): Stepwise<Conversation> {
+  if (isSession(lines[0]?.value)) return { kind: 'contents', ...(yield* readSession(lines, changes)) };
+  const contents = yield* flatMapped(lines, ({ value, place }) =>
     value === undefined ? refuse(place, l10n.t('The line is not JSON.')) : readContent(value, place, changes),
   );
   return { kind: 'contents', contents };
 }
 
-function readDocument(value: unknown, changes: Changes): Conversation {
-  if (Array.isArray(value)) return { kind: 'contents', contents: readList(value, '', changes) };
+function* readDocument(value: unknown, changes: Changes): Stepwise<Conversation> {
+  if (Array.isArray(value)) return { kind: 'contents', contents: yield* readList(value, '', changes) };
   const file = isObject(value) ? fieldsOf(value) : {};
-  if (file.format === EXPORT_FORMAT.format) return { kind: 'entries', entries: readExport(file, changes) };
-  if (isSession(file)) return { kind: 'contents', ...readSession([{ value: file, place: '' }], changes) };
-  if ('parts' in file) return readLines([{ value, place: l10n.t('line {0}', 1) }], changes);
+  if (file.format === EXPORT_FORMAT.format)
+    return { kind: 'entries', entries: yield* readExport(file, changes) };
+  if (isSession(file))
+    return { kind: 'contents', ...(yield* readSession([{ value: file, place: '' }], changes)) };
+  if ('parts' in file) return yield* readLines([{ value, place: l10n.t('line {0}', 1) }], changes);
 
   const field = LIST_FIELDS.find((name) => Array.isArray(file[name]));
   if (field === undefined) {
@@ -64,10 +78,10 @@ function readDocument(value: unknown, changes: Changes): Conversation {
   );
   return {
     kind: 'contents',
-    contents: instruction.concat(readList(file[field] as unknown[], field, changes)),
+    contents: instruction.concat(yield* readList(file[field] as unknown[], field, changes)),
   };
 }
 
-function readList(list: unknown[], name: string, changes: Changes): Content[] {
-  return list.flatMap((value, index) => readContent(value, `${name}[${index}]`, changes));
+function readList(list: unknown[], name: string, changes: Changes): Stepwise<Content[]> {
+  return flatMapped(list, (value, index) => readContent(value, `${name}[${index}]`, changes));
 }

@@ -1,6 +1,7 @@
 import * as l10n from '@vscode/l10n';
 import { LeewayError, messageOf } from '../errors';
 import { isObject } from './checks';
+import { eachOf, flatMapped, type Stepwise } from './stepwise';
 
 /** Far beyond any real tool call, and far below what would overflow the stack when it is saved or sent. */
 const MAX_DEPTH = 200;
@@ -14,21 +15,24 @@ export interface JsonLine {
 export type JsonFile = { kind: 'document'; value: unknown } | { kind: 'lines'; lines: JsonLine[] };
 
 /** Reads one JSON document, or JSON Lines if the first line is a whole object and more follows. */
-export function parseJsonFile(text: string): JsonFile {
+export function* parseJsonFile(text: string): Stepwise<JsonFile> {
   if (text.trim() === '') throw new LeewayError(l10n.t('The file is empty.'));
   let value: unknown;
   try {
     value = JSON.parse(text);
   } catch (error) {
     if (!isObject(parseLine(text.trimStart().split('\n', 1)[0]!))) throw notJson(text, error);
-    const lines = text.split('\n').flatMap((line, index) => {
-      return line.trim() === '' ? [] : [{ place: l10n.t('line {0}', index + 1), value: parseLine(line) }];
-    });
-    for (const line of lines) checkDepth(line.value);
-    return { kind: 'lines', lines };
+    return { kind: 'lines', lines: yield* flatMapped(text.split('\n'), readLine) };
   }
-  checkDepth(value);
+  yield* checkDocument(value);
   return { kind: 'document', value };
+}
+
+function readLine(line: string, index: number): JsonLine[] {
+  if (line.trim() === '') return [];
+  const value = parseLine(line);
+  checkDepth(value);
+  return [{ place: l10n.t('line {0}', index + 1), value }];
 }
 
 function parseLine(line: string): unknown {
@@ -54,6 +58,15 @@ function notJson(text: string, error: unknown): LeewayError {
       problem,
     ),
   );
+}
+
+/** The messages are a list at the top of a document or in one of its fields, and are checked in steps. */
+function* checkDocument(value: unknown): Stepwise<void> {
+  const [fields, depth] = isObject(value) ? [Object.values(value), 1] : [[value], 0];
+  for (const field of fields) {
+    if (!Array.isArray(field)) checkDepth(field, depth);
+    else yield* eachOf(field, (item) => checkDepth(item, depth + 1));
+  }
 }
 
 function checkDepth(value: unknown, depth = 0): void {
