@@ -1,17 +1,25 @@
 import { appendFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { setImmediate } from 'node:timers/promises';
 import type { Entry } from '../src/core/chat/transcript/entries';
-import type { LedgerRecord } from '../src/core/monitor/records';
+import { ledgerRecordSchema, type LedgerRecord } from '../src/core/monitor/records';
+import { reportOf } from '../src/core/monitor/report';
+import { DEFAULT_SETTINGS } from '../src/core/settings';
+import { toJson } from '../src/core/transfer/export';
+import { parseImportInTurns } from '../src/core/transfer/import';
 import { openStorage } from '../src/storage';
+import { prices } from '../test/unit/monitor/fixtures';
+import { yearOfUse } from '../test/unit/monitor/year';
 import { message, reading } from '../test/unit/storage/entries';
 import type { Row } from './support/benchmark';
 import { readCorpus } from './support/corpus';
 import { inScratch } from './support/scratch';
-import { timed } from './support/timing';
+import { median, timed } from './support/timing';
 
 const DAY = 86_400_000;
 const RECORDS_A_DAY = 500;
 const CHATS = 200;
+const ROUNDS = 5;
 
 export function run(): Promise<Row[]> {
   return inScratch(async (home) => {
@@ -73,8 +81,64 @@ export function run(): Promise<Row[]> {
         target: 'at most 50 ms',
         met: blockMs <= 50,
       },
+      ...(await importing(home, chatOf(50_000))),
+      await reporting(),
     ];
   });
+}
+
+async function importing(home: string, entries: Entry[]): Promise<Row[]> {
+  const contents = entries.flatMap((entry) =>
+    entry.kind === 'message' ? { role: entry.role, parts: entry.parts } : [],
+  );
+  const forms = {
+    'a list of turns': () => JSON.stringify(contents),
+    'JSON Lines': () => contents.map((content) => JSON.stringify(content)).join('\n'),
+    "Leeway's export": () => toJson(entries),
+  };
+  const rows: Row[] = [];
+  for (const [form, write] of Object.entries(forms)) {
+    // A file's text is flat, and one that was joined from pieces would be flattened on the clock.
+    const text = Buffer.from(write()).toString();
+    const what = `Parsing 50,000 messages as ${form}, ${(Buffer.byteLength(text) / 1e6).toFixed(0)} MB`;
+    rows.push(await blockOf(what, () => parseImportInTurns(text)));
+  }
+  const { chats } = openStorage(home, 'imported');
+  rows.push(await blockOf('Storing 50,000 messages', (round) => chats.open(`c${round}`).append(entries)));
+  return rows;
+}
+
+function reporting(): Promise<Row> {
+  const now = Date.UTC(2026, 11, 31, 12);
+  // Records that were parsed, as the ledger's are, share their shapes and are quicker to pass than made ones.
+  const records = yearOfUse(now, 365 * RECORDS_A_DAY).map((record) =>
+    ledgerRecordSchema.parse(JSON.parse(JSON.stringify(record))),
+  );
+  const options = {
+    now,
+    chat: 'year-0',
+    filter: { days: 365, alertLevel: 'all', alertChats: 'all' } as const,
+    dismissed: new Set<string>(),
+    titles: new Map([['year-0', 'The newest chat']]),
+    settings: DEFAULT_SETTINGS,
+    prices,
+  };
+  return blockOf("The dashboard's report on that year", () => reportOf(records, options, setImmediate));
+}
+
+/** The medians of several rounds, since any one of them may meet a full garbage collection. */
+async function blockOf(what: string, work: (round: number) => Promise<unknown>): Promise<Row> {
+  const rounds: Awaited<ReturnType<typeof timed>>[] = [];
+  for (let round = 0; round < ROUNDS; round++) rounds.push(await timed(() => work(round)));
+  const block = { ms: median(rounds.map(({ blockMs }) => blockMs)) };
+  const worst = { ms: Math.max(...rounds.map(({ blockMs }) => blockMs)) };
+  const whole = { ms: median(rounds.map((round) => round.ms)) };
+  return {
+    what,
+    leeway: `${ms(whole)}, longest block ${ms(block)} (worst round ${ms(worst)})`,
+    target: 'blocks of at most 50 ms',
+    met: block.ms <= 50,
+  };
 }
 
 /** Writes each month at once, since 180,000 durable appends would take minutes. */

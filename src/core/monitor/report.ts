@@ -39,31 +39,34 @@ export function reachOf(now: number, filter: Filter, chatStarted = now): number 
   return Math.min(dayStart(now, Math.max(filter.days - 1, EVIDENCE_DAYS)), dayStart(chatStarted));
 }
 
-export function reportOf(
+/** Each section is a pass over the records, which may be a year's, so `pause` is awaited between them. */
+export async function reportOf(
   records: readonly LedgerRecord[],
   options: Surroundings & { chat: string; filter: Filter; dismissed: ReadonlySet<string> },
-): Report {
+  pause: () => Promise<void>,
+): Promise<Report> {
   const { now, chat, filter, dismissed, titles, prices } = options;
+  const inTurn = <T>(pass: () => T) => pause().then(pass);
   const since = dayStart(now, filter.days - 1);
-  const spend = spendOf(records, now, filter.days);
+  const spend = await spendOf(records, now, filter.days, pause);
   const chats = spend.chats.slice(0, MOST_ROWS);
-  const matching = alertHistoryOf(records).filter(
+  const matching = (await inTurn(() => alertHistoryOf(records))).filter(
     ({ alert }) =>
       alert.at >= since &&
       (filter.alertLevel === 'all' || alert.level === filter.alertLevel) &&
       (filter.alertChats === 'all' || alert.chat === chat),
   );
   const alerts = matching.slice(0, MOST_ROWS);
-  const found = insightsOf(records, options);
+  const found = await inTurn(() => insightsOf(records, options));
   const insights = found.filter(({ id }) => !dismissed.has(id));
   const named = new Set([...chats, ...alerts.map(({ alert }) => alert)].map((row) => row.chat));
   return {
     filter,
     spend: { ...spend, chats },
     chatCount: spend.chats.length,
-    provider: providerUseOf(records, since),
-    compression: compressionStatisticsOf(records, since, prices),
-    timeline: timelineOf(records, chat),
+    provider: await inTurn(() => providerUseOf(records, since)),
+    compression: await inTurn(() => compressionStatisticsOf(records, since, prices)),
+    timeline: await inTurn(() => timelineOf(records, chat)),
     alerts,
     alertCount: matching.length,
     insights,

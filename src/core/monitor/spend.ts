@@ -21,6 +21,7 @@ export interface ProviderUse {
 }
 
 const LATEST_PROVIDER_REQUESTS = 50;
+const RECORDS_BETWEEN_PAUSES = 20_000;
 
 /** The local midnight that lies some days before today's. Days are not all 24 hours long. */
 export function dayStart(now: number, daysBefore = 0): number {
@@ -29,23 +30,31 @@ export function dayStart(now: number, daysBefore = 0): number {
 }
 
 /** What the requests of the last `dayCount` days, today included, used and cost. */
-export function spendOf(records: readonly LedgerRecord[], now: number, dayCount: number): Spend {
+export async function spendOf(
+  records: readonly LedgerRecord[],
+  now: number,
+  dayCount: number,
+  pause: () => Promise<void>,
+): Promise<Spend> {
+  // A row that begins with a spread gets a hidden class of its own, which makes adding to it several times slower.
   const days = Array.from({ length: dayCount }, (_, index) => ({
-    ...noTotals(),
     start: dayStart(now, dayCount - 1 - index),
+    ...noTotals(),
   }));
   const total = noTotals();
   const models = new Map<string, Spend['models'][number]>();
   const chats = new Map<string | undefined, Spend['chats'][number]>();
   let day = 0;
-  for (const record of records) {
+  for (let index = 0; index < records.length; index++) {
+    if (index % RECORDS_BETWEEN_PAUSES === 0) await pause();
+    const record = records[index]!;
     if (record.kind !== 'request' || record.at < days[0]!.start) continue;
     // Processes append in their own time, so a record may be a little older than the one before it.
     while (record.at < days[day]!.start) day--;
     while (record.at >= (days[day + 1]?.start ?? Infinity)) day++;
     const { model, chat } = record;
-    const ofModel = entryOf(models, model, () => ({ ...noTotals(), model }));
-    const ofChat = entryOf(chats, chat, () => ({ ...noTotals(), chat, firstAt: record.at }));
+    const ofModel = entryOf(models, model, () => ({ model, ...noTotals() }));
+    const ofChat = entryOf(chats, chat, () => ({ chat, firstAt: record.at, ...noTotals() }));
     addRequest(total, record);
     addRequest(days[day]!, record);
     addRequest(ofModel, record);

@@ -1,3 +1,4 @@
+import { setImmediate } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import { priceOf, PRICES_DATE } from '../../core/budget/prices';
 import { messageOf } from '../../core/errors';
@@ -107,15 +108,16 @@ export class Feed implements vscode.Disposable {
   private async sendReport(records: readonly LedgerRecord[]): Promise<void> {
     const titles = await titlesOf(this.leeway);
     const settings = this.leeway.settings();
-    this.report = reportOf(records, {
+    const options = {
       now: Date.now(),
       chat: this.current.session.id,
       filter: this.preferences.filter,
       dismissed: new Set(this.preferences.dismissed),
       titles,
       settings,
-      prices: (model, tokens) => priceOf(model, tokens, settings.prices),
-    });
+      prices: (model: string, tokens: number) => priceOf(model, tokens, settings.prices),
+    };
+    this.report = await reportOf(records, options, setImmediate);
     this.post({ kind: 'report', report: this.report });
   }
 }

@@ -95,20 +95,24 @@ describe('timeline', () => {
 
 describe('report', () => {
   const report = (records: LedgerRecord[], filter: Partial<Filter> = {}, dismissed: string[] = []) =>
-    reportOf(records, {
-      now: NOW,
-      chat: 'a',
-      filter: { days: 365, alertLevel: 'all', alertChats: 'all', ...filter },
-      dismissed: new Set(dismissed),
-      titles: new Map([
-        ['a', 'First'],
-        ['unused', 'Second'],
-      ]),
-      settings: DEFAULT_SETTINGS,
-      prices,
-    });
+    reportOf(
+      records,
+      {
+        now: NOW,
+        chat: 'a',
+        filter: { days: 365, alertLevel: 'all', alertChats: 'all', ...filter },
+        dismissed: new Set(dismissed),
+        titles: new Map([
+          ['a', 'First'],
+          ['unused', 'Second'],
+        ]),
+        settings: DEFAULT_SETTINGS,
+        prices,
+      },
+      async () => {},
+    );
 
-  it('filters alerts by period, level and chat', () => {
+  it('filters alerts by period, level and chat', async () => {
     const records = [alert({ at: NOW - 8 * DAY }), alert({ level: 'info' }), alert({ chat: 'b' }), alert()];
     const filters: Partial<Filter>[] = [
       {},
@@ -117,10 +121,10 @@ describe('report', () => {
       { days: 1, alertChats: 'current' },
     ];
     assert.deepEqual(
-      filters.map((filter) => report(records, filter).alerts.length),
+      await Promise.all(filters.map(async (filter) => (await report(records, filter)).alerts.length)),
       [4, 3, 1, 2],
     );
-    assert.deepEqual(report(records).titles, [['a', 'First']]);
+    assert.deepEqual((await report(records)).titles, [['a', 'First']]);
   });
 
   it('reaches back for its period, its insights or its chat, whichever is longest', () => {
@@ -129,18 +133,20 @@ describe('report', () => {
     assert.deepEqual([daysBack(1), daysBack(30), daysBack(30, NOW - 50 * DAY)], [14, 29, 50]);
   });
 
-  it('keeps an insight dismissed while its pattern goes on', () => {
+  it('keeps an insight dismissed while its pattern goes on', async () => {
     const attachments = [{ id: 'x', label: 'x', tokens: 9000, generatedTokens: 0, referred: false }];
     const turns = (count: number) => Array(count).fill(turn({ attachments }));
-    const { insights, dismissedCount } = report(turns(9), {}, [report(turns(5)).insights[0]!.id]);
+    const { insights, dismissedCount } = await report(turns(9), {}, [
+      (await report(turns(5))).insights[0]!.id,
+    ]);
     assert.deepEqual([insights, dismissedCount], [[], 1]);
   });
 
-  it('stays small for a year of use, and its sums agree', () => {
+  it('stays small for a year of use, and its sums agree', async () => {
     const year = yearOfUse(NOW);
     assert.ok(year.length >= 100_000, `${year.length} records`);
     for (const record of year.slice(-2000)) ledgerRecordSchema.parse(record);
-    const whole = report(year);
+    const whole = await report(year);
     assert.ok(JSON.stringify(whole).length < 200_000);
     const requests = year.filter(({ kind }) => kind === 'request').length;
     for (const rows of [[whole.spend.total], whole.spend.days, whole.spend.models])

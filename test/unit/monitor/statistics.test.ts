@@ -7,8 +7,10 @@ import { describeCost } from '../../../src/core/monitor/totals';
 import { compression, DAY, NOW, overflow, prices, rejected, request, turn, undo, usage } from './fixtures';
 
 describe('spend', () => {
-  it('sums requests by day, model and chat, and counts no turn a second time', () => {
-    const { total, days, models, chats } = spendOf(
+  const spent = (records, days: number) => spendOf(records, NOW, days, async () => {});
+
+  it('sums requests by day, model and chat, and counts no turn a second time', async () => {
+    const { total, days, models, chats } = await spent(
       [
         request({ at: NOW - 7 * DAY }),
         request({ at: NOW - DAY, usage: usage(1000, 400, 50, 20), costUsd: 1 }),
@@ -16,7 +18,6 @@ describe('spend', () => {
         request({ chat: 'b', model: 'other', costUsd: 2 }),
         rejected('overloaded'),
       ],
-      NOW,
       7,
     );
     const cost = { usd: 3, free: false, unknown: false };
@@ -28,27 +29,33 @@ describe('spend', () => {
     assert.deepEqual([models[0]!.model, chats[0]!.chat, chats[1]!.requests], ['other', 'b', 2]);
   });
 
-  it('shows an unknown price as unknown and the free tier as free', () => {
-    const shown = (...costs: (number | undefined)[]) => {
+  it('shows an unknown price as unknown and the free tier as free', async () => {
+    const shown = async (...costs: (number | undefined)[]) => {
       const requests = costs.map((costUsd) => request({ costUsd }));
-      return describeCost(spendOf(requests, NOW, 1).total.cost);
+      return describeCost((await spent(requests, 1)).total.cost);
     };
     assert.deepEqual(
-      [shown(), shown(0), shown(undefined), shown(0, undefined), shown(1.5, undefined), shown(0, 0.001)],
+      await Promise.all([
+        shown(),
+        shown(0),
+        shown(undefined),
+        shown(0, undefined),
+        shown(1.5, undefined),
+        shown(0, 0.001),
+      ]),
       ['$0.00', 'Free', 'Unknown', 'Unknown', '$1.50 + unknown', '<$0.01'],
     );
   });
 
-  it('puts each request in its local day, in any order and across changes of the clocks', () => {
+  it('puts each request in its local day, in any order and across changes of the clocks', async () => {
     const zone = process.env.TZ;
     process.env.TZ = 'America/New_York';
     try {
       const times = fc.array(fc.integer({ min: dayStart(NOW, 364), max: NOW }), { maxLength: 30 });
-      fc.assert(
-        fc.property(times, (ats) => {
-          const { days } = spendOf(
+      await fc.assert(
+        fc.asyncProperty(times, async (ats) => {
+          const { days } = await spent(
             ats.map((at) => request({ at })),
-            NOW,
             365,
           );
           const found = days.flatMap((day) => Array<number>(day.requests).fill(day.start));
@@ -63,9 +70,17 @@ describe('spend', () => {
     }
   });
 
-  it('gathers days into weeks that end today', () => {
+  it('pauses on its way through many records', async () => {
+    let pauses = 0;
+    const { total } = await spendOf(Array(100_000).fill(request()), NOW, 1, async () => {
+      pauses++;
+    });
+    assert.deepEqual([total.requests, pauses >= 4], [100_000, true]);
+  });
+
+  it('gathers days into weeks that end today', async () => {
     const requests = [9, 7, 6].map((days) => request({ at: NOW - days * DAY, costUsd: days }));
-    const weeks = weeksOf(spendOf([...requests, request({ costUsd: undefined })], NOW, 10).days);
+    const weeks = weeksOf((await spent([...requests, request({ costUsd: undefined })], 10)).days);
     assert.deepEqual(
       weeks.map(({ start, input, cost }) => [start, input, describeCost(cost)]),
       [
