@@ -1,7 +1,6 @@
 import type { rules } from '@secretlint/secretlint-rule-preset-recommend';
 import type { Pause } from './pause';
 import { HINTS, OWN_RULES } from './secret-rules';
-import { spellsWords } from './secret-values';
 
 type Rule = (typeof rules)[number];
 type Source = Parameters<NonNullable<ReturnType<Rule['create']>['file']>>[0];
@@ -98,7 +97,6 @@ async function runRule(rule: Rule, text: string, name: string, found: Range[]): 
       report({ message, range }) {
         // Key ids are wanted from the same option, but this matches any twelve digits named "account".
         if (message.messageId === 'AWSAccountID') return;
-        if (message.messageId === 'AWSAccessKeyID' && isNoKeyId(text, range)) return;
         const secret = secretRange(text, range, message.data as object);
         if (!PLAIN_NAME.test(text.slice(...secret))) found.push(secret);
       },
@@ -107,12 +105,6 @@ async function runRule(rule: Rule, text: string, name: string, found: Range[]): 
   );
   // The rules read nothing else of a source.
   await handler.file?.({ content: text, filePath: name } as Source);
-}
-
-/** The rare id that can be read as words is still known by the name that it is given. */
-function isNoKeyId(text: string, [from, to]: Readonly<Range>): boolean {
-  const before = text.slice(Math.max(0, from - 40), from);
-  return spellsWords(text.slice(from, to)) && !/(?:key.?id|access.?key|credential)\W*$/i.test(before);
 }
 
 /**

@@ -18,25 +18,6 @@ export function looksRandom(value: string): boolean {
   return words.join('').length < MOST_IN_WORDS * value.replace(/[-_./: ]/g, '').length;
 }
 
-/** The consonants that may end one English syllable and begin the next. */
-const BETWEEN_VOWELS =
-  /^(?:[LNR]?(?:[BCDFGKLMNPRSTVW]|CH|CK|SH|TH|ST|CT|GHT?|FT|MP)S?|X)?(?:[BCFGP][LR]?|[DT]R?|[CPSTW]H|THR|S[CKLMNPTW]|S[CPT]R|[HJKLMNRSVWZ])?$/;
-
-const UNENGLISH = /\d|Q(?!U)|[JQXZ].*[JQXZ]|[AEIOUY]{4}|II|UU|UO|[IUY]Y|YU|[IUY][HJW]/;
-
-/**
- * Whether capitals that begin as an AWS key id does are words run together, as ASIAPACIFICSOUTHEAST is. An id
- * is in base 32, and one in 28 has no digit, so that alone does not tell. No word begins with AKIA, the prefix
- * of lasting keys.
- */
-export function spellsWords(id: string): boolean {
-  const letters = /[0189]/.test(id) ? id.replace(/\d/g, '') : id;
-  if (id.startsWith('AKIA') || UNENGLISH.test(letters.slice(4))) return false;
-  const clusters = letters.replaceAll('QU', 'K').split(/[AEIOUY]/);
-  const vowels = clusters.length - 1;
-  return vowels >= letters.length * 0.35 && clusters.every((cluster) => BETWEEN_VOWELS.test(cluster));
-}
-
 /** Symbols fall anywhere in a long generated key, so only a short value is taken for a placeholder by them. */
 export function looksLikeKey(value: string): boolean {
   return (

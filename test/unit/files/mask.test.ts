@@ -191,44 +191,6 @@ describe('masking', () => {
     assert.deepEqual(await mask(text), { text, count: 0 });
   });
 
-  it('leaves words in capitals that begin as an AWS key id does', async () => {
-    for (const word of [
-      'ASIAPACIFICSOUTHEAST',
-      'ASIAPACIFICNORTHWEST',
-      'ASIASOUTHEASTREGIONS',
-      'ASIANDEVELOPMENTBANK',
-      'ASIANMARKETSOVERVIEW',
-      'ASIAEASTDATACENTERID',
-      'ASIAPACIFICSALES2024',
-      'ASIAQUARTERLYREPORTS',
-      'AIDANSMITHCONSULTING',
-      'AROADTOTHEMOUNTAINUP',
-    ]) {
-      assert.equal(word.length, 20);
-      const text = `region = ${word};`;
-      assert.deepEqual(await mask(text), { text, count: 0 });
-    }
-  });
-
-  it('masks AWS key ids, with or without a digit', async () => {
-    const ids = (alphabet) =>
-      fc.sample(
-        fc.noBias(fc.string({ unit: fc.constantFrom(...alphabet.split('')), minLength: 16, maxLength: 16 })),
-        {
-          seed: 1,
-          numRuns: 2000,
-        },
-      );
-    const letters = 'ABCDEFGHIJKLMNOPQRSTUVWXYZ';
-    for (const [prefix, rests] of [
-      ['ASIA', ids(`${letters}234567`)],
-      ['AKIA', [...ids(letters), 'PACIFICSOUTHEAST']],
-      ['"AccessKeyId": "ASIA', [...ids(letters), 'PACIFICSOUTHEAST']],
-    ]) {
-      assert.equal((await mask(rests.map((rest) => prefix + rest).join('\n'))).count, rests.length);
-    }
-  });
-
   it('masks a secret once wherever it lies in a long text', async () => {
     for (const offset of [-2000, -500, -20, 0, 20 * 1024 - 20, 20 * 1024 - 500]) {
       const start = '.'.repeat(256 * 1024 + offset);
