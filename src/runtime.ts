@@ -41,6 +41,7 @@ function lazyGemini({ distDir, connect }: RuntimeOptions): ModelPort {
       return connection && accountOf(connection);
     },
     listModels: (signal) => port().listModels(signal),
+    refusal: () => port().refusal(),
     countTokens: (model, parts, signal) => port().countTokens(model, parts, signal),
     generate: (request, onPart, signal) => port().generate(request, onPart, signal),
     bodyOf: (request) => port().bodyOf(request),

@@ -1,9 +1,8 @@
-import { isUtf8 } from 'node:buffer';
 import { createReadStream } from 'node:fs';
 import { LeewayError } from '../core/errors';
 import { MAX_IMPORT_MEGABYTES } from '../core/transfer/format';
 import { parseImport, type ImportedChat } from '../core/transfer/import';
-import { decode, markedEncoding } from '../files/decode';
+import { decode, decodeJson } from '../files/decode';
 import { MEGABYTE } from '../files/limits';
 import { readingNamed, Unreadable } from '../files/unreadable';
 import { tell } from './terminal';
@@ -16,13 +15,8 @@ export async function readQuestion(argument: string, encoding: string | undefine
   return text;
 }
 
-/** `--encoding` is for attachments: JSON is UTF-8 unless its byte order mark says otherwise. */
 export async function readImport(file: string): Promise<ImportedChat> {
-  const text = await readingNamed(file, async () => {
-    const bytes = await readAll(createReadStream(file));
-    if (markedEncoding(bytes) || isUtf8(bytes)) return decode(bytes);
-    throw new Unreadable('not valid UTF-8; save it as UTF-8 to import it');
-  });
+  const text = await readingNamed(file, async () => decodeJson(await readAll(createReadStream(file))));
   try {
     return parseImport(text);
   } catch (error) {

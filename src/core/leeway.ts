@@ -81,6 +81,11 @@ export class Leeway {
     return this.accountant.account();
   }
 
+  /** Why the server refuses the sign-in, if it does. */
+  async refusal(): Promise<string | undefined> {
+    return (await this.services.model.refusal())?.message;
+  }
+
   models(): Promise<ModelInfo[]> {
     return this.accountant.models();
   }

@@ -36,7 +36,7 @@ export class Parts {
     const { leeway, dispose } = (await import('../runtime')).createLeeway({
       distDir: context.asAbsolutePath('dist'),
       home: context.globalStorageUri.fsPath,
-      workspace: workspaceId(),
+      workspace: workspaceId(context.workspaceState),
       settings: readSettings,
       connect: () => accounts.connect(),
       log,

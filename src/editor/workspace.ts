@@ -4,15 +4,16 @@ import type { ReadOptions } from '../core/ports/library';
 import type { Logger } from '../core/ports/system';
 import { Instructions } from './instructions';
 
-/** Names the workspace whose chats this window lists. Windows with no folder share theirs. */
-export function workspaceId(): string {
-  const { workspaceFile, workspaceFolders } = vscode.workspace;
-  // An unsaved multi-root workspace began as its first folder, and keeps that folder's chats. In a browser,
-  // the editor gives it a file of this name on the server.
-  const isUnsaved =
-    workspaceFile?.scheme === 'untitled' || /\/Untitled-\d+\.code-workspace$/.test(workspaceFile?.path ?? '');
-  const saved = isUnsaved ? undefined : workspaceFile;
-  return (saved ?? workspaceFolders?.[0]?.uri)?.toString() ?? 'no folder';
+const ID_KEY = 'leeway.workspace';
+
+/**
+ * Names the list of chats that this window shows. A workspace takes that of the folder it began with, so
+ * adding or reordering folders and Save Workspace As all keep it. Windows with no folder share theirs.
+ */
+export function workspaceId(state: vscode.Memento): string {
+  const id = state.get<string>(ID_KEY) ?? vscode.workspace.workspaceFolders?.[0]?.uri.toString();
+  if (id) void state.update(ID_KEY, id);
+  return id ?? 'no folder';
 }
 
 /** What the workspace lends to its chats. */

@@ -57,6 +57,12 @@ export async function decode(bytes: Buffer, chosen = 'utf-8'): Promise<string> {
   return withLineFeeds(text);
 }
 
+/** JSON is UTF-8 unless its byte order mark says otherwise, so no setting can mend one that is neither. */
+export async function decodeJson(bytes: Buffer): Promise<string> {
+  if (markedEncoding(bytes) || isUtf8(bytes)) return decode(bytes);
+  throw new Unreadable(l10n.t('not valid UTF-8; save it as UTF-8 to import it'));
+}
+
 /** These cases would decode without an error, into nonsense. */
 function refuseMismatch(bytes: Buffer, encoding: string): void {
   const wide = WIDE.test(encoding);

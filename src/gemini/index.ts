@@ -53,6 +53,19 @@ export function createGemini(
       return models;
     },
 
+    async refusal() {
+      const wire = new Wire();
+      const watchdog = new Watchdog(undefined, LIST_TIMEOUT_MS);
+      const config = { pageSize: 1, abortSignal: watchdog.signal, httpOptions: { fetch: wire.fetch } };
+      try {
+        await watchdog.guard(async () => void (await (await open()).client.models.list({ config })));
+        return undefined;
+      } catch (error) {
+        const failure = wire.classify(error);
+        return failure.kind === 'auth' ? failure : undefined;
+      }
+    },
+
     async countTokens(model, parts, signal) {
       const watchdog = new Watchdog(signal, COUNT_TIMEOUT_MS);
       const config = { abortSignal: watchdog.signal, httpOptions: { fetch: new Wire().fetch } };

@@ -56,8 +56,15 @@ const intentSchema = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('openFile'), path: text, lines: z.tuple([line, line]).optional() }),
   z.object({ kind: z.literal('copyCode'), code: text }),
   z.object({ kind: z.literal('insertCode'), code: text }),
-  /** `paths` are the files that the reply names before the code, nearest first. */
-  z.object({ kind: z.literal('applyCode'), code: text, isDiff: z.boolean(), paths: z.array(text) }),
+  z.object({ kind: z.literal('insertCommand'), command: text }),
+  /** `paths` are the files that the reply names before the code, nearest first. `quoted` is the block before it. */
+  z.object({
+    kind: z.literal('applyCode'),
+    code: text,
+    isDiff: z.boolean(),
+    paths: z.array(text),
+    quoted: z.object({ code: text, isReplaced: z.boolean() }).optional(),
+  }),
   z.object({ kind: z.literal('review'), accept: z.boolean() }),
 
   z.object({
@@ -124,6 +131,7 @@ export type Compressor = { focus?: string } & (
 export interface Review {
   file: string;
   isNew: boolean;
+  lines?: { added: number; removed: number };
 }
 
 /** A chat that the user left in the middle of a reply. */

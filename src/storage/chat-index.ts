@@ -3,13 +3,12 @@ import { join } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import * as z from 'zod';
 import { textOf } from '../core/chat/content';
+import { titleOf } from '../core/chat/title';
 import type { Entry } from '../core/chat/transcript/entries';
 import { chatLines } from './chat-lines';
 import { PRIVATE_FILE, readCache, writeCache } from './disk';
 import { cursorSchema, FORMAT_VERSION, START } from './json-lines';
 import { CHUNK_BYTES } from './lines';
-
-const TITLE_LENGTH = 80;
 
 /** Stands between messages, so that no match runs from one into the next. */
 const SEPARATOR = '\0';
@@ -79,12 +78,7 @@ export async function indexChat(folder: string): Promise<ChatIndex | undefined> 
 function summarise(summary: Summary, entry: Entry): void {
   summary.updatedAt = Math.max(summary.updatedAt ?? entry.at, entry.at);
   if (entry.kind === 'title') summary.title = entry.title;
-  if (entry.kind === 'message') summary.opening ||= openingOf(textOf(entry.parts));
-}
-
-function openingOf(text: string): string {
-  const start = text.trimStart().slice(0, 10 * TITLE_LENGTH);
-  return Array.from(start.replace(/\s+/g, ' ')).slice(0, TITLE_LENGTH).join('').trimEnd();
+  if (entry.kind === 'message') summary.opening ||= titleOf(textOf(entry.parts));
 }
 
 async function searchTextOf(entries: readonly Entry[]): Promise<Buffer> {

@@ -1,6 +1,5 @@
 import * as l10n from '@vscode/l10n';
 import type { Action, Notice } from '../../src/core/chat/notice';
-import { formatCount } from '../../src/core/format';
 import { Icon, IconButton } from '../shared/icon';
 import { Fold, Rows } from './fold';
 import { post } from './host';
@@ -71,7 +70,7 @@ export function NoticeView({ notice, remedies = [], past, onDismiss }: NoticePro
           </Fold>
         )}
         {list.length > UNFOLDED_ROWS ? (
-          <Fold label={l10n.t('{0} items', formatCount(list.length))}>{rows}</Fold>
+          <Fold label={l10n.t('Show all')}>{rows}</Fold>
         ) : (
           list.length > 0 && rows
         )}

@@ -42,7 +42,7 @@ export function ConfirmationCard({ question }: { question: Confirmation }) {
   );
 }
 
-export function ReviewCard({ file, isNew }: Review) {
+export function ReviewCard({ file, isNew, lines }: Review) {
   return (
     <div class="card asking" role="group" aria-label={l10n.t('Proposed change')}>
       <p class="headline" role="alert">
@@ -54,6 +54,14 @@ export function ReviewCard({ file, isNew }: Review) {
         <button class="secondary" onClick={() => post({ kind: 'review', accept: false })}>
           {l10n.t('Discard')}
         </button>
+        {lines && (
+          <span
+            class="muted"
+            title={l10n.t('Lines added: {0}. Lines removed: {1}.', lines.added, lines.removed)}
+          >
+            +{lines.added} −{lines.removed}
+          </span>
+        )}
       </div>
     </div>
   );

@@ -39,7 +39,7 @@ export const excerptSchema = z.object({
   hash: z.string(),
   /** `removed` tells the model that a file sent earlier no longer exists. */
   form: z.enum(['whole', 'passage', 'outline', 'map', 'media', 'removed']),
-  /** The first and last line of a passage, from 1. */
+  /** The first and last line of a passage or a selection, from 1. */
   lines: z.tuple([z.number(), z.number()]).optional(),
   /** A passage's start and end in the file's text, which tell apart the pieces of one very long line. */
   range: z.tuple([z.number(), z.number()]).optional(),

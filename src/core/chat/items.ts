@@ -72,6 +72,8 @@ export interface ReadOffer {
   available: boolean;
   tokens: number;
   requests: number;
+  /** How long a known quota of tokens a minute makes it take, at least. */
+  minutes?: number;
   costUsd?: number;
 }
 

@@ -145,6 +145,7 @@ function offerToReadAll(local: number, { limits, essentials }: Survey, price: Pr
     available: true,
     tokens,
     requests,
+    minutes: limits.budget.bound === 'quota' ? Math.floor(tokens / limits.budget.tokens) : undefined,
     costUsd: each === undefined ? undefined : each * requests,
   };
 }

@@ -29,6 +29,7 @@ import type { Notice } from './notice';
 import { Presenter } from './presenter';
 import { answerAgain, continueReply, noticeOf, openQuestion, resend, sendDraft } from './turn/sending';
 import type { Transcript } from './transcript/transcript';
+import { titleOf } from './title';
 import { attachmentsIn, Workroom } from './workroom';
 
 /** One chat, as the editor and the CLI use it. It does one thing at a time, and Stop ends that thing. */
@@ -58,7 +59,7 @@ export class ChatSession {
 
   get title(): string {
     const opening = this.history.messages.find(isQuestion);
-    return this.transcript.title ?? (labelOf(textOf(opening?.parts ?? [])) || l10n.t('New chat'));
+    return this.transcript.title ?? (titleOf(textOf(opening?.parts ?? [])) || l10n.t('New chat'));
   }
 
   get activity(): Activity {

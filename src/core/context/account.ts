@@ -73,7 +73,11 @@ function fitting(plan: Plan, audience: Audience): Account {
 
   const excess = excessOf(before);
   if (excess && !told) {
-    const remedy = { kind: 'done', what } as const;
+    const remedy = {
+      kind: 'done',
+      what,
+      byFocus: freshFocus && survey.placed.some(({ mode }) => mode === 'focus'),
+    } as const;
     const notice = getTokenLimitErrorMessage({ ...excess, bound: budget.bound, remedy, audience });
     return { tellings: [{ notice, cause }], prevented: excess };
   }

@@ -23,7 +23,8 @@ export function filesIn(readings: readonly (Reading | Digest)[]): CoveredFile[] 
   const files = new Map<string, CoveredFile & { hash: string }>();
   for (const { path, hash, lines, form: given } of readings.flatMap(excerptsOf)) {
     if (given === 'removed') files.delete(path);
-    const form = FORMS[given];
+    // All of a selection is still only part of its file.
+    const form = given === 'whole' && lines ? 'partial' : FORMS[given];
     if (!form) continue;
     const known = files.get(path);
     const file = known?.hash === hash ? known : { path, hash, form, lines: [] };

@@ -53,6 +53,8 @@ export interface ModelPort {
   account(): Promise<Account | undefined>;
   /** The models that can chat, from all pages. Empty when the list cannot be had. */
   listModels(signal?: AbortSignal): Promise<ListedModel[]>;
+  /** Why the server refuses the sign-in, if it does. The request is free of charge. */
+  refusal(): Promise<Failure | undefined>;
   /** The server's count of one user turn, which is free of charge. Undefined when it gives none. */
   countTokens(model: string, parts: Part[], signal: AbortSignal): Promise<number | undefined>;
   /** Makes exactly one request, and never rejects. */

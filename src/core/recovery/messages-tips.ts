@@ -22,7 +22,7 @@ export function link(label: string, url: string): Action {
 }
 
 /** More quota does not widen a window, so only a quota gets a tip about billing. */
-export function limitTip(bound: Budget['bound'], audience: Audience): Tip {
+export function limitTip(bound: Budget['bound'], audience: Audience, isFocused = false): Tip {
   if (bound === 'quota') return quotaTip(audience);
   if (bound === 'cap')
     return {
@@ -30,9 +30,9 @@ export function limitTip(bound: Budget['bound'], audience: Audience): Tip {
       action: { kind: 'openSetting', setting: 'maxContextTokens' },
     };
   return {
-    text: l10n.t(
-      'For a large attachment use Focus or Read everything, and for a long chat Compress Context.',
-    ),
+    text: isFocused
+      ? l10n.t('This is Focus. For a question about every line, choose Read everything.')
+      : l10n.t('For a large attachment use Focus or Read everything, and for a long chat Compress Context.'),
     action: { kind: 'compress' },
   };
 }

@@ -11,8 +11,8 @@ export type { Audience };
 type Remedy =
   | { kind: 'compress' }
   | { kind: 'switch'; model: string }
-  /** `what` is a ready sentence. */
-  | { kind: 'done'; what: string }
+  /** Leeway made it fit before sending. `what` is a ready sentence. */
+  | { kind: 'done'; what: string; byFocus?: boolean }
   | { kind: 'none' };
 
 interface Overflow {
@@ -24,9 +24,9 @@ interface Overflow {
 }
 
 export function getTokenLimitErrorMessage({ tokens, limit, bound, remedy, audience }: Overflow): Notice {
-  const tip = limitTip(bound, audience);
+  const tip = limitTip(bound, audience, remedy.kind === 'done' && remedy.byFocus);
   return {
-    level: remedy.kind === 'none' ? 'error' : 'warning',
+    level: remedy.kind === 'none' ? 'error' : remedy.kind === 'done' ? 'info' : 'warning',
     text: tooLong(tokens, limit),
     detail: paragraph([
       limit ? nameOfLimit(bound) : l10n.t('The server did not state its limit.'),
@@ -76,7 +76,10 @@ export function shortReason(failure: Failure): string {
     case 'rateLimit':
       return l10n.t('has reached its rate limit');
     case 'dailyQuota':
-      return l10n.t('has used up its daily quota');
+      // A limit that lasts for hours is treated as a daily one, whatever its period.
+      return failure.quota?.per === 'day' || /daily|per.?day/i.test(failure.message) || !failure.retryAfterMs
+        ? l10n.t('has used up its daily quota')
+        : l10n.t('has used up its quota for now');
     case 'noQuota':
       return l10n.t('has no quota on this account');
     case 'billing':

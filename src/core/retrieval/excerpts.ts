@@ -52,17 +52,26 @@ function linesOf(body: string, first: number): [number, number] {
 }
 
 function cite(file: TextFile, [first, last]: [number, number]): string {
-  return `File ${showName(file.path)}:${first}${last > first ? `-${last}` : ''}`;
+  // A selection's name ends with its lines already.
+  const name = file.firstLine ? file.path.replace(/:\d+(-\d+)?( \(\d+\))?$/, '') : file.path;
+  return `File ${showName(name)}:${first}${last > first ? `-${last}` : ''}`;
 }
 
 export function wholeExcerpt(file: TextFile, count: Count, note = ''): Excerpt {
   const { text, firstLine } = file;
-  const heading = firstLine ? cite(file, linesOf(text, firstLine)) : `File ${showName(file.path)}`;
+  const lines = firstLine ? linesOf(text, firstLine) : undefined;
+  const heading = lines ? cite(file, lines) : `File ${showName(file.path)}`;
   const { opening, closing } = frameOf(heading + note, text);
   // Newlines join only with each other, so the body's count stands but for those that it begins with.
   const blank = /^\n*/.exec(text)![0];
   const tokens = count(opening + blank) - count(blank) + file.tokens + count(closing);
-  return { ...originOf(file), form: 'whole', text: opening + text + closing, tokens };
+  return {
+    ...originOf(file),
+    form: 'whole',
+    ...(lines && { lines }),
+    text: opening + text + closing,
+    tokens,
+  };
 }
 
 export function passageText(file: TextFile, { start, line, column }: Place, end: number, note = ''): string {

@@ -122,7 +122,10 @@ export class ChatView implements vscode.WebviewViewProvider, vscode.Disposable {
     feed.flush(this.panel(), this.chips());
     if (toReveal) this.post({ kind: 'reveal', ...toReveal });
     this.toReveal = undefined;
-    if (view.description !== this.current.session.title) view.description = this.current.session.title;
+    // The header of a container with one view shows its title, but no description.
+    const { session } = this.current;
+    const title = session.entries().length > 0 ? session.title : vscode.l10n.t('Chat');
+    if (view.title !== title) view.title = title;
   }
 
   private panel(): Panel {

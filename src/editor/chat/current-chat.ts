@@ -69,10 +69,8 @@ export class CurrentChat {
     const host = this.newHost();
     this.chat = { host, session: leeway.newChat(host) };
     this.unsubscribe = this.session.subscribe((event) => this.relay(event));
-    const last = state.get<string>(LAST_CHAT_KEY);
-    if (last === undefined) void state.update(LAST_CHAT_KEY, this.session.id);
     const loading = this.queue.run(() => this.composing.load());
-    this.opened = Promise.all([loading, last === undefined || this.open(last)]).then(
+    this.opened = Promise.all([loading, this.reopen()]).then(
       () => undefined,
       (error) => this.fail(error),
     );
@@ -223,6 +221,12 @@ export class CurrentChat {
     for (const emitter of [this.sessionChanged, this.measured, this.chatEvent, this.changed, this.revealed])
       emitter.dispose();
     await Promise.all([this.session.dispose(), this.left.closeAll()]);
+  }
+
+  /** A window with no chat of its own yet, as after a folder is added, takes the workspace's latest. */
+  private async reopen(): Promise<void> {
+    const last = this.state.get<string>(LAST_CHAT_KEY) ?? (await this.leeway.chats.list())[0]?.id;
+    await (last === undefined ? this.state.update(LAST_CHAT_KEY, this.session.id) : this.open(last));
   }
 
   private newHost(): ChatHost {

@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import { LeewayError } from '../../core/errors';
 import { withoutSecretFiles } from '../../files/secret-diffs';
+import { withoutLinks } from '../plain-text';
 
 /** The part that is used of the built-in Git extension's API, which is declared in its `git.d.ts`. */
 interface Repository {
@@ -56,6 +57,14 @@ export async function gitChanges(): Promise<string> {
   const open = await repositories();
   if (open.length === 0) throw new LeewayError(vscode.l10n.t('This workspace has no Git repository.'));
   const changes = (await Promise.all(open.map(changesOf))).join('');
-  if (!changes) throw new LeewayError(vscode.l10n.t('There are no uncommitted changes.'));
-  return changes;
+  const unsaved = vscode.workspace.textDocuments
+    .filter(({ isDirty, uri }) => isDirty && uri.scheme === 'file')
+    .map(({ uri }) => vscode.workspace.asRelativePath(uri))
+    .join(', ');
+  const missing = unsaved && vscode.l10n.t('Git does not see the unsaved edits in {0}.', unsaved);
+  if (!changes)
+    throw new LeewayError(`${vscode.l10n.t('There are no uncommitted changes.')} ${missing}`.trim());
+  if (!missing) return changes;
+  void vscode.window.showWarningMessage(withoutLinks(missing));
+  return `${changes}# Not in this diff: the unsaved edits in ${unsaved}\n`;
 }

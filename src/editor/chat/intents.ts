@@ -3,7 +3,7 @@ import type { Action } from '../../core/chat/notice';
 import { LeewayError } from '../../core/errors';
 import type { Intent, IntentOf } from '../../protocol/chat';
 import { runAction } from '../actions';
-import { insertAtCursor } from './apply/code-review';
+import { insertAtCursor, insertInTerminal } from './apply/insert';
 import type { ChatView } from './chat-view';
 import type { CurrentChat } from './current-chat';
 import { findFile, findTarget, openFile } from './file-links';
@@ -94,7 +94,12 @@ const handlers: Handlers = {
     current.attempt((session) => session.send({ text, attachments: [] }, { replace: id })),
   regenerate: ({ id }, { current }) => current.attempt((session) => session.regenerate(id)),
   switchVersion: ({ id }, { current }) => current.session.switchTo(id),
-  fork: ({ id }, { current }) => current.fork(id),
+  async fork({ id }, { current }) {
+    const { title } = current.session;
+    await current.fork(id);
+    const text = vscode.l10n.t('This is a new chat. "{0}" is as you left it, under /chats.', title);
+    current.report({ level: 'info', text });
+  },
   copyMessage: ({ id }, { current }) => vscode.env.clipboard.writeText(textOfMessage(id, current)),
   async openMessage({ id }, { current }) {
     const document = await vscode.workspace.openTextDocument({ content: textOfMessage(id, current) });
@@ -111,9 +116,10 @@ const handlers: Handlers = {
   openFile: ({ path, lines }, { current }) => openFile(path, lines, current.session),
   copyCode: ({ code }) => vscode.env.clipboard.writeText(code),
   insertCode: ({ code }) => insertAtCursor(code),
-  async applyCode({ code, isDiff, paths }, { current, review }) {
+  insertCommand: ({ command }) => insertInTerminal(command),
+  async applyCode({ code, isDiff, paths, quoted }, { current, review }) {
     current.report(undefined);
-    await review.propose({ code, isDiff }, await findTarget(paths, current.session));
+    await review.propose({ code, isDiff, quoted }, await findTarget(paths, current.session));
   },
   review: ({ accept }, { review }) => (accept ? review.accept() : review.discard()),
 

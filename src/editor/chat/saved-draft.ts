@@ -11,6 +11,7 @@ import type { Draft } from '../../core/chat/api';
 import type { ChatSession } from '../../core/chat/session';
 import type { Memory } from '../../core/ports/storage';
 import { SerialTask } from '../serial-task';
+import { workspaceId } from '../workspace';
 
 const STATE_KEY = 'leeway.draft';
 const SAVE_DELAY_MS = 200;
@@ -26,10 +27,12 @@ function sentAttachments(session: ChatSession): Attachment[] {
 /**
  * The message being written. A window has one, which follows the user from chat to chat and across reloads.
  * The workspace's state is rewritten whole as the user types, so attachments, which may be large, are kept apart.
+ * In a browser that state is lost when a folder is added, so the workspace's last draft is kept on disk too.
  */
 export class SavedDraft {
-  private draft: Draft;
+  private draft: Draft = { text: '', attachments: [] };
   private readonly attachmentsKey: string;
+  private readonly copyKey: string;
   private readonly savingText = new SerialTask(() => this.saveText(), SAVE_DELAY_MS);
 
   constructor(
@@ -37,9 +40,8 @@ export class SavedDraft {
     private readonly memory: Memory,
     private readonly listener: { onChange(): void; onError(error: unknown): void },
   ) {
-    const { text, attachmentsKey } = stateSchema.parse(state.get(STATE_KEY));
-    this.draft = { text, attachments: [] };
-    this.attachmentsKey = attachmentsKey;
+    this.attachmentsKey = stateSchema.parse(state.get(STATE_KEY)).attachmentsKey;
+    this.copyKey = `last draft ${workspaceId(state)}`;
   }
 
   get value(): Draft {
@@ -47,8 +49,15 @@ export class SavedDraft {
   }
 
   async load(): Promise<void> {
-    const saved = await this.memory.get(this.attachmentsKey);
-    this.draft = { ...this.draft, attachments: z.array(attachmentSchema).catch([]).parse(saved) };
+    const { text, attachmentsKey } = stateSchema.parse(
+      this.state.get(STATE_KEY) ?? (await this.memory.get(this.copyKey)),
+    );
+    const attachments = z
+      .array(attachmentSchema)
+      .catch([])
+      .parse(await this.memory.get(attachmentsKey));
+    this.draft = { text, attachments };
+    if (attachmentsKey !== this.attachmentsKey) this.setAttachments(attachments);
   }
 
   setText(text: string): void {
@@ -112,6 +121,9 @@ export class SavedDraft {
   }
 
   private saveText(): void {
-    void this.state.update(STATE_KEY, { text: this.draft.text, attachmentsKey: this.attachmentsKey });
+    const saved = { text: this.draft.text, attachmentsKey: this.attachmentsKey };
+    void this.state.update(STATE_KEY, saved);
+    // The state has it, so a disk that cannot take the copy is not worth an error at every key.
+    this.memory.set(this.copyKey, saved).catch(() => undefined);
   }
 }

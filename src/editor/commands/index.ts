@@ -52,8 +52,8 @@ export function registerCommands(parts: Parts): vscode.Disposable {
       await (await import('./count-tokens')).countTokens(services, clicked, selected);
     },
 
-    setApiKey: async () => (await import('./sign-in')).setApiKey(accounts),
-    signIn: async () => (await import('./sign-in')).signIn(accounts),
+    setApiKey: async () => (await import('./sign-in')).setApiKey(parts),
+    signIn: async () => (await import('./sign-in')).signIn(parts),
     signOut: async () => (await import('./sign-in')).signOut(accounts),
     selectModel: async () => (await import('./models')).selectModel(await parts.core.get()),
     selectThinkingLevel: async () => (await import('./models')).selectThinkingLevel(),

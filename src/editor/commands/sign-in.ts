@@ -2,20 +2,24 @@ import * as vscode from 'vscode';
 import { LeewayError } from '../../core/errors';
 import type { AuthKind } from '../../core/ports/model';
 import type { Accounts, KeyKind } from '../accounts';
+import type { Parts } from '../parts';
 import { withoutLinks } from '../plain-text';
 import { LOCATION, PROJECT_ID } from '../setting-rules';
 import { readConnectionSettings } from '../settings';
 
+type Services = Pick<Parts, 'accounts' | 'core'>;
+
 const ADC_LOGIN = 'gcloud auth application-default login';
 
 /** Asks for the kind of key in use, which is the one that a rejected request is about. False if it is cancelled. */
-export async function setApiKey(accounts: Accounts): Promise<boolean> {
-  const auth = (await accounts.connect())?.credentials.auth ?? readConnectionSettings()?.auth;
-  return askForKey(accounts, auth === 'vertexExpress' ? auth : 'apiKey');
+export async function setApiKey(services: Services): Promise<boolean> {
+  const auth = (await services.accounts.connect())?.credentials.auth ?? readConnectionSettings()?.auth;
+  return askForKey(services, auth === 'vertexExpress' ? auth : 'apiKey');
 }
 
 /** False if it is cancelled. */
-export async function signIn(accounts: Accounts): Promise<boolean> {
+export async function signIn(services: Services): Promise<boolean> {
+  const { accounts } = services;
   const inUse = (await accounts.connect())?.credentials.auth;
   const ways: [auth: AuthKind, label: string, detail: string][] = [
     [
@@ -43,7 +47,7 @@ export async function signIn(accounts: Accounts): Promise<boolean> {
   if (!choice) return false;
   const { auth, label } = choice;
   return auth === 'apiKey' || auth === 'vertexExpress'
-    ? askForKey(accounts, auth)
+    ? askForKey(services, auth)
     : askForProject(accounts, auth, label);
 }
 
@@ -58,7 +62,7 @@ export async function signOut(accounts: Accounts): Promise<void> {
   );
 }
 
-async function askForKey(accounts: Accounts, kind: KeyKind): Promise<boolean> {
+async function askForKey({ accounts, core }: Services, kind: KeyKind): Promise<boolean> {
   const key = await vscode.window.showInputBox({
     title: kind === 'apiKey' ? vscode.l10n.t('Gemini API Key') : vscode.l10n.t('Vertex AI Express Key'),
     prompt:
@@ -80,7 +84,15 @@ async function askForKey(accounts: Accounts, kind: KeyKind): Promise<boolean> {
   });
   if (!key) return false;
   await accounts.useKey(kind, key.trim());
-  await confirm(accounts, vscode.l10n.t('Leeway has saved the key.'));
+  // Listing models is the Gemini API's free way to try a key. An express key waits for its first question.
+  const refusal = kind === 'apiKey' ? await (await core.get()).refusal() : undefined;
+  if (refusal === undefined) await confirm(accounts, vscode.l10n.t('Leeway has saved the key.'));
+  else {
+    const message = vscode.l10n.t('Leeway has saved the key, but Gemini refuses it: {0}', refusal);
+    void vscode.window
+      .showWarningMessage(withoutLinks(message), vscode.l10n.t('Set API Key'))
+      .then((again) => again && vscode.commands.executeCommand('leeway.setApiKey'));
+  }
   return true;
 }
 

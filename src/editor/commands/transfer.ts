@@ -4,8 +4,8 @@ import * as vscode from 'vscode';
 import { LeewayError, messageOf } from '../../core/errors';
 import { toJson, toMarkdown } from '../../core/transfer/export';
 import { MAX_IMPORT_MEGABYTES } from '../../core/transfer/format';
-import { parseImport } from '../../core/transfer/import';
-import { decode } from '../../files/decode';
+import { parseImportInTurns } from '../../core/transfer/import';
+import { decodeJson } from '../../files/decode';
 import type { CurrentChat } from '../chat/current-chat';
 import { withoutLinks } from '../plain-text';
 
@@ -23,7 +23,8 @@ export async function importChat(current: CurrentChat, file: unknown): Promise<v
     await vscode.window.withProgress(
       { location: vscode.ProgressLocation.Window, title: vscode.l10n.t('Importing the chat') },
       async () => {
-        const chat = parseImport(await readText(uri));
+        const chat = await parseImportInTurns(await readText(uri));
+        await current.opened;
         await current.importChat(chat);
         if (chat.notice) await current.session.note(chat.notice);
       },
@@ -40,7 +41,7 @@ async function readText(uri: vscode.Uri): Promise<string> {
   if ((await vscode.workspace.fs.stat(uri)).size > MAX_IMPORT_MEGABYTES * 2 ** 20) {
     throw new LeewayError(vscode.l10n.t('It is larger than {0} MB.', MAX_IMPORT_MEGABYTES));
   }
-  return decode(Buffer.from(await vscode.workspace.fs.readFile(uri)));
+  return decodeJson(Buffer.from(await vscode.workspace.fs.readFile(uri)));
 }
 
 export async function exportChat(current: CurrentChat): Promise<void> {

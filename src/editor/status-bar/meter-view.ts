@@ -70,7 +70,7 @@ export function viewOfMeter(meter: Meter | undefined, turnsLeft?: number, readin
 /** For a workspace in which Leeway has not been used, where there is nothing to count yet. */
 export function viewOfNoChat(budget: number): MeterView {
   const usage = l10n.t('Next request: {0}', describeUsage(0, budget));
-  const hint = l10n.t('There is no chat here yet. Its instructions are counted once you open one.');
+  const hint = l10n.t('Nothing has been counted here yet. Opening the chat counts its instructions.');
   return {
     text: `$(${LOOKS.ok.icon}) ${figure(0, budget)}`,
     label: `Leeway. ${usage}`,

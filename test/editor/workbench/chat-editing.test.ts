@@ -4,6 +4,7 @@ import { mkdir, readFile, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import { eventually } from '../eventually';
 import { withChat } from './chat-driver';
+import { filesContaining } from './editor-driver';
 
 const CART =
   'class Cart:\r\n    def add(self):\r\n        pass\r\n\r\n    def total(self):\r\n        return 1\r\n';
@@ -26,8 +27,6 @@ describe('working on code from the chat panel', function () {
     await chat.button('Accept').waitFor();
   }
   async function saved(expected) {
-    await page.locator('.tab.dirty.active', { hasText: 'cart.py' }).waitFor();
-    await workbench.runCommand('File: Save');
     await eventually(async () => assert.equal(await readFile(inShop('src/cart.py'), 'utf8'), expected));
   }
 
@@ -105,6 +104,26 @@ $\href{command:leeway.signOut}{x} \includegraphics{${server.url}/a.png}$ and $\n
     await chat.checkLooks('formulas');
   });
 
+  it('applies a replacement where the reply quotes the old line, and counts the lines', async () => {
+    await writeFile(inShop('src/sum.py'), 'def f():\n    total = 1\n    total = 2\n    total += 3\n');
+    await propose(
+      `In \`src/sum.py\`, change:\n${fenced('py', 'total = 2\ntotal += 3')}\nto:\n${fenced('py', 'total = 5')}`,
+    );
+    await chat.see('+1 −2');
+    await workbench.screenshot('chat-replacement');
+    await chat.button('Accept').click();
+    await eventually(async () =>
+      assert.equal(await readFile(inShop('src/sum.py'), 'utf8'), 'def f():\n    total = 1\n    total = 5\n'),
+    );
+  });
+
+  it('puts no command in the terminal that could run by itself', async () => {
+    server.set({ reply: () => fenced('bash', 'echo one\u000fecho two') });
+    await chat.ask('How?');
+    await chat.button('Insert in Terminal').click();
+    await chat.see('This command has hidden characters');
+  });
+
   it('browses for a file, and gives the keyboard back', async () => {
     await writeFile(path.join(chat.root, 'far.txt'), 'From afar');
     await chat.mention('browse', '@browse');
@@ -114,13 +133,38 @@ $\href{command:leeway.signOut}{x} \includegraphics{${server.url}/a.png}$ and $\n
     assert.match((await chat.requestOf(() => page.keyboard.press('Enter'))).text, /From afar/);
   });
 
-  it("keeps a folder's chats when a second folder is added", async () => {
+  it("does not save the user's own edits with a change that is accepted", async () => {
+    await writeFile(inShop('src/mine.py'), 'a = 1\n');
+    await propose(`In src/mine.py:\n${fenced('py', 'a = 2')}`);
+    await chat.button('Discard').click();
+    await chat.frame.getByRole('link', { name: 'src/mine.py' }).click();
+    await user.editor.getByText('1', { exact: true }).waitFor();
+    await user.editor.click();
+    await page.keyboard.insertText('b = 3');
+    await chat.button('Apply in Editor').last().click();
+    await chat.button('Accept').click();
+    await chat.button('Accept').waitFor({ state: 'hidden' });
+    await page.locator('.tab.dirty.active', { hasText: 'mine.py' }).waitFor();
+    assert.equal(await readFile(inShop('src/mine.py'), 'utf8'), 'a = 1\n');
+    await workbench.runCommand('File: Save');
+    await eventually(async () => assert.equal(await readFile(inShop('src/mine.py'), 'utf8'), 'a = 2\nb = 3'));
+  });
+
+  it('keeps the chat and the draft when a folder is added, and when the workspace is saved', async () => {
     await chat.ask('Asked with one folder');
+    await chat.box().fill('Half a thought');
+    await eventually(async () => assert.ok((await filesContaining(workbench.storage, 'Half a thought'))[0]));
     await mkdir(path.join(chat.root, 'second'));
-    await workbench.runCommand('Workspaces: Add Folder to Workspace...');
-    await Promise.all([page.waitForEvent('load'), user.chooseFile(path.join(chat.root, 'second/'))]);
-    await user.meter.getByText('1.05M').waitFor();
-    await workbench.runCommand('Leeway: Show Chats');
-    await user.rows.getByText('Asked with one folder').waitFor();
+    for (const [command, file] of [
+      ['Workspaces: Add Folder to Workspace...', 'second/'],
+      ['Workspaces: Save Workspace As...', 'both.code-workspace'],
+    ]) {
+      await workbench.runCommand(command);
+      await Promise.all([page.waitForEvent('load'), user.chooseFile(path.join(chat.root, file))]);
+      await user.meter.getByText('1.05M').waitFor();
+      await chat.show();
+      await chat.questions().getByText('Asked with one folder').waitFor();
+      await chat.holds('Half a thought');
+    }
   });
 });

@@ -13,7 +13,12 @@ describe('talking in the chat panel', function () {
     await chat.checkLooks('signed-out');
     await chat.box().fill('Is anyone there?');
     await chat.button('Set API Key').click();
+    await user.answer('API', 'mistyped');
+    await user.notification('but Gemini refuses it: API key not valid');
+    await page.locator('.notification-toast').getByRole('button', { name: 'Set API Key' }).click();
     await user.answer('API', server.key);
+    await user.notification('Leeway has saved the key.');
+    await chat.workbench.runCommand('Notifications: Clear All Notifications');
     await chat.button('Attach Workspace').waitFor();
     await chat.holds('Is anyone there?');
     await chat.checkLooks('welcome', ['dark']);

@@ -10,6 +10,15 @@ const readings = (rig) =>
   rig.server.requests.filter(({ system, status }) => system.startsWith('You read one') && status === 200);
 
 describe('an attachment that fits', () => {
+  it('is read in part if it is a selection, whose lines are given once', async () => {
+    const rig = await startRig();
+    const source = { kind: 'text', name: 'src/a.py:17-18', text: 'one\ntwo\n', firstLine: 17 };
+    await ask(rig.chat, 'Explain', rig.chat.attachment(source, []));
+    assert.match(rig.last().text, /^File src\/a\.py:17-18\n/m);
+    const { whole, partial } = itemsOf(rig.chat, 'answer')[0].coverage;
+    assert.deepEqual([whole, partial], [0, 1]);
+  });
+
   it('is one file, under one path, when it is attached by itself and in its folder', async () => {
     const rig = await startRig();
     const root = folderOf(sources(3, 10));

@@ -145,6 +145,53 @@ describe('applying a block that abbreviates', () => {
     assert.equal(applied(file, code), file.replace('1', '2'));
   });
 
+  const CHAIN =
+    'def run():\n    if a:\n        one()\n    elif b:\n        two()\n    else:\n        three()\n    done()\n';
+  for (const [how, code] of [
+    ['a gap follows', 'def run():\n    if a:\n        uno()\n    # ... rest unchanged ...'],
+    ['the block ends', 'if a:\n    uno()'],
+    ['one more is shown', 'if a:\n    uno()\nelif b:\n    two()\n# ...'],
+    ['one ends in a gap', 'if a:\n    uno()\nelif b:\n    # ...\ndone()'],
+  ]) {
+    it(`keeps the later branches of a statement when ${how}`, () => {
+      assert.equal(applied(CHAIN, code), CHAIN.replace('one()', 'uno()'));
+    });
+  }
+
+  it('keeps later branches between braces, and drops those that the reply goes on without', () => {
+    const file = 'try {\n  one();\n} catch {\n  two();\n} finally {\n  three();\n}\n';
+    assert.equal(applied(file, 'try {\n  uno();\n}\n// ...'), file.replace('one', 'uno'));
+    assert.equal(
+      applied(CHAIN, 'if a:\n    one()\ndone()'),
+      'def run():\n    if a:\n        one()\n    done()\n',
+    );
+  });
+
+  const RESULTS =
+    'def f():\n    if a:\n        result = get(self)\n    else:\n        result = cached(config, expr)\n        log(result)\n';
+
+  it('changes the likest of several lines of one name', () => {
+    assert.equal(applied(RESULTS, 'result = fresh(expr)'), RESULTS.replace('cached(config, ', 'fresh('));
+  });
+
+  it('replaces exactly the lines that the reply quotes, but only if it says so', () => {
+    const after = (isReplaced) =>
+      reviseText(RESULTS, {
+        code: 'result = 1',
+        isDiff: false,
+        quoted: { code: 'result = cached(config, expr)\nlog(result)', isReplaced },
+      });
+    assert.equal(after(true), RESULTS.replace(/cached.*\n.*/, '1'));
+    assert.equal(after(false), RESULTS.replace(/cached.*/, '1'));
+  });
+
+  it('removes what a block passes over only when it would otherwise change nothing', () => {
+    const file = `import a\nimport b\nimport c\nimport d\n\n${ABC}`;
+    assert.equal(applied(file, 'import a\nimport d'), file.replace('import b\nimport c\n', ''));
+    assert.equal(applied(file, 'import a\n// ...\nimport d'), file);
+    assert.equal(applied(file, `import a\n\n${fn('b', '9')}`), file.replace('2', '9'));
+  });
+
   it('refuses to put a gap in place of a selection', () => {
     assert.throws(() => applied(ABC, fn('z', '// ...'), selecting(ABC, fn('a', '1'))), /Ask for it in full/);
   });

@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import * as fc from 'fast-check';
+import { applyIntent, commandOf } from '../../../webview-ui/chat/markdown/applying';
 import { parseBlocks } from '../../../webview-ui/chat/markdown/blocks';
 import { destinationOf, parseReference, splitReferences } from '../../../webview-ui/chat/markdown/references';
 
@@ -89,6 +90,39 @@ describe('formulas and tasks', () => {
       [' ', 'x'],
     );
     assert.ok(inline(text, 'text').some(({ content }) => content === 'done'));
+  });
+});
+
+describe('what a block of code is for', () => {
+  const intentAfter = (words) => {
+    const reply = `In \`a.py\`, change:\n\n~~~\nold()\n~~~\n\n${words}\n`;
+    return applyIntent(
+      'new()',
+      'python',
+      parseBlocks(reply).blocks.flatMap(({ tokens }) => tokens),
+    );
+  };
+
+  it('replaces the block before it, in the same file, when the words between say so', () => {
+    for (const words of ['to:', '**After:**', 'Replace it with this:', '### New code']) {
+      const { quoted, paths } = intentAfter(words);
+      assert.deepEqual([quoted, paths], [{ code: 'old()', isReplaced: true }, ['a.py']], words);
+    }
+    for (const words of [
+      'Then add a test:',
+      'In `b.py`:',
+      'Use auto:',
+      `${'Long words. '.repeat(5)}Set it to:`,
+    ]) {
+      const { quoted, paths } = intentAfter(words);
+      assert.deepEqual([quoted.isReplaced, paths.includes('a.py')], [false, false], words);
+    }
+  });
+
+  it('is a command only if it is one line of a shell', () => {
+    assert.equal(commandOf('# Run it\n$ pytest -q\n', 'bash'), 'pytest -q');
+    assert.equal(commandOf('cd a\nrm b', 'bash'), undefined);
+    assert.equal(commandOf('print(1)', 'python'), undefined);
   });
 });
 

@@ -58,7 +58,7 @@ describe('the chat store', () => {
       .append([message('a', 'Hi', 3), title('b', 'First', 4), title('c', 'Second', 5)]);
     assert.deepEqual(await chats().list(), [
       { id: 'new', title: 'Second', updatedAt: 5 },
-      { id: 'old', title: `Why is this ${'😀'.repeat(68)}`, updatedAt: 2 },
+      { id: 'old', title: `Why is this ${'😀'.repeat(67)}…`, updatedAt: 2 },
     ]);
     await chats()
       .open('old')

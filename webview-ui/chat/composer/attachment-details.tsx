@@ -21,9 +21,10 @@ export function describeModes(): Record<ReadMode, { name: string; does: string }
   };
 }
 
-function describeOffer({ available, tokens, requests, costUsd }: ReadOffer): string {
+function describeOffer({ available, tokens, requests, minutes, costUsd }: ReadOffer): string {
   if (!available) return `${describeTokens(tokens)} · ${l10n.t('does not fit')}`;
   const parts = requests > 1 ? [l10n.t('{0} requests', formatCount(requests))] : [];
+  if (minutes) parts.push(l10n.t('over {0} min', formatCount(minutes)));
   return [describeTokens(tokens), ...parts, describeCost(costUsd)].join(' · ');
 }
 

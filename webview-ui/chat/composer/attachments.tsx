@@ -4,6 +4,7 @@ import { formatShort } from '../../../src/core/format';
 import type { Chip } from '../../../src/protocol/chat';
 import { Icon, IconButton } from '../../shared/icon';
 import { post, useUpdate } from '../host';
+import { isEscape } from '../keys';
 import { shortName } from '../wording';
 import { AttachmentDetails, describeModes } from './attachment-details';
 
@@ -75,7 +76,12 @@ export function Attachments({ chips, busy }: { chips: Chip[]; busy: boolean }) {
   if (chips.length === 0) return null;
   const open = choice ? chips.find(({ id }) => id === choice.id) : chips.findLast(needsAttention);
   return (
-    <div class="attachments" role="group" aria-label={l10n.t('Attachments')}>
+    <div
+      class="attachments"
+      role="group"
+      aria-label={l10n.t('Attachments')}
+      onKeyDown={(event) => isEscape(event) && setChoice({})}
+    >
       {open?.quote && <AttachmentDetails key={open.id} quote={open.quote} busy={busy} />}
       <ul class="chips">
         {chips.map((chip) => (

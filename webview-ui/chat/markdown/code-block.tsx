@@ -5,11 +5,12 @@ import dart from 'highlight.js/lib/languages/dart';
 import dockerfile from 'highlight.js/lib/languages/dockerfile';
 import powershell from 'highlight.js/lib/languages/powershell';
 import scala from 'highlight.js/lib/languages/scala';
+import type { Token } from 'markdown-it';
 import { useMemo } from 'preact/hooks';
 import { IconButton } from '../../shared/icon';
 import { post } from '../host';
 import { CopyButton, Toolbar } from '../toolbar';
-import { splitReferences } from './references';
+import { applyIntent, commandOf, languageOf } from './applying';
 
 for (const [name, grammar] of Object.entries({ dart, dockerfile, powershell, scala }))
   highlighter.registerLanguage(name, grammar);
@@ -26,32 +27,19 @@ function highlight(code: string, language: string, limit: number): string | unde
   return purify.sanitize(value, { ALLOWED_TAGS: ['span'], ALLOWED_ATTR: ['class'] });
 }
 
-function pathsIn(text: string): string[] {
-  return splitReferences(text).flatMap(({ reference }) => reference?.path ?? []);
-}
-
 interface CodeBlockProps {
   code: string;
   /** What follows the opening fence: a language, and sometimes a path. */
   info: string;
-  prose: string;
+  earlier: () => Token[];
   streaming: boolean;
 }
 
-export function CodeBlock({ code, info, prose, streaming }: CodeBlockProps) {
-  const language = /[^\s:]+/.exec(info)?.[0] ?? '';
+export function CodeBlock({ code, info, earlier, streaming }: CodeBlockProps) {
+  const language = languageOf(info);
   const limit = HIGHLIGHTED_CHARACTERS[streaming ? 'streaming' : 'settled'];
   const html = useMemo(() => highlight(code, language, limit), [code, language, limit]);
-  const apply = () => {
-    const comment = /^\s*(?:\/\/|#|--|\/\*|<!--)(.*)/.exec(code)?.[1] ?? '';
-    const isDiff = language === 'diff' || language === 'patch';
-    const named = isDiff ? (/^\+\+\+ (?:b\/)?(.*)/m.exec(code)?.[1] ?? '') : comment;
-    const paths = [...pathsIn(info.replace(':', ' ')), ...pathsIn(named), ...pathsIn(prose).reverse()];
-    // A first line that only names the file is not part of it.
-    const isLabel =
-      !isDiff && pathsIn(comment)[0] === comment.replace(/^\s*(file(name|path)?:)?/i, '').trim();
-    post({ kind: 'applyCode', code: isLabel ? code.replace(/^\s*.*\n/, '') : code, isDiff, paths });
-  };
+  const command = commandOf(code, info);
   return (
     <div class="code-block">
       <div class="code-header">
@@ -66,8 +54,15 @@ export function CodeBlock({ code, info, prose, streaming }: CodeBlockProps) {
           <IconButton
             icon="git-pull-request-go-to-changes"
             label={l10n.t('Apply in Editor')}
-            onClick={apply}
+            onClick={() => post(applyIntent(code, info, earlier()))}
           />
+          {command && (
+            <IconButton
+              icon="terminal"
+              label={l10n.t('Insert in Terminal')}
+              onClick={() => post({ kind: 'insertCommand', command })}
+            />
+          )}
         </Toolbar>
       </div>
       <pre tabIndex={0}>

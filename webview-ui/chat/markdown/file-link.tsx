@@ -8,13 +8,20 @@ const BATCH_MS = 50;
 
 const found = new Set<string>();
 const asking = new Set<string>();
-const waiting = new Set<() => void>();
+const waiting = new Set<(askAgain: boolean) => void>();
+let isProposingFile = false;
 
 listen((update) => {
   if (update.kind === 'snapshot') found.clear();
+  if (update.kind === 'panel') {
+    // Accepting a proposal may have created a file that the reply names.
+    const hasEnded = isProposingFile && !update.panel.review;
+    isProposingFile = update.panel.review?.isNew ?? false;
+    if (hasEnded) for (const check of waiting) check(true);
+  }
   if (update.kind !== 'filesFound') return;
   for (const path of update.paths) found.add(path);
-  for (const check of waiting) check();
+  for (const check of waiting) check(false);
 });
 
 function ask(path: string): void {
@@ -30,9 +37,8 @@ function ask(path: string): void {
 function useIsFile(path: string): boolean {
   const [, setFound] = useState<string>();
   useEffect(() => {
-    const check = () => found.has(path) && setFound(path);
-    if (found.has(path)) check();
-    else ask(path);
+    const check = (askAgain: boolean) => (found.has(path) ? setFound(path) : askAgain && ask(path));
+    check(true);
     waiting.add(check);
     return () => void waiting.delete(check);
   }, [path]);

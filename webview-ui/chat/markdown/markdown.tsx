@@ -15,8 +15,8 @@ import { destinationOf, parseReference, splitReferences } from './references';
 const GROUP_BLOCKS = 24;
 
 interface Setting {
-  /** The prose just before, which often names the file that a block of code is for. */
-  prose: string;
+  /** The reply's tokens before one of them, which often say where a block of code goes. */
+  before: (token: Token) => Token[];
   streaming: boolean;
 }
 
@@ -53,11 +53,17 @@ function leaf(token: Token, setting: Setting, inLink: boolean): ComponentChild {
   const { content } = token;
   switch (token.type) {
     case 'inline':
-      setting.prose = content;
       return draw(token.children ?? [], setting);
     case 'fence':
     case 'code_block':
-      return <CodeBlock code={content.replace(/\n$/, '')} info={token.info} {...setting} />;
+      return (
+        <CodeBlock
+          code={content.replace(/\n$/, '')}
+          info={token.info}
+          earlier={() => setting.before(token)}
+          streaming={setting.streaming}
+        />
+      );
     case 'code_inline': {
       const reference = inLink ? undefined : parseReference(content);
       const code = <code>{content}</code>;
@@ -111,23 +117,18 @@ function draw(tokens: Token[], setting: Setting): ComponentChild[] {
   return root;
 }
 
-function BlockView({ block, prose, streaming }: { block: Block } & Setting) {
-  return useMemo(() => <>{draw(block.tokens, { prose, streaming })}</>, [block, prose, streaming]);
+function BlockView({ block, before, streaming }: { block: Block } & Setting) {
+  return useMemo(() => <>{draw(block.tokens, { before, streaming })}</>, [block, streaming]);
 }
 
-function Group({ blocks, start, streaming }: { blocks: Block[]; start: number; streaming: boolean }) {
+function Group({ blocks, start, before, streaming }: { blocks: Block[]; start: number } & Setting) {
   const group = blocks.slice(start, start + GROUP_BLOCKS);
   const firstOpen = streaming ? Math.min(blocks.length - 2 - start, GROUP_BLOCKS) : GROUP_BLOCKS;
   return useMemo(
     () => (
       <div class="blocks">
         {group.map((block, index) => (
-          <BlockView
-            key={block.offset}
-            block={block}
-            prose={blocks[start + index - 1]?.tokens.findLast(({ type }) => type === 'inline')?.content ?? ''}
-            streaming={index >= firstOpen}
-          />
+          <BlockView key={block.offset} block={block} before={before} streaming={index >= firstOpen} />
         ))}
       </div>
     ),
@@ -140,10 +141,20 @@ export function Markdown({ text, streaming = false }: { text: string; streaming?
   if (parsed.current?.text !== text)
     parsed.current = parseBlocks(text, streaming ? parsed.current : undefined);
   const { blocks } = parsed.current;
+  const before = (token: Token) => {
+    const tokens = parsed.current?.blocks.flatMap((block) => block.tokens) ?? [];
+    return tokens.slice(0, Math.max(0, tokens.indexOf(token)));
+  };
   return (
     <div class="markdown">
       {Array.from({ length: Math.ceil(blocks.length / GROUP_BLOCKS) }, (_, index) => (
-        <Group key={index} blocks={blocks} start={index * GROUP_BLOCKS} streaming={streaming} />
+        <Group
+          key={index}
+          blocks={blocks}
+          start={index * GROUP_BLOCKS}
+          before={before}
+          streaming={streaming}
+        />
       ))}
     </div>
   );

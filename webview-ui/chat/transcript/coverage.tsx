@@ -12,6 +12,7 @@ const FILTERED_FROM = 12;
 type Counts = NonNullable<AnswerItem['coverage']>;
 
 function headingOf(counts: Counts): string {
+  if (counts.partial === counts.total) return l10n.t('Read {0} in part', describeFiles(counts.partial));
   return counts.whole === counts.total
     ? l10n.t('Read {0} whole', describeFiles(counts.whole))
     : l10n.t('Read {0}', describeCoverage(counts));

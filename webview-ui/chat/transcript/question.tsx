@@ -25,21 +25,39 @@ function Versions({ item: { versions }, busy }: MessageProps<QuestionItem>) {
   );
 }
 
+function Attached({ item }: { item: QuestionItem }) {
+  if (item.attachments.length === 0) return null;
+  return (
+    <ul class="chips">
+      {item.attachments.map(({ id: key, label, mark, tokens }) => (
+        <li key={key} class={`chip ${mark}`} title={label}>
+          <Icon name={MARK_ICONS[mark]} />
+          <span class="name clipped">{shortName(label)}</span>
+          {tokens !== undefined && <span class="muted">{formatShort(tokens)}</span>}
+        </li>
+      ))}
+    </ul>
+  );
+}
+
 export function Question({ item, busy }: MessageProps<QuestionItem>) {
   const { id } = item;
   const [editing, setEditing] = useState<string>();
   useUpdate('editing', (update) => update.id === id && setEditing(update.text));
   if (editing !== undefined)
     return (
-      <TextEditor
-        label={l10n.t('Edit question')}
-        initial={editing}
-        submitLabel={l10n.t('Resend')}
-        submitsOnEnter
-        busy={busy}
-        onSubmit={(text) => post({ kind: 'resend', id, text })}
-        onCancel={() => setEditing(undefined)}
-      />
+      <div class="editing">
+        <TextEditor
+          label={l10n.t('Edit question')}
+          initial={editing}
+          submitLabel={l10n.t('Resend')}
+          submitsOnEnter
+          busy={busy}
+          onSubmit={(text) => post({ kind: 'resend', id, text })}
+          onCancel={() => setEditing(undefined)}
+        />
+        <Attached item={item} />
+      </div>
     );
   return (
     <article class={`message question ${item.mark}`} aria-label={l10n.t('You')}>
@@ -49,17 +67,7 @@ export function Question({ item, busy }: MessageProps<QuestionItem>) {
         </div>
         <Omitted item={item} />
       </div>
-      {item.attachments.length > 0 && (
-        <ul class="chips">
-          {item.attachments.map(({ id: key, label, mark, tokens }) => (
-            <li key={key} class={`chip ${mark}`} title={label}>
-              <Icon name={MARK_ICONS[mark]} />
-              <span class="name clipped">{shortName(label)}</span>
-              {tokens !== undefined && <span class="muted">{formatShort(tokens)}</span>}
-            </li>
-          ))}
-        </ul>
-      )}
+      <Attached item={item} />
       <footer>
         <MessageActions item={item} busy={busy}>
           <IconButton

@@ -1,10 +1,13 @@
 import path from 'node:path';
+import { diffLines } from 'diff';
 import * as vscode from 'vscode';
 import { LeewayError } from '../../../core/errors';
+import { sum } from '../../../core/sum';
 import type { Review } from '../../../protocol/chat';
+import { activeEditor, PROPOSAL_SCHEME as SCHEME } from './insert';
 import { type CodeBlock, reviseText } from './revise-text';
 
-const SCHEME = 'leeway-proposal';
+const MOST_COUNTED_LINES = 500;
 
 const NOTHING = vscode.Uri.from({ scheme: SCHEME, path: '/empty' });
 
@@ -21,19 +24,7 @@ interface Proposal {
   /** The right side of the diff. */
   uri: vscode.Uri;
   result: string;
-}
-
-function activeEditor(): vscode.TextEditor {
-  const editor = vscode.window.activeTextEditor;
-  if (editor && editor.document.uri.scheme !== SCHEME) return editor;
-  throw new LeewayError(vscode.l10n.t('Open the file that this code is for, and try again.'));
-}
-
-export async function insertAtCursor(code: string): Promise<void> {
-  const editor = activeEditor();
-  // As a snippet, the code takes on the indentation at the cursor, and the editor takes the focus.
-  const inserted = await editor.insertSnippet(new vscode.SnippetString().appendText(code));
-  if (!inserted) throw new LeewayError(vscode.l10n.t('The code could not be inserted in this editor.'));
+  lines: Review['lines'];
 }
 
 function revise(document: vscode.TextDocument, block: CodeBlock): string {
@@ -57,6 +48,13 @@ function editTo(result: string, document: vscode.TextDocument): vscode.TextEdit 
   while (head + tail < most && before.at(-1 - tail) === after.at(-1 - tail)) tail++;
   const range = document.validateRange(new vscode.Range(head, 0, before.length - tail, 0));
   return vscode.TextEdit.replace(range, after.slice(head, after.length - tail).join(''));
+}
+
+/** Undefined for a change so large that counting it would take long. */
+function linesChanged(before: string, after: string): Review['lines'] {
+  const changes = diffLines(before, after, { maxEditLength: MOST_COUNTED_LINES });
+  const linesThat = (are: 'added' | 'removed') => sum(changes ?? [], (run) => (run[are] ? run.count : 0));
+  return changes && { added: linesThat('added'), removed: linesThat('removed') };
 }
 
 function diffTabsOf(proposal: Proposal): vscode.Tab[] {
@@ -86,8 +84,8 @@ export class CodeReview implements vscode.Disposable {
 
   get pending(): Review | undefined {
     if (!this.proposal) return undefined;
-    const { file, original } = this.proposal;
-    return { file: vscode.workspace.asRelativePath(file), isNew: original === undefined };
+    const { file, original, lines } = this.proposal;
+    return { file: vscode.workspace.asRelativePath(file), isNew: original === undefined, lines };
   }
 
   /** With no `target`, the code is for the active editor. */
@@ -99,9 +97,12 @@ export class CodeReview implements vscode.Disposable {
     const original = document?.getText();
     const result = document ? revise(document, block) : reviseText('', block);
     const name = path.posix.basename(file.path);
-    if (result === original) throw new LeewayError(vscode.l10n.t('{0} already has this code.', name));
+    if (result === original)
+      throw new LeewayError(
+        vscode.l10n.t('{0} already has this code. To make it replace some lines, select them first.', name),
+      );
     const uri = vscode.Uri.from({ scheme: SCHEME, path: file.path, query: String(++this.count) });
-    this.proposal = { file, original, uri, result };
+    this.proposal = { file, original, uri, result, lines: linesChanged(original ?? '', result) };
     const title = vscode.l10n.t('{0} (Proposed Change)', name);
     await vscode.commands.executeCommand('vscode.diff', document ? file : NOTHING, uri, title, {
       preview: false,
@@ -115,6 +116,7 @@ export class CodeReview implements vscode.Disposable {
     const { file, original, result } = this.proposal;
     const name = path.posix.basename(file.path);
     const change = new vscode.WorkspaceEdit();
+    let toSave: vscode.TextDocument | undefined;
     try {
       if (original === undefined) change.createFile(file, { contents: Buffer.from(result) });
       else {
@@ -124,9 +126,12 @@ export class CodeReview implements vscode.Disposable {
             vscode.l10n.t('{0} has changed since this was proposed. Apply it again.', name),
           );
         change.set(file, [editTo(result, document)]);
+        // Tests and Git see only what is saved. The user's own unsaved work is theirs to save, though.
+        if (!document.isDirty && !document.isUntitled) toSave = document;
       }
       if (!(await vscode.workspace.applyEdit(change)))
         throw new LeewayError(vscode.l10n.t('{0} could not be changed.', name));
+      await toSave?.save();
       if (original === undefined) await vscode.window.showTextDocument(file, { preview: false });
     } finally {
       await this.discard();

@@ -1,4 +1,13 @@
-import { isGap, keywordOf, linesOf, nameOf, split, type Statement, statementsOf } from './statements';
+import {
+  isBranch,
+  isGap,
+  keywordOf,
+  linesOf,
+  nameOf,
+  split,
+  type Statement,
+  statementsOf,
+} from './statements';
 
 /** For each written statement, the index of the old one that it is a new version of. */
 export function pair(old: Statement[], written: Statement[]): (number | undefined)[] {
@@ -64,12 +73,29 @@ function fillGaps(old: string[], written: string[]): string[] {
   });
 }
 
-function revise(old: Statement, written: Statement): Statement {
+/** A new version that stops short of the old one's last branches, such as its `else`, gets them back. */
+function withLaterBranches(old: string[], written: string[]): string[] {
+  const [before, after] = [split(old, () => false), split(written, () => false)];
+  const branchesOf = (clauses: Statement[]) => clauses.filter(({ opening }) => isBranch(opening));
+  const shown = branchesOf(after).map(({ opening }) => opening);
+  const branches = branchesOf(before);
+  // A branch that is new takes the place of none, and nothing can follow a last `else`.
+  const next = branches[branches.findLastIndex(({ opening }) => shown.includes(opening)) + 1];
+  if (!next || shown.some((opening) => /\b(else|finally)\W*$/.test(opening))) return written;
+  const closesItself = next.opening.startsWith('}') || /^(end|fi)$/.test(after.at(-1)?.opening ?? '');
+  return [...(closesItself ? after.slice(0, -1) : after), ...before.slice(before.indexOf(next))].flatMap(
+    linesOf,
+  );
+}
+
+/** `isCutShort`: the reply shows no code right after this statement, so it may not have shown all of it. */
+function revise(old: Statement, written: Statement, isCutShort: boolean): Statement {
+  const body = isCutShort ? withLaterBranches(old.body, written.body) : written.body;
   return {
     ...old,
     comments: written.comments.length > 0 ? written.comments : old.comments,
     decorators: written.decorators.length > 0 ? written.decorators : old.decorators,
-    body: fillGaps(old.body, written.body),
+    body: fillGaps(old.body, body),
   };
 }
 
@@ -77,8 +103,13 @@ function revise(old: Statement, written: Statement): Statement {
  * Puts each written statement in place of its old version, and new ones beside their written neighbours.
  * What the reply does not repeat is kept. The exception is a single line, inside a statement, between two that
  * the reply shows with no gap. At the outer level, replies skip imports and constants without saying so.
+ * An `exact` merge removes all that lies between two such statements.
  */
-export function merge(old: Statement[], written: Statement[], level: 'outer' | 'inner'): Statement[] {
+export function merge(
+  old: Statement[],
+  written: Statement[],
+  level: 'outer' | 'inner' | 'exact',
+): Statement[] {
   const pairs = pair(old, written);
   const slots = old.map((statement) => [statement]);
   const start: Statement[] = [];
@@ -100,7 +131,13 @@ export function merge(old: Statement[], written: Statement[], level: 'outer' | '
     else {
       if (level === 'inner' && previous === at - 2 && !pairs.includes(at - 1))
         slots[at - 1] = slots[at - 1]?.filter(({ body }) => body.length > 1) ?? [];
-      const revised = revise(original, statement);
+      if (level === 'exact' && previous !== undefined)
+        for (let between = previous + 1; between < at; between++)
+          if (!pairs.includes(between)) slots[between] = [];
+      const following = written[index + 1];
+      const isCutShort = following ? isGap(following.opening) : level !== 'inner';
+      const endsInGap = isGap(statement.body.findLast((line) => /[^\s})]/.test(line)) ?? '');
+      const revised = revise(original, statement, isCutShort || endsInGap);
       const [first, ...others] = added;
       after = slots[at] = first
         ? [{ ...first, space: original.space }, ...others, { ...revised, space: statement.space }]

@@ -21,15 +21,20 @@ function hunksOf(diff: string[]): Hunk[] {
   return hunks.filter(({ lines }) => lines.some((line) => !line.startsWith(' ')));
 }
 
+/** Where `sought` stands in a file, whatever its indentation. Among several places, the nearest to `near`. */
+export function findLines(file: string[], sought: string[], near: number): number | undefined {
+  const [lines, wanted] = [file.map((line) => line.trim()), sought.map((line) => line.trim())];
+  return [...lines.keys()]
+    .filter((index) => wanted.every((text, offset) => lines[index + offset] === text))
+    .sort((a, b) => Math.abs(a - near) - Math.abs(b - near))[0];
+}
+
 /** Carries out a unified diff, finding each hunk by its text. */
 export function applyPatch(file: string[], diff: string[], cursor: number): string[] {
   let result = file;
   for (const { near = cursor, lines } of hunksOf(diff)) {
-    const sought = lines.filter((line) => !line.startsWith('+')).map((line) => line.slice(1).trim());
-    const trimmed = result.map((line) => line.trim());
-    const [start] = [...trimmed.keys()]
-      .filter((index) => sought.every((text, offset) => trimmed[index + offset] === text))
-      .sort((a, b) => Math.abs(a - near) - Math.abs(b - near));
+    const sought = lines.filter((line) => !line.startsWith('+')).map((line) => line.slice(1));
+    const start = findLines(result, sought, near);
     if (start === undefined)
       throw new LeewayError(l10n.t('This diff does not match the file, so it cannot be applied.'));
     const old = result.slice(start, start + sought.length).reverse();

@@ -1,5 +1,5 @@
 import { merge, pair } from './merge';
-import { indentOf, isGap, linesOf, nameOf, statementsOf } from './statements';
+import { indentOf, isGap, linesOf, nameOf, reindent, statementsOf } from './statements';
 
 export interface Placement {
   /** The whole file, with the code in it. */
@@ -10,7 +10,7 @@ export interface Placement {
 
 const MOST_OPENINGS = 20;
 
-/** The line that equals `opening`, or else one of the same name. Among several, the nearest to the cursor. */
+/** The line that equals `opening`, or else the likest of the same name. Among equals, the nearest to the cursor. */
 function findOpening(lines: string[], opening: string, cursor: number): number | undefined {
   if (!/\p{L}/u.test(opening)) return undefined;
   const matching = (key: (text: string) => string | undefined) => {
@@ -19,7 +19,9 @@ function findOpening(lines: string[], opening: string, cursor: number): number |
   };
   const same = matching((text) => text);
   const found = same.length > 0 ? same : matching(nameOf);
-  return found.sort((a, b) => Math.abs(a - cursor) - Math.abs(b - cursor))[0];
+  const words = new Set(opening.match(/\w+/g));
+  const likeness = (at: number) => new Set(lines[at]?.match(/\w+/g)?.filter((word) => words.has(word))).size;
+  return found.sort((a, b) => likeness(b) - likeness(a) || Math.abs(a - cursor) - Math.abs(b - cursor))[0];
 }
 
 /** The run of lines that holds the one at `anchor` and its siblings. */
@@ -39,13 +41,14 @@ export function placeCode(lines: string[], code: string[], cursor: number): Plac
     const anchor = isGap(opening) ? undefined : findOpening(lines, opening, cursor);
     if (anchor === undefined) continue;
     const [from, to] = [indentOf(body[0] ?? ''), indentOf(lines[anchor] ?? '')];
-    const written = statementsOf(
-      code.map((line) => (line && line.startsWith(from) ? to + line.slice(from.length) : line)),
-    );
+    const written = statementsOf(reindent(code, from, to));
     const { start, end } = levelOf(lines, anchor);
     const old = statementsOf(lines.slice(start, end));
     if (pair(old, written).every((paired) => paired === undefined)) continue;
-    const merged = merge(old, written, 'outer').flatMap(linesOf);
+    const kept = merge(old, written, 'outer').flatMap(linesOf);
+    // A block that adds and changes nothing can only be meant to remove what it passes over.
+    const isIdle = kept.join('\n') === old.flatMap(linesOf).join('\n');
+    const merged = isIdle ? merge(old, written, 'exact').flatMap(linesOf) : kept;
     return { lines: [...lines.slice(0, start), ...merged, ...lines.slice(end)], anchor };
   }
   return undefined;

@@ -9,7 +9,8 @@ export interface Statement {
   opening: string;
 }
 
-const CONTINUES = /^([)\]}{]|<\/|(end|else|elif|except|catch|finally)\b)/;
+const CONTINUES = /^([)\]}{]|<\/|(end|else|elif|elsif|except|rescue|catch|finally)\b)/;
+const BRANCH = /^(\}\s*)?(else|elif|elsif|except|rescue|catch|finally)\b/;
 const COMMENT = /^(\/\/+|\{?\/\*+|#(?=\s|\.|$)|--(?=\s)|<!--)\s*/;
 const DECORATOR = /^(@[\w.]+(\(|$)|#\[)/;
 const ELLIPSIS = /^[([]?(\.{3}|…)/;
@@ -18,6 +19,15 @@ const CONTROL = /^(if|for|while|switch|with|try|return|raise|throw)\b/;
 
 export function indentOf(line: string): string {
   return line.slice(0, line.length - line.trimStart().length);
+}
+
+export function reindent(lines: string[], from: string, to: string): string[] {
+  return lines.map((line) => (line && line.startsWith(from) ? to + line.slice(from.length) : line));
+}
+
+/** Whether a line opens a further branch of an `if` or a `try`. */
+export function isBranch(opening: string): boolean {
+  return BRANCH.test(opening);
 }
 
 /** Whether a line stands for code that the reply did not repeat, as `// ... existing code ...` does. */

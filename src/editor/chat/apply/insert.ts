@@ -1,0 +1,26 @@
+import * as vscode from 'vscode';
+import { LeewayError } from '../../../core/errors';
+
+export const PROPOSAL_SCHEME = 'leeway-proposal';
+
+export function activeEditor(): vscode.TextEditor {
+  const editor = vscode.window.activeTextEditor;
+  if (editor && editor.document.uri.scheme !== PROPOSAL_SCHEME) return editor;
+  throw new LeewayError(vscode.l10n.t('Open the file that this code is for, and try again.'));
+}
+
+export async function insertAtCursor(code: string): Promise<void> {
+  const editor = activeEditor();
+  // As a snippet, the code takes on the indentation at the cursor, and the editor takes the focus.
+  const inserted = await editor.insertSnippet(new vscode.SnippetString().appendText(code));
+  if (!inserted) throw new LeewayError(vscode.l10n.t('The code could not be inserted in this editor.'));
+}
+
+/** Types a command without running it. A line end or any other control key in it could. */
+export function insertInTerminal(command: string): void {
+  if (/[\p{Cc}\p{Cf}]/u.test(command))
+    throw new LeewayError(vscode.l10n.t('This command has hidden characters, so it was not inserted.'));
+  const terminal = vscode.window.activeTerminal ?? vscode.window.createTerminal();
+  terminal.show();
+  terminal.sendText(command, false);
+}
