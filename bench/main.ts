@@ -63,5 +63,10 @@ void new Command('npm run bench --')
   .option('--locomo <file>', 'LoCoMo dialogues as JSON, for recall', existingPath)
   .option('--swe-bench <file>', 'SWE-bench tasks as JSON Lines, for localisation', existingPath)
   .option('--repositories <dir>', "a folder of the tasks' git repositories, for localisation", existingPath)
+  .option(
+    '--history <clone>',
+    'a git repository whose commits are applied; repeatable',
+    (typed, all?: string[]) => [...(all ?? []), existingPath(typed)],
+  )
   .action(runAll)
   .parseAsync();

@@ -12,6 +12,7 @@ export interface BenchOptions {
   locomo?: string;
   sweBench?: string;
   repositories?: string;
+  history?: string[];
 }
 
 /** What each bench/NAME.ts exports. One that lacks its data returns no rows, and is named as passed over. */

@@ -10,7 +10,7 @@ import { checkEncoding } from '../files/decode';
 import { pathWithin } from '../files/path-within';
 import { answer } from './answer';
 import { EXIT } from './exit-codes';
-import { readImport, readQuestion } from './input';
+import { readImport, readQuestion, readStdin, tellOfUnreadStdin } from './input';
 import { describeNotice } from './notices';
 import { hostFor, openLeeway, tellDamage } from './open';
 import { print, tell } from './terminal';
@@ -31,10 +31,18 @@ export interface AskOptions {
 
 export async function ask(question: string, options: AskOptions): Promise<number> {
   await checkEncoding(options.encoding);
+  const isPiped = options.attach?.includes('-') ?? false;
+  if (isPiped && question === '-')
+    throw new LeewayError('stdin can give the question or an attachment, not both.');
+  if (!isPiped && question !== '-') tellOfUnreadStdin();
   const text = await readQuestion(question, options.encoding);
+  const paths = new Set(options.attach?.filter((path) => path !== '-').map((path) => resolve(path)));
+  const sources = [...paths].map(sourceOf);
+  if (isPiped)
+    sources.push({ kind: 'text', name: 'stdin', text: await readStdin('attachment', options.encoding) });
   const saved = options.chat !== undefined && !options.dryRun;
   const session = await openSession(options, saved);
-  const draft = { text, attachments: attachmentsFor(session, options) };
+  const draft = { text, attachments: attachmentsFor(session, sources, options) };
   return options.dryRun ? printRequest(session, draft) : answer(session, draft, saved);
 }
 
@@ -77,11 +85,13 @@ function sourceOf(path: string): Source {
   }
 }
 
-function attachmentsFor(session: ChatSession, { attach = [], readEverything }: AskOptions): Attachment[] {
+function attachmentsFor(
+  session: ChatSession,
+  sources: Source[],
+  { readEverything }: AskOptions,
+): Attachment[] {
   const attachments: Attachment[] = [];
-  for (const path of new Set(attach.map((given) => resolve(given)))) {
-    attachments.push(session.attachment(sourceOf(path), attachments));
-  }
+  for (const source of sources) attachments.push(session.attachment(source, attachments));
   if (!readEverything) return attachments;
 
   // With nothing new attached, the flag applies to what the chat has already.

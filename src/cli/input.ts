@@ -1,4 +1,4 @@
-import { createReadStream } from 'node:fs';
+import { createReadStream, fstatSync } from 'node:fs';
 import { LeewayError } from '../core/errors';
 import { MAX_IMPORT_MEGABYTES } from '../core/transfer/format';
 import { parseImport, type ImportedChat } from '../core/transfer/import';
@@ -9,10 +9,24 @@ import { tell } from './terminal';
 
 export async function readQuestion(argument: string, encoding: string | undefined): Promise<string> {
   if (argument !== '-') return argument;
-  if (process.stdin.isTTY) tell('Type the question, then press Ctrl-D on an empty line.');
+  return readStdin('question', encoding);
+}
+
+export async function readStdin(
+  what: 'question' | 'attachment',
+  encoding: string | undefined,
+): Promise<string> {
+  if (process.stdin.isTTY) tell(`Type the ${what}, then press Ctrl-D on an empty line.`);
   const text = await readingNamed('stdin', async () => decode(await readAll(process.stdin), encoding));
-  if (text.trim() === '') throw new LeewayError('The question on stdin is empty.');
+  if (text.trim() === '') throw new LeewayError(`The ${what} on stdin is empty.`);
   return text;
+}
+
+/** Reading it unasked would hang under a program that leaves it open, and would eat the input of a shell loop. */
+export function tellOfUnreadStdin(): void {
+  const input = fstatSync(0);
+  if (input.isFIFO() || (input.isFile() && input.size > 0))
+    tell('note: what is piped to stdin is not sent. Add --attach - to send it.');
 }
 
 export async function readImport(file: string): Promise<ImportedChat> {

@@ -104,6 +104,13 @@ export class Leeway {
     return (await Promise.all(models.map((id) => this.accountant.quotas(id)))).flat();
   }
 
+  async forgetLimits(): Promise<void> {
+    const { model, fallbackModels, summaryModel } = this.settings();
+    const listed = (await this.models()).map(({ id }) => id);
+    const models = new Set([model, ...fallbackModels, summaryModel, ...listed]);
+    await (await this.accountant.lessons()).forgetLimits([...models]);
+  }
+
   record(record: LedgerRecord): Promise<void> {
     return this.accountant.record(record);
   }

@@ -63,6 +63,11 @@ export class Accounts implements vscode.Disposable {
     await writeSetting('auth', undefined);
   }
 
+  /** For a change to what is known of the account, which its budgets follow from. */
+  announceChange(): void {
+    this.changed.fire();
+  }
+
   dispose(): void {
     this.subscriptions.dispose();
   }

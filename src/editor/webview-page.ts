@@ -7,7 +7,7 @@ function escapeHtml(text: string): string {
 
 /**
  * Loads one of the bundled pages, which draws itself into `#root`. The policy admits the page's own script,
- * styles and font and nothing else, so no text that it shows can run code or reach the network.
+ * styles and fonts, and images that it holds itself, so no text that it shows can run code or reach the network.
  */
 export function mountPage(
   webview: vscode.Webview,
@@ -23,6 +23,7 @@ export function mountPage(
     `script-src 'nonce-${nonce}'`,
     `style-src ${webview.cspSource}`,
     `font-src ${webview.cspSource}`,
+    `img-src data:`,
     `base-uri 'none'`,
     `form-action 'none'`,
   ].join('; ');

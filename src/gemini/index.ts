@@ -58,7 +58,9 @@ export function createGemini(
       const watchdog = new Watchdog(undefined, LIST_TIMEOUT_MS);
       const config = { pageSize: 1, abortSignal: watchdog.signal, httpOptions: { fetch: wire.fetch } };
       try {
-        await watchdog.guard(async () => void (await (await open()).client.models.list({ config })));
+        await watchdog.guard(async () => {
+          await (await open()).client.models.list({ config });
+        });
         return undefined;
       } catch (error) {
         const failure = wire.classify(error);

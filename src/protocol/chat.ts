@@ -40,6 +40,7 @@ const intentSchema = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('attachText'), text }),
   z.object({ kind: z.literal('attachBytes'), name: text, data: z.base64() }),
   z.object({ kind: z.literal('detach'), id }),
+  z.object({ kind: z.literal('preview'), id }),
   z.object({ kind: z.literal('readMode'), id, mode: readModeSchema }),
 
   z.object({ kind: z.literal('mark'), id, mark: markSchema }),
@@ -115,6 +116,8 @@ export interface Chip {
   quote?: AttachmentQuote;
 }
 
+export type Preview = { kind: 'text'; start: string } | { kind: 'image'; address: string };
+
 export interface Suggestion {
   uri: string;
   /** Relative to the workspace. */
@@ -132,6 +135,8 @@ export interface Review {
   file: string;
   isNew: boolean;
   lines?: { added: number; removed: number };
+  /** The code matched nothing in the file. */
+  isAdded?: boolean;
 }
 
 /** A chat that the user left in the middle of a reply. */
@@ -174,5 +179,6 @@ export type Update =
   | { kind: 'reveal'; id?: string }
   | { kind: 'editing'; id: string; text: string }
   | { kind: 'suggestions'; query: string; found: Suggestion[] }
+  | { kind: 'preview'; id: string; preview?: Preview }
   | { kind: 'filesFound'; paths: string[] }
   | { kind: 'coverage'; id: string; files: CoveredFile[] };

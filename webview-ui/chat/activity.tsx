@@ -27,7 +27,7 @@ export function ActivityLine({ activity }: { activity: Activity }) {
         <span class="label">{l10n.t('{0} is answering', activity.model)}</span>
       </div>
     );
-  const progress = activity.kind === 'working' ? activity.progress : undefined;
+  const { progress } = activity;
   return (
     <div class="activity">
       {activity.kind === 'waiting' ? <Icon name="watch" /> : <Icon name="loading" spin />}

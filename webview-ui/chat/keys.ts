@@ -15,3 +15,15 @@ export function isSubmit(event: KeyPress): boolean {
 export function isEscape(event: KeyPress): boolean {
   return event.key === 'Escape' && !isComposing(event);
 }
+
+/** VS Code is told of a webview's keys, but cannot stop them, so the second key of Ctrl+K G would be typed too. */
+export function swallowChords(): void {
+  let isInChord = false;
+  const modifier = navigator.userAgent.includes('Macintosh') ? 'metaKey' : 'ctrlKey';
+  window.addEventListener('blur', () => (isInChord = false));
+  document.addEventListener('keydown', (event) => {
+    if (['Shift', 'Control', 'Alt', 'Meta'].includes(event.key)) return;
+    if (isInChord) event.preventDefault();
+    isInChord = !isInChord && event.code === 'KeyK' && event[modifier] && !event.shiftKey && !event.altKey;
+  });
+}

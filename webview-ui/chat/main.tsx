@@ -6,5 +6,7 @@ import './styles/transcript.css';
 import './styles/markdown.css';
 import './styles/composer.css';
 import { App } from './app';
+import { swallowChords } from './keys';
 
+swallowChords();
 startPage(<App />);

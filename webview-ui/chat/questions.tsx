@@ -42,15 +42,26 @@ export function ConfirmationCard({ question }: { question: Confirmation }) {
   );
 }
 
-export function ReviewCard({ file, isNew, lines }: Review) {
+export function ReviewCard({ file, isNew, lines, isAdded }: Review) {
+  const accept = useRef<HTMLButtonElement>(null);
+  useLayoutEffect(() => {
+    if (document.hasFocus()) accept.current?.focus();
+  }, []);
   return (
     <div class="card asking" role="group" aria-label={l10n.t('Proposed change')}>
       <p class="headline" role="alert">
         <Icon name="diff" />
         <span>{isNew ? l10n.t('Create {0}?', file) : l10n.t('Make this change to {0}?', file)}</span>
       </p>
+      {isAdded && !isNew && (
+        <p class="muted">
+          {l10n.t('The code matches nothing there, so it is added. To replace lines, select them first.')}
+        </p>
+      )}
       <div class="buttons">
-        <button onClick={() => post({ kind: 'review', accept: true })}>{l10n.t('Accept')}</button>
+        <button ref={accept} onClick={() => post({ kind: 'review', accept: true })}>
+          {l10n.t('Accept')}
+        </button>
         <button class="secondary" onClick={() => post({ kind: 'review', accept: false })}>
           {l10n.t('Discard')}
         </button>

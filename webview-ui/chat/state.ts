@@ -51,6 +51,7 @@ export function reduce(state: State | undefined, update: Update): State | undefi
     case 'accepted':
     case 'editing':
     case 'suggestions':
+    case 'preview':
     case 'filesFound':
     case 'coverage':
       return state;

@@ -56,7 +56,11 @@ function Facts({ live, meter }: { live: Live; meter: Meter }) {
       <p class="muted">
         {budget.expiresAt === undefined
           ? l10n.t('The limit is {0}.', describeBudget(budget))
-          : l10n.t('The limit is {0}, kept until {1}.', describeBudget(budget), formatTime(budget.expiresAt))}
+          : l10n.t(
+              'The limit is {0}. It is kept until {1}, or until you run Leeway: Forget Learned Limits.',
+              describeBudget(budget),
+              formatTime(budget.expiresAt),
+            )}
       </p>
       <dl class={meter.level}>
         <dt>

@@ -85,6 +85,13 @@ export class Lessons {
     return this.update(model, ({ calibration }) => ({ calibration: calibrate(calibration, server, local) }));
   }
 
+  /** Forgets the limits and the tier, which billing changes. What the counts have taught still holds. */
+  async forgetLimits(models: string[]): Promise<void> {
+    const nothing = { quotas: [], enforced: undefined, unavailable: undefined, quietUntil: undefined };
+    for (const model of models) await this.update(model, () => nothing);
+    await this.set('tier', undefined);
+  }
+
   /** Merges a change into what is known. Changes take turns, so that parallel requests lose none. */
   update(model: string, change: (known: ModelLessons) => Partial<ModelLessons>): Promise<void> {
     return this.changes.run(async () => {

@@ -1,6 +1,6 @@
 import type { ReadMode, Scan } from '../attachments/attachment';
 import type { Usage } from './content';
-import type { CompressionReport, Coverage, Finish, Mark } from './transcript/entries';
+import type { CompressionReport, Coverage, Finish, Mark, Used } from './transcript/entries';
 import type { Notice } from './notice';
 
 /** Whether the next request carries a message word for word, by its start and end, or not at all. */
@@ -28,6 +28,7 @@ export interface AnswerItem extends Said {
   model?: string;
   finish?: Finish;
   usage?: Usage;
+  used?: Used;
   costUsd?: number;
   coverage?: Omit<Coverage, 'readings'>;
 }
@@ -91,9 +92,14 @@ export interface AttachmentQuote {
   error?: string;
 }
 
+interface Progress {
+  done: number;
+  total: number;
+}
+
 /** What a chat is doing. `label` is a short line for the user. */
 export type Activity =
   | { kind: 'idle' }
-  | { kind: 'working'; label: string; progress?: { done: number; total: number } }
-  | { kind: 'waiting'; label: string; until: number }
+  | { kind: 'working'; label: string; progress?: Progress }
+  | { kind: 'waiting'; label: string; until: number; progress?: Progress }
   | { kind: 'streaming'; model: string };

@@ -33,12 +33,17 @@ export class Presenter {
       known.set(id, before?.state === state ? before : { state, item: build() });
     };
     const inForce = new Map(history.checkpoints.map((checkpoint) => [checkpoint.id, checkpoint]));
+    const revised = new Map<string, string>();
+    for (const entry of lineage)
+      if (entry.kind === 'revision') revised.set(entry.checkpoint, entry.summary.text);
     for (const entry of lineage) {
       if (entry.kind === 'message') this.present(entry, standingOf(entry), add);
       else if (entry.kind === 'notice')
         add(entry.id, '', () => ({ kind: 'notice', id: entry.id, notice: entry.notice }));
       else if (entry.kind === 'checkpoint') {
         const item = checkpointItem(entry, inForce.get(entry.id), history);
+        // An undone checkpoint is no longer in the history, but what the user wrote in it stays readable.
+        item.summary = revised.get(entry.id) ?? item.summary;
         add(entry.id, `${item.state} ${item.summary}`, () => item);
       }
     }
@@ -109,7 +114,7 @@ function checkpointItem(
 }
 
 function answerOf({ id, tokens, parts, reply }: Message, mark: Mark, standing: Standing): AnswerItem {
-  const { model, finish, usage, costUsd } = reply ?? {};
+  const { model, finish, usage, used, costUsd } = reply ?? {};
   const coverage = reply?.coverage && {
     total: reply.coverage.total,
     whole: reply.coverage.whole,
@@ -127,6 +132,7 @@ function answerOf({ id, tokens, parts, reply }: Message, mark: Mark, standing: S
     model,
     finish,
     usage,
+    used,
     costUsd,
     coverage,
   };

@@ -25,7 +25,8 @@ function choose(leeway: Leeway, openId: string): Promise<Choice | undefined> {
       const items = chats.map((chat) => ({
         chat,
         label: withoutIcons(chat.title),
-        description: chat.id === openId ? vscode.l10n.t('current') : dates.format(chat.updatedAt),
+        // Beside a long title it would be cut off.
+        detail: chat.id === openId ? vscode.l10n.t('current') : dates.format(chat.updatedAt),
         alwaysShow: true,
         buttons: [rename, remove],
       }));

@@ -55,7 +55,13 @@ export class Compression {
   }
 
   async undo(): Promise<void> {
-    if (await this.current.session.undoCompression()) return this.current.report(undefined);
+    if (await this.current.session.undoCompression()) {
+      // Its divider may be far out of sight.
+      const text = vscode.l10n.t(
+        'The last compression is undone. Its summary can still be read at its divider.',
+      );
+      return this.current.report({ level: 'info', text });
+    }
     this.current.report({ level: 'info', text: vscode.l10n.t('There is no compression to undo.') });
     await this.current.reveal();
   }

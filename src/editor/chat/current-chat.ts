@@ -153,6 +153,7 @@ export class CurrentChat {
   attach(sources: Source[] | (() => Promise<Source[]>)): Promise<void> {
     return this.queue.run(async () => {
       this.composing.attach(Array.isArray(sources) ? sources : await sources(), this.session);
+      this.report(undefined);
     });
   }
 

@@ -7,6 +7,7 @@ import { insertAtCursor, insertInTerminal } from './apply/insert';
 import type { ChatView } from './chat-view';
 import type { CurrentChat } from './current-chat';
 import { findFile, findTarget, openFile } from './file-links';
+import { previewOf } from './preview';
 import { mentioned, sourcesOf } from './sources';
 
 type Handlers = { [Kind in Intent['kind']]: (intent: IntentOf<Kind>, view: ChatView) => unknown };
@@ -86,6 +87,11 @@ const handlers: Handlers = {
     current.attach([{ kind: 'text', name: vscode.l10n.t('Pasted text'), text }]),
   attachBytes: ({ name, data }, { current }) => current.attach([{ kind: 'bytes', name, data }]),
   detach: ({ id }, { current }) => current.composing.detach(id),
+  preview({ id }, view) {
+    const { composing, session } = view.current;
+    const source = composing.find(id, session)?.source;
+    view.post({ kind: 'preview', id, preview: source && previewOf(source) });
+  },
   readMode: ({ id, mode }, { current }) => current.composing.setMode(id, mode, current.session),
 
   mark: ({ id, mark }, { current }) => current.session.mark(id, mark),

@@ -75,11 +75,15 @@ export class SavedDraft {
     this.setAttachments(this.draft.attachments.filter((attachment) => attachment.id !== id));
   }
 
+  find(id: string, session: ChatSession): Attachment | undefined {
+    return [...sentAttachments(session), ...this.draft.attachments].findLast((known) => known.id === id);
+  }
+
   /** An attachment of an earlier message joins the draft, since the next send is what reads it anew. */
   setMode(id: string, mode: ReadMode, session: ChatSession): void {
     const { attachments } = this.draft;
     const index = attachments.findIndex((attachment) => attachment.id === id);
-    const found = attachments[index] ?? sentAttachments(session).findLast((sent) => sent.id === id);
+    const found = this.find(id, session);
     if (!found) return;
     const changed = { ...found, mode };
     this.setAttachments(index < 0 ? [...attachments, changed] : attachments.with(index, changed));

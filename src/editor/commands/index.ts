@@ -57,6 +57,14 @@ export function registerCommands(parts: Parts): vscode.Disposable {
     signOut: async () => (await import('./sign-in')).signOut(accounts),
     selectModel: async () => (await import('./models')).selectModel(await parts.core.get()),
     selectThinkingLevel: async () => (await import('./models')).selectThinkingLevel(),
+    async forgetLimits() {
+      // A meter that was only remembered would go on showing the old budget.
+      await (await parts.chat.get()).leeway.forgetLimits();
+      accounts.announceChange();
+      void vscode.window.showInformationMessage(
+        vscode.l10n.t('Leeway has forgotten the limits and the tier that it learned for this sign-in.'),
+      );
+    },
     showLog: () => log.show(),
   };
   const registrations = Object.entries(commands).map(([name, run]) =>

@@ -1,4 +1,4 @@
-import { mkdir, rm, writeFile } from 'node:fs/promises';
+import { copyFile, mkdir, rm, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import { cached, findOnPath, run } from './cache';
 
@@ -42,6 +42,10 @@ async function fromNpm(): Promise<CodeServerProgram> {
     for (const cwd of [prefix, vscode, path.join(vscode, 'extensions')]) {
       await run('npm', ['install', '--prefix', cwd, '--omit=dev', '--ignore-scripts', '--no-audit'], { cwd });
     }
+    await copyFile(
+      path.join(__dirname, 'plain-logger.cjs'),
+      path.join(vscode, 'node_modules/@vscode/spdlog/index.js'),
+    );
     // The bundled Copilot would go online, and the one setting that stops it also hides the Chat panel.
     for (const copilot of ['extensions/copilot', 'out/vs/platform/agentHost']) {
       await rm(path.join(vscode, copilot), { recursive: true });

@@ -117,6 +117,19 @@ $\href{command:leeway.signOut}{x} \includegraphics{${server.url}/a.png}$ and $\n
     );
   });
 
+  it('accepts a proposal as the user has mended it, and discards one without a question', async () => {
+    await writeFile(inShop('src/mend.py'), 'name = "é"\nsize = 1\n');
+    for (const answer of ['Discard', 'Accept']) {
+      await propose(`In src/mend.py:\n${fenced('py', 'size = 2')}`);
+      await page.locator('.editor.modified .view-lines').first().click();
+      await page.keyboard.insertText('mended = True');
+      await page.locator('.tab.dirty', { hasText: 'Proposed' }).waitFor();
+      await chat.button(answer).click();
+      await page.locator('.tab', { hasText: 'Proposed' }).waitFor({ state: 'detached' });
+    }
+    assert.equal(await readFile(inShop('src/mend.py'), 'utf8'), 'name = "é"\nsize = 2\nmended = True');
+  });
+
   it('puts no command in the terminal that could run by itself', async () => {
     server.set({ reply: () => fenced('bash', 'echo one\u000fecho two') });
     await chat.ask('How?');

@@ -202,7 +202,8 @@ describe('files in the chat panel', function () {
       await navigator.clipboard.write([new ClipboardItem({ 'image/png': image })]);
     }, PIXEL);
     await chat.box().press('Control+v');
-    await chip('image.png').waitFor();
+    await chip('image.png').click();
+    await chat.frame.waitForFunction(() => document.querySelector('img.preview')?.naturalWidth === 1);
     const { body } = await chat.requestOf(() => chat.box().press('Enter'));
     assert.ok(body.contents[0].parts.some((part) => part.inlineData?.mimeType === 'image/png'));
   });

@@ -57,7 +57,7 @@ describe('talking in the chat panel', function () {
     await chat.frame.getByRole('article', { name: 'Answering' }).getByText('word3').waitFor();
     await chat.box().fill('typed meanwhile');
     await chat.button('Stop').click();
-    await chat.replies().getByText('Unfinished: you stopped it').waitFor();
+    await chat.replies().getByText('Unfinished: it was stopped').waitFor();
     assert.equal(await chat.frame.getByText('word0 word1 word2').count(), 1);
     await chat.holds('typed meanwhile');
     server.set({ reply: () => 'and the rest.' });
@@ -80,6 +80,14 @@ describe('talking in the chat panel', function () {
     await page.keyboard.insertText('글');
     const { question } = await chat.requestOf(() => page.keyboard.press('Enter'));
     assert.deepEqual([question, server.requests.length], ['한\n글', 1]);
+  });
+
+  it('types nothing of a chord', async () => {
+    await chat.box().pressSequentially('a');
+    await page.keyboard.press('Control+k');
+    await page.keyboard.press('g');
+    await page.keyboard.type('b');
+    await chat.holds('ab');
   });
 
   it('offers Retry for a failure only until it is answered', async () => {

@@ -60,7 +60,7 @@ describe("Leeway's models in VS Code's own Chat", function () {
   it('are in the picker, answer there, and show on the dashboard', async () => {
     const { page } = workbench;
     await workbench.runCommand('Chat: Open Chat');
-    await page.getByRole('button', { name: 'Pick Model' }).click();
+    await page.getByRole('button', { name: /^(Pick Model|Models)/ }).click();
     await page.getByPlaceholder('Search models').fill('3.7 Flash');
     await page.getByRole('menuitemradio', { name: 'Gemini 3.7 Flash, Leeway' }).waitFor();
     await page.keyboard.press('Enter');

@@ -27,6 +27,15 @@ describe('leeway ask', () => {
     assert.equal(run.stderr.match(/^warning: Could not record usage: .*taken/gm)?.length, 1);
   });
 
+  it('attaches stdin when told to, and else says that it does not', async () => {
+    await cli.run(['ask', '--attach', '-', 'Review'], { stdin: '+quince\r\n' });
+    assert.match(cli.server.requests[0].text, /File stdin\n```\n\+quince\n```/);
+    const { stdout } = await cli.onTerminal('echo quince | leeway ask Review').ended;
+    assert.match(stdout, /piped to stdin is not sent/);
+    assert.doesNotMatch(cli.server.requests[1].text, /quince/);
+    assert.match((await cli.run(['ask', '--attach', '-', '-'], { stdin: 'a' })).stderr, /not both/);
+  });
+
   it('continues a named chat, and exports it', async () => {
     await cli.run(['ask', '--chat', '../내 chat', 'First']);
     await cli.run(['ask', '--chat', '../내 chat', '-'], { stdin: Buffer.from('\ufeffSecond', 'utf16le') });

@@ -236,6 +236,9 @@ describe('compression on demand', () => {
       ['superseded', 'active'],
     );
     await assert.rejects(chat.editSummary(id, 'Late'), /latest compression/);
+    await chat.undoCompression();
+    await chat.undoCompression();
+    assert.equal(itemsOf(chat, 'checkpoint')[0].summary, 'We chose tangerine.');
   });
 
   it('is undone with later turns kept, and is not paid for again', async () => {

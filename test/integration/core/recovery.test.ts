@@ -135,6 +135,20 @@ describe('recovery from quotas', () => {
     assert.equal((await rig.leeway.budget(CHAT_MODEL)).bound, 'window');
   });
 
+  it('forgets a quota and the free tier on request, and keeps its calibration', async () => {
+    const rig = await startRig({ server: { tokensPerMinute: 50_000, countScale: 1.1 } });
+    const chat = await rig.importing(conversation(100, 500));
+    await ask(chat, 'Go on');
+    const before = await meterOf(chat);
+    await rig.leeway.forgetLimits();
+    const after = await meterOf(chat);
+    assert.deepEqual([before.budget.bound, before.tier], ['quota', 'free']);
+    assert.deepEqual(
+      [after.budget.bound, after.tier, after.correction],
+      ['window', undefined, before.correction],
+    );
+  });
+
   it('waits as long as the server says, with a countdown that Stop ends', async () => {
     const rig = await startRig();
     const limited = () =>

@@ -2,8 +2,8 @@ import assert from 'node:assert/strict';
 import * as fc from 'fast-check';
 import { reviseText } from '../../../src/editor/chat/apply/revise-text';
 
-const applied = (file, code, selected?) => reviseText(file, { code, isDiff: false }, selected);
-const patched = (file, code) => reviseText(file, { code, isDiff: true });
+const applied = (file, code, selected?) => reviseText(file, { code, isDiff: false }, selected).text;
+const patched = (file, code) => reviseText(file, { code, isDiff: true }).text;
 const selecting = (file, text) => ({ start: file.indexOf(text), end: file.indexOf(text) + text.length });
 const fn = (name, body, parameters = '') => `function ${name}(${parameters}) {\n  ${body}\n}`;
 const ABC = `${[fn('a', '1'), fn('b', '2'), fn('c', '3')].join('\n\n')}\n`;
@@ -68,7 +68,7 @@ describe('applying code from a reply to a file', () => {
   });
 
   it('adds new code after the cursor, or at the end, and takes no test for another', () => {
-    assert.equal(applied(ABC, fn('z', '0')), `${ABC}${fn('z', '0')}\n`);
+    assert.equal(applied(ABC, fn('z', '0')), `${ABC}\n${fn('z', '0')}\n`);
     assert.equal(applied('one\ntwo', 'new', { start: 1, end: 1 }), 'one\nnew\ntwo');
     const tests = "it('a', f);\nit('b', f);\n";
     assert.equal(applied(tests, "it('c', f);"), `${tests}it('c', f);\n`);
@@ -180,7 +180,7 @@ describe('applying a block that abbreviates', () => {
         code: 'result = 1',
         isDiff: false,
         quoted: { code: 'result = cached(config, expr)\nlog(result)', isReplaced },
-      });
+      }).text;
     assert.equal(after(true), RESULTS.replace(/cached.*\n.*/, '1'));
     assert.equal(after(false), RESULTS.replace(/cached.*/, '1'));
   });
@@ -190,6 +190,37 @@ describe('applying a block that abbreviates', () => {
     assert.equal(applied(file, 'import a\nimport d'), file.replace('import b\nimport c\n', ''));
     assert.equal(applied(file, 'import a\n// ...\nimport d'), file);
     assert.equal(applied(file, `import a\n\n${fn('b', '9')}`), file.replace('2', '9'));
+  });
+
+  it('changes an excerpt that begins and ends in the middle of statements', () => {
+    assert.equal(applied(CHAIN, '    one()\nelif b:\n    dos()\nelse:'), CHAIN.replace('two', 'dos'));
+    assert.equal(
+      applied(CHAIN, 'def run():\n    # ...\n    elif b:\n        dos()\n    else:\n    # ...'),
+      CHAIN.replace('two', 'dos'),
+    );
+    assert.equal(applied(CHAIN, '    one()\nif b:\n    two()'), CHAIN.replace('elif', 'if'));
+  });
+
+  it('makes any change that has two lines of its own on either side', () => {
+    const file = Array.from({ length: 30 }, (_, at) => `${'  '.repeat(at % 3)}step${at}(value${at})`);
+    const added = fc.array(fc.constantFrom('  fresh()', 'other = 1', '    deep[0]'), { maxLength: 4 });
+    fc.assert(
+      fc.property(fc.integer({ min: 2, max: 20 }), fc.nat(6), added, (from, removed, lines) => {
+        const after = file.toSpliced(from, removed, ...lines);
+        const excerpt = after.slice(from - 2, from + lines.length + 2);
+        assert.equal(applied(file.join('\n'), excerpt.join('\n')), after.join('\n'));
+      }),
+      { seed: 11, numRuns: 300 },
+    );
+  });
+
+  it('adds what it cannot place without its placeholders, and says so', () => {
+    const code = 'import os\n\n# ... existing tests ...\n\ndef test_new():\n    pass';
+    assert.deepEqual(reviseText('import re\n\nA = 1\n', { code, isDiff: false }), {
+      text: 'import re\nimport os\n\nA = 1\n\ndef test_new():\n    pass\n',
+      isAdded: true,
+    });
+    assert.throws(() => applied(ABC, 'def other():\n    # ...\n    x = 1'), /Ask for it in full/);
   });
 
   it('refuses to put a gap in place of a selection', () => {

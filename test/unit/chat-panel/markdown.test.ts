@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import * as fc from 'fast-check';
-import { applyIntent, commandOf } from '../../../webview-ui/chat/markdown/applying';
+import { applyIntent, blocksOf, commandOf } from '../../../webview-ui/chat/markdown/applying';
 import { parseBlocks } from '../../../webview-ui/chat/markdown/blocks';
 import { destinationOf, parseReference, splitReferences } from '../../../webview-ui/chat/markdown/references';
 
@@ -68,6 +68,8 @@ describe('formulas and tasks', () => {
     ['It takes $O(n \\log n)$, or $a_1*b_2*c$.', ['O(n \\log n)', 'a_1*b_2*c']],
     ['Sum:\n$$\n\\sum_i x_i \\\\ y\n$$\nDone', ['\n\\sum_i x_i \\\\ y\n']],
     ['設$x$は', ['x']],
+    ['So \\(x\\), \\(a + b\\) and \\[\\frac{1}{2}\\]', ['x', 'a + b', '\\frac{1}{2}']],
+    ['A list\\[0\\], a note \\(see above\\) and a = b\\]', []],
     ['It costs $5 and $10, or $5-$10.', []],
     ['It costs 5$ and 6$.', []],
     ['Set $HOME/$USER, ${a}${b} and $(pwd)/$(id).', []],
@@ -116,6 +118,20 @@ describe('what a block of code is for', () => {
     ]) {
       const { quoted, paths } = intentAfter(words);
       assert.deepEqual([quoted.isReplaced, paths.includes('a.py')], [false, false], words);
+    }
+  });
+
+  it('is the second half of a block that shows the code before and after', () => {
+    const { code, quoted } = applyIntent('# Before:\nold()\n\n# After (faster):\nnew()', 'python', []);
+    assert.deepEqual([code, quoted], ['new()', { code: 'old()', isReplaced: true }]);
+  });
+
+  it('is one file of a diff', () => {
+    const of = (name, lead = '') => `${lead}--- a/${name}\n+++ b/${name}\n@@\n-old\n+new`;
+    for (const lead of ['', 'diff --git a b\nindex 1..2\n']) {
+      const files = [of('a.py', lead), of('b.py', lead)];
+      assert.deepEqual(blocksOf(files.join('\n'), 'diff'), files);
+      assert.equal(blocksOf(files.join('\n'), 'text').length, 1);
     }
   });
 

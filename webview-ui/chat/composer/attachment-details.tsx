@@ -9,6 +9,7 @@ import { FileLink } from '../markdown/file-link';
 import { parseReference } from '../markdown/references';
 import { MarkButtons } from '../toolbar';
 import { describeCost, describeFiles, describeTokens } from '../wording';
+import { AttachmentPreview } from './attachment-preview';
 
 export function describeModes(): Record<ReadMode, { name: string; does: string }> {
   return {
@@ -105,7 +106,10 @@ export function AttachmentDetails({ quote, busy }: { quote: AttachmentQuote; bus
         {quote.sent && <MarkButtons id={id} mark={mark} disabled={busy} />}
       </header>
       {quote.error && <p role="alert">{quote.error}</p>}
-      {scan && mark !== 'leftOut' && <Offers quote={quote} />}
+      <AttachmentPreview id={id} />
+      {scan && mark !== 'leftOut' && (scan.mediaBytes === 0 || quote.mode !== 'whole') && (
+        <Offers quote={quote} />
+      )}
       {scan && <Findings scan={scan} />}
     </div>
   );

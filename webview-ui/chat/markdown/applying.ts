@@ -6,8 +6,16 @@ import { splitReferences } from './references';
 const CONNECTIVE =
   /^(?=.{1,40}$)(?:.*\W)?(?:to|with|into|by|after|new|becomes|fixed)(?: (?:this|code))?\W*$/i;
 
+/** One block that shows both versions, each under a comment of a word or few. */
+const BEFORE_AND_AFTER =
+  /^\s*(?:\/\/|#|--) *(?:before|old)\b.{0,30}\n([^]*?)\n *(?:\/\/|#|--) *(?:after|new)\b.{0,30}\n([^]*)$/i;
+
 export function languageOf(info: string): string {
   return /[^\s:]+/.exec(info)?.[0] ?? '';
+}
+
+function isDiff(info: string): boolean {
+  return ['diff', 'patch'].includes(languageOf(info));
 }
 
 function pathsIn(text: string): string[] {
@@ -24,19 +32,35 @@ export function applyIntent(code: string, info: string, earlier: Token[]): Inten
   const replaces = quote !== undefined && CONNECTIVE.test(prose);
 
   const comment = /^\s*(?:\/\/|#|--|\/\*|<!--)(.*)/.exec(code)?.[1] ?? '';
-  const isDiff = ['diff', 'patch'].includes(languageOf(info));
-  const named = isDiff ? (/^\+\+\+ (?:b\/)?(.*)/m.exec(code)?.[1] ?? '') : comment;
+  const named = isDiff(info) ? (/^\+\+\+ (?:b\/)?(.*)/m.exec(code)?.[1] ?? '') : comment;
   const leadUp = replaces && third?.type === 'inline' ? `${third.content} ${prose}` : prose;
   const paths = [...pathsIn(info.replace(':', ' ')), ...pathsIn(named), ...pathsIn(leadUp).reverse()];
+  const [, before, after] = isDiff(info) ? [] : (BEFORE_AND_AFTER.exec(code) ?? []);
+  if (before && after)
+    return {
+      kind: 'applyCode',
+      code: after,
+      isDiff: false,
+      paths,
+      quoted: { code: before.trimEnd(), isReplaced: true },
+    };
   // A first line that only names the file is not part of it.
-  const isLabel = !isDiff && pathsIn(comment)[0] === comment.replace(/^\s*(file(name|path)?:)?/i, '').trim();
+  const isLabel =
+    !isDiff(info) && pathsIn(comment)[0] === comment.replace(/^\s*(file(name|path)?:)?/i, '').trim();
   return {
     kind: 'applyCode',
     code: isLabel ? code.replace(/^\s*.*\n/, '') : code,
-    isDiff,
+    isDiff: isDiff(info),
     paths,
     ...(quote !== undefined && { quoted: { code: quote, isReplaced: replaces } }),
   };
+}
+
+/** Apply takes one file at a time, so a diff of several is shown as a block for each. */
+export function blocksOf(code: string, info: string): string[] {
+  if (!isDiff(info)) return [code];
+  const heading = /^diff --git /m.test(code) ? /\n+(?=diff --git )/ : /\n+(?=--- .*\n\+\+\+ )/;
+  return code.split(heading);
 }
 
 const SHELLS = ['bash', 'sh', 'shell', 'zsh', 'console', 'powershell', 'pwsh', 'cmd'];

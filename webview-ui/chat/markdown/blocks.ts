@@ -7,7 +7,7 @@ export const markdown = markdownIt({ html: false, linkify: true });
 markdown.linkify.set({ fuzzyLink: false, fuzzyEmail: false });
 markdown.validateLink = () => true;
 markdown.normalizeLink = (url) => url;
-markdown.inline.ruler.after('escape', 'formula', formulaRule);
+markdown.inline.ruler.before('escape', 'formula', formulaRule);
 markdown.core.ruler.push('task', taskRule);
 
 /** A top-level paragraph, list, table or block of code. */

@@ -2,7 +2,7 @@ import * as l10n from '@vscode/l10n';
 import type { ComponentChildren } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
 import { listen, post } from '../host';
-import type { Reference } from './references';
+import { type Reference, splitReferences } from './references';
 
 const BATCH_MS = 50;
 
@@ -60,5 +60,16 @@ export function FileLink({ reference, children }: { reference: Reference; childr
     >
       {children}
     </span>
+  );
+}
+
+/** Prose in which every file that exists is a link. */
+export function Linked({ text: prose }: { text: string }) {
+  return (
+    <>
+      {splitReferences(prose).map(({ text, reference }) =>
+        reference ? <FileLink reference={reference}>{text}</FileLink> : text,
+      )}
+    </>
   );
 }

@@ -5,17 +5,16 @@ import temml from 'temml';
 const MAX_SIZE: [number, number] = [20, 200];
 
 /** Temml builds MathML elements, with no link or image among them. What it refuses is shown as it was written. */
-export function Formula({ tex, delimiter }: { tex: string; delimiter: string }) {
-  const displayMode = delimiter === '$$';
+export function Formula({ tex, source, displayMode }: { tex: string; source: string; displayMode: boolean }) {
   const holder = useRef<HTMLSpanElement>(null);
   useLayoutEffect(() => {
     if (!holder.current) return;
     try {
       temml.render(tex, holder.current, { displayMode, throwOnError: true, maxSize: MAX_SIZE });
     } catch {
-      holder.current.textContent = delimiter + tex + delimiter;
+      holder.current.textContent = source;
     }
-  }, [tex, delimiter]);
+  }, [source]);
   return (
     <span
       ref={holder}

@@ -3,11 +3,12 @@ import type { Token } from 'markdown-it';
 import { type ComponentChild, type ComponentChildren, h } from 'preact';
 import { useMemo, useRef } from 'preact/hooks';
 import { Icon } from '../../shared/icon';
+import { blocksOf } from './applying';
 import { type Block, parseBlocks, type Parsed } from './blocks';
 import { CodeBlock } from './code-block';
-import { FileLink } from './file-link';
+import { FileLink, Linked } from './file-link';
 import { Formula } from './formula';
-import { destinationOf, parseReference, splitReferences } from './references';
+import { destinationOf, parseReference } from './references';
 
 // Tokens become elements directly. No text from a reply is ever parsed as HTML.
 
@@ -56,21 +57,22 @@ function leaf(token: Token, setting: Setting, inLink: boolean): ComponentChild {
       return draw(token.children ?? [], setting);
     case 'fence':
     case 'code_block':
-      return (
+      return blocksOf(content.replace(/\n$/, ''), token.info).map((code, index) => (
         <CodeBlock
-          code={content.replace(/\n$/, '')}
+          key={index}
+          code={code}
           info={token.info}
           earlier={() => setting.before(token)}
           streaming={setting.streaming}
         />
-      );
+      ));
     case 'code_inline': {
       const reference = inLink ? undefined : parseReference(content);
       const code = <code>{content}</code>;
       return reference ? <FileLink reference={reference}>{code}</FileLink> : code;
     }
     case 'formula':
-      return <Formula tex={content} delimiter={token.markup} />;
+      return <Formula tex={content} source={token.markup} displayMode={token.block} />;
     case 'task': {
       const isDone = token.markup !== ' ';
       return (
@@ -93,12 +95,7 @@ function leaf(token: Token, setting: Setting, inLink: boolean): ComponentChild {
       // Markdown has no other way to break a line in a table's cell, so Gemini often writes this tag.
       return content
         .split(/<br ?\/?>/)
-        .map((line, index) => [
-          index > 0 && h('br', {}),
-          splitReferences(line).map(({ text, reference }) =>
-            reference ? <FileLink reference={reference}>{text}</FileLink> : text,
-          ),
-        ]);
+        .map((line, index) => [index > 0 && h('br', {}), <Linked text={line} />]);
   }
 }
 

@@ -9,16 +9,22 @@ const DISPLAYED = /\$\$([^$`]{1,4000})\$\$/y;
  */
 const INLINE = /(?<![\w$])\$(?![\s{])([^$`\n]{1,400})(?<![\s\\])\$(?![\w${(])/y;
 
-/** Makes a `formula` token, whose `markup` is its delimiter. */
+/** Escaped brackets are ordinary Markdown too, so these must hold something that only TeX would. */
+const BRACKETED = /\\\((?=\w\\\)|(?:(?!\\[()])[^`\n]){0,400}?(?:\\[a-z]|[\^_=+]))([^`\n]{1,400}?)\\\)/y;
+const BRACKETED_DISPLAY = /\\\[(?=(?:(?!\\[[\]])[^`]){0,4000}?(?:\\[a-z]|[\^=]))([^`]{1,4000}?)\\\]/y;
+
+/** Makes a `formula` token, whose `markup` is its whole source and whose `block` says that it is displayed. */
 export function formulaRule(state: StateInline, silent: boolean): boolean {
-  const markup = state.src.startsWith('$$', state.pos) ? '$$' : '$';
-  const pattern = markup === '$$' ? DISPLAYED : INLINE;
-  pattern.lastIndex = state.pos;
-  const content = pattern.exec(state.src)?.[1];
-  if (content === undefined || pattern.lastIndex > state.posMax) return false;
-  if (!silent) Object.assign(state.push('formula', 'math', 0), { markup, content });
-  state.pos = pattern.lastIndex;
-  return true;
+  for (const pattern of [DISPLAYED, INLINE, BRACKETED_DISPLAY, BRACKETED]) {
+    pattern.lastIndex = state.pos;
+    const [markup, content] = pattern.exec(state.src) ?? [];
+    if (!markup || pattern.lastIndex > state.posMax) continue;
+    const block = pattern === DISPLAYED || pattern === BRACKETED_DISPLAY;
+    if (!silent) Object.assign(state.push('formula', 'math', 0), { markup, content, block });
+    state.pos = pattern.lastIndex;
+    return true;
+  }
+  return false;
 }
 
 /** Puts a `task` token, whose `markup` is what stood between the brackets, before the text of each task. */

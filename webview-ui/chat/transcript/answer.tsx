@@ -14,7 +14,7 @@ import { Badge, MessageActions, type MessageProps, Omitted, Standing } from './m
 function describeFinish(finish: Exclude<Finish, 'complete'>): string {
   return {
     truncated: l10n.t('Unfinished: it reached the output limit'),
-    stopped: l10n.t('Unfinished: you stopped it'),
+    stopped: l10n.t('Unfinished: it was stopped'),
     interrupted: l10n.t('Unfinished: it was cut off'),
     blocked: l10n.t('Unfinished: Gemini blocked it'),
   }[finish];
@@ -34,10 +34,12 @@ function Body({ text, thinking, streaming }: Streamed & { streaming?: boolean })
 }
 
 /** The server's figures where it gave any, and otherwise the local count of the reply. */
-function Receipt({ item: { model, usage, tokens, costUsd } }: { item: AnswerItem }) {
-  const figures = usage
-    ? l10n.t('{0} in, {1} out', formatShort(usage.input), formatShort(usage.output + usage.thinking))
+function Receipt({ item: { model, usage, used, tokens, costUsd } }: { item: AnswerItem }) {
+  const sent = used ?? (usage && { input: usage.input, output: usage.output + usage.thinking });
+  const figures = sent
+    ? l10n.t('{0} in, {1} out', formatShort(sent.input), formatShort(sent.output))
     : describeTokens(tokens);
+  const requests = used ? [l10n.t('{0} requests', formatCount(used.requests))] : [];
   const title =
     usage &&
     l10n.t(
@@ -46,7 +48,7 @@ function Receipt({ item: { model, usage, tokens, costUsd } }: { item: AnswerItem
     );
   return (
     <span class="receipt muted" title={title}>
-      {(model ? [model, figures, describeCost(costUsd)] : [figures]).map((part) => (
+      {(model ? [model, ...requests, figures, describeCost(costUsd)] : [figures]).map((part) => (
         <span key={part}>{part}</span>
       ))}
     </span>

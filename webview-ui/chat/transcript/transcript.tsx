@@ -3,6 +3,7 @@ import { useMemo } from 'preact/hooks';
 import { formatCount } from '../../../src/core/format';
 import type { ShownItem } from '../../../src/protocol/chat';
 import { Icon, IconButton } from '../../shared/icon';
+import { Linked } from '../markdown/file-link';
 import { ActionButtons, NoticeView } from '../notice';
 import type { Conversation, State } from '../state';
 import { Answer, Step, StreamingAnswer } from './answer';
@@ -33,7 +34,9 @@ function drawItem({ item, busy, remedies, superseded }: ItemProps) {
       return item.steps.map((step, index) => (
         <p key={index} class="step muted">
           <Icon name="search" />
-          <span>{step}</span>
+          <span>
+            <Linked text={step} />
+          </span>
         </p>
       ));
   }

@@ -21,6 +21,8 @@ const coverageSchema = z.object({
   readings: z.array(z.string()),
 });
 
+const usedSchema = z.object({ requests: z.number(), input: z.number(), output: z.number() });
+
 /** A question, a reply, a tool call (role `model`) or a tool's results (role `user`). */
 const messageSchema = linked.extend({
   kind: z.literal('message'),
@@ -35,6 +37,8 @@ const messageSchema = linked.extend({
       finish: z.enum(['complete', 'truncated', 'stopped', 'interrupted', 'blocked']),
       usage: usageSchema.optional(),
       costUsd: z.number().optional(),
+      /** Where tool steps or a complete reading came first: all of the send's requests. Output includes thinking. */
+      used: usedSchema.optional(),
       /** What `usage.input` was expected to be made of: the local count, and replayed thoughts. */
       request: z.object({ counted: z.number(), thoughts: z.number() }),
       /** A hash of the instructions that it was given. */
@@ -164,6 +168,7 @@ export type Selection = z.infer<typeof selectionSchema>;
 export type Summary = NonNullable<Selection['summary']>;
 export type Coverage = z.infer<typeof coverageSchema>;
 export type CompressionReport = z.infer<typeof compressionReportSchema>;
+export type Used = z.infer<typeof usedSchema>;
 export type Mark = z.infer<typeof markSchema>;
 export type Finish = NonNullable<Message['reply']>['finish'];
 

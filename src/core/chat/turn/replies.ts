@@ -8,12 +8,13 @@ import { hashOf } from '../../hash';
 import type { Sent } from '../../recovery/call';
 import { sum } from '../../sum';
 import { textOf, type Part } from '../content';
-import type { Coverage, Digest, Finish, NewEntry } from '../transcript/entries';
+import type { Coverage, Digest, Finish, NewEntry, Used } from '../transcript/entries';
 import type { Workroom } from '../workroom';
 
 interface Ending {
   finish: Finish;
   costUsd?: number;
+  used?: Used;
   /** The parts of a complete reading that the reply was given the findings of. */
   digests?: Digest[];
   /** What its calls gave, which is stored with it or not at all. */
@@ -24,13 +25,14 @@ interface Ending {
 export async function storeReply(
   { journal, desk: { ruler } }: Workroom,
   { fitted, reply: { parts, usage }, model }: Sent<Plan>,
-  { finish, costUsd, digests = [], results }: Ending,
+  { finish, costUsd, used, digests = [], results }: Ending,
 ): Promise<void> {
   const reply = {
     model,
     finish,
     usage,
     costUsd,
+    used,
     request: { counted: fitted.counted, thoughts: fitted.thoughts },
     instructions: hashOf(fitted.survey.subject.instructions.text),
     coverage: results ? undefined : coverageIn(fitted, digests),

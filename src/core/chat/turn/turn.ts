@@ -1,5 +1,6 @@
 import * as l10n from '@vscode/l10n';
 import { untilAborted } from '../../abort';
+import { NOTHING_USED, withRequest } from '../../budget/used';
 import type { Plan } from '../../context/planner';
 import { messageOf } from '../../errors';
 import { hashOf } from '../../hash';
@@ -27,6 +28,7 @@ export class Turn {
   private readonly witness: Witness;
   private readonly spending: Spending;
   private readonly fitter: Fitter;
+  private used = NOTHING_USED;
 
   constructor(
     private readonly workroom: Workroom,
@@ -57,6 +59,7 @@ export class Turn {
       if (result.kind === 'stopped') return result;
       if (result.kind === 'failed') return this.fail(result);
       model = result.model;
+      this.used = withRequest(this.used, result.reply.usage);
       spending.costUsd = addCosts(spending.costUsd, result.costUsd);
       if (!result.reply.parts.some((part) => part.functionCall)) return this.finish(result);
 
@@ -96,6 +99,7 @@ export class Turn {
       ?.run({ witness, signal, clear });
     if (!result || 'kind' in result) return result;
     this.fitter.findings = result;
+    this.used = result.used;
     spending.costUsd = result.costUsd;
     if (result.unread.length > 0) {
       const text = l10n.t('Some parts could not be read in full.');
@@ -171,6 +175,7 @@ export class Turn {
     await storeReply(workroom, sent, {
       finish: sent.truncated ? 'truncated' : 'complete',
       costUsd: this.spending.costUsd,
+      used: this.used.requests > 1 ? this.used : undefined,
       digests: this.fitter.findings?.digests,
     });
     // The reply is saved, so nothing that goes wrong after this may pass for a failed send.

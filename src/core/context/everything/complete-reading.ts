@@ -2,7 +2,8 @@ import * as l10n from '@vscode/l10n';
 import type { Excerpt } from '../../attachments/attachment';
 import type { Limits } from '../../budget/limits';
 import { textOf, type Part } from '../../chat/content';
-import type { Digest } from '../../chat/transcript/entries';
+import type { Activity } from '../../chat/items';
+import type { Digest, Used } from '../../chat/transcript/entries';
 import type { Transcript } from '../../chat/transcript/transcript';
 import { formatCount } from '../../format';
 import { hashOf } from '../../hash';
@@ -27,6 +28,7 @@ export interface Findings extends Counted {
   /** What could not be read, with the reasons. */
   unread: string[];
   costUsd?: number;
+  used: Used;
 }
 
 type PartRequest = Fitted & { slice: Slice };
@@ -92,10 +94,18 @@ export class CompleteReading {
       const total =
         done.length + partsNeeded(this.remaining, question, await runner.limits(), this.total).parts;
       const label = l10n.t('Reading part {0} of {1}', formatCount(done.length + 1), formatCount(total));
-      const show = () =>
-        overseer.witness.show({ kind: 'working', label, progress: { done: done.length, total } });
-      show();
-      const result = await runner.ask(overseer, { fit: (limits) => this.fit(limits), onStart: show });
+      const progress = { done: done.length, total };
+      const start = () => overseer.witness.show({ kind: 'working', label, progress });
+      // Under a quota, nearly all of the time is spent waiting.
+      const show = (activity: Activity) =>
+        overseer.witness.show(
+          activity.kind === 'waiting'
+            ? { ...activity, label: `${label}. ${activity.label}`, progress }
+            : activity,
+        );
+      start();
+      const watched = { ...overseer, witness: { ...overseer.witness, show } };
+      const result = await runner.ask(watched, { fit: (limits) => this.fit(limits), onStart: start });
       if (result.kind === 'stopped') return result;
       // One part that the model refuses must not keep the rest from being read.
       if (result.kind === 'failed' && result.failure.kind !== 'blocked') return this.paused(result);
@@ -113,6 +123,7 @@ export class CompleteReading {
       digests: done,
       unread,
       costUsd: runner.costUsd,
+      used: runner.used,
     };
   }
 

@@ -1,5 +1,6 @@
 import * as l10n from '@vscode/l10n';
 import { roomOf, type Limits } from '../../budget/limits';
+import { NOTHING_USED, withRequest } from '../../budget/used';
 import { textOf, type Part } from '../../chat/content';
 import { formatCount } from '../../format';
 import { hashOf } from '../../hash';
@@ -84,6 +85,7 @@ export interface Overseer {
 /** Makes the requests of one errand, keeps to the model that last answered, and adds up what they cost. */
 export class Runner {
   costUsd: number | undefined = 0;
+  used = NOTHING_USED;
   /** Some request carried only the start and end of the question. */
   cutQuestion = false;
   private model: string;
@@ -122,6 +124,7 @@ export class Runner {
     });
     if (result.kind === 'replied') {
       this.costUsd = addCosts(this.costUsd, result.costUsd);
+      this.used = withRequest(this.used, result.reply.usage);
       this.lastUsd = result.costUsd ?? 0;
       this.model = result.model;
     }

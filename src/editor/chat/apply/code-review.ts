@@ -4,12 +4,11 @@ import * as vscode from 'vscode';
 import { LeewayError } from '../../../core/errors';
 import { sum } from '../../../core/sum';
 import type { Review } from '../../../protocol/chat';
-import { activeEditor, PROPOSAL_SCHEME as SCHEME } from './insert';
-import { type CodeBlock, reviseText } from './revise-text';
+import { activeEditor } from './insert';
+import { PROPOSAL_SCHEME, ProposedFiles } from './proposed-files';
+import { type CodeBlock, reviseText, type Revision } from './revise-text';
 
 const MOST_COUNTED_LINES = 500;
-
-const NOTHING = vscode.Uri.from({ scheme: SCHEME, path: '/empty' });
 
 /** The file that a block is for. One that is new is created only when the change is accepted. */
 export interface Target {
@@ -23,11 +22,11 @@ interface Proposal {
   original?: string;
   /** The right side of the diff. */
   uri: vscode.Uri;
-  result: string;
   lines: Review['lines'];
+  isAdded?: boolean;
 }
 
-function revise(document: vscode.TextDocument, block: CodeBlock): string {
+function revise(document: vscode.TextDocument, block: CodeBlock): Revision {
   const textUpTo = (end: vscode.Position) =>
     document.getText(new vscode.Range(0, 0, end.line, end.character)).replaceAll('\r\n', '\n');
   const { selection } = vscode.window.visibleTextEditors.find((editor) => editor.document === document) ?? {};
@@ -36,7 +35,8 @@ function revise(document: vscode.TextDocument, block: CodeBlock): string {
     end: textUpTo(selection.end).length,
   };
   const result = reviseText(document.getText().replaceAll('\r\n', '\n'), block, selected);
-  return document.eol === vscode.EndOfLine.CRLF ? result.replaceAll('\n', '\r\n') : result;
+  const isCrlf = document.eol === vscode.EndOfLine.CRLF;
+  return isCrlf ? { ...result, text: result.text.replaceAll('\n', '\r\n') } : result;
 }
 
 /** Replaces only what differs, so that the cursor, folds and breakpoints elsewhere stay where they are. */
@@ -69,11 +69,10 @@ function diffTabsOf(proposal: Proposal): vscode.Tab[] {
 /** Shows a block of code as a change to a file, in the diff view. The file is untouched until it is accepted. */
 export class CodeReview implements vscode.Disposable {
   private proposal: Proposal | undefined;
-  private count = 0;
+  private readonly files = new ProposedFiles();
+  private readonly nothing = this.files.create('/empty', '');
   private readonly subscriptions = vscode.Disposable.from(
-    vscode.workspace.registerTextDocumentContentProvider(SCHEME, {
-      provideTextDocumentContent: ({ query }) => (query ? this.proposal?.result : ''),
-    }),
+    vscode.workspace.registerFileSystemProvider(PROPOSAL_SCHEME, this.files, { isCaseSensitive: true }),
     vscode.window.tabGroups.onDidChangeTabs(({ closed }) => {
       const sawDiff = closed.some(({ input }) => input instanceof vscode.TabInputTextDiff);
       if (sawDiff && this.proposal && diffTabsOf(this.proposal).length === 0) void this.discard();
@@ -84,8 +83,8 @@ export class CodeReview implements vscode.Disposable {
 
   get pending(): Review | undefined {
     if (!this.proposal) return undefined;
-    const { file, original, lines } = this.proposal;
-    return { file: vscode.workspace.asRelativePath(file), isNew: original === undefined, lines };
+    const { file, original, lines, isAdded } = this.proposal;
+    return { file: vscode.workspace.asRelativePath(file), isNew: original === undefined, lines, isAdded };
   }
 
   /** With no `target`, the code is for the active editor. */
@@ -95,16 +94,16 @@ export class CodeReview implements vscode.Disposable {
     const file = target?.uri ?? earlier ?? activeEditor().document.uri;
     const document = target?.isNew ? undefined : await vscode.workspace.openTextDocument(file);
     const original = document?.getText();
-    const result = document ? revise(document, block) : reviseText('', block);
+    const { text: result, isAdded } = document ? revise(document, block) : reviseText('', block);
     const name = path.posix.basename(file.path);
     if (result === original)
       throw new LeewayError(
         vscode.l10n.t('{0} already has this code. To make it replace some lines, select them first.', name),
       );
-    const uri = vscode.Uri.from({ scheme: SCHEME, path: file.path, query: String(++this.count) });
-    this.proposal = { file, original, uri, result, lines: linesChanged(original ?? '', result) };
+    const uri = this.files.create(path.posix.join('/', file.path), result);
+    this.proposal = { file, original, uri, isAdded, lines: linesChanged(original ?? '', result) };
     const title = vscode.l10n.t('{0} (Proposed Change)', name);
-    await vscode.commands.executeCommand('vscode.diff', document ? file : NOTHING, uri, title, {
+    await vscode.commands.executeCommand('vscode.diff', document ? file : this.nothing, uri, title, {
       preview: false,
       preserveFocus: true,
     });
@@ -113,19 +112,23 @@ export class CodeReview implements vscode.Disposable {
 
   async accept(): Promise<void> {
     if (!this.proposal) return;
-    const { file, original, result } = this.proposal;
+    const { file, original, uri } = this.proposal;
     const name = path.posix.basename(file.path);
     const change = new vscode.WorkspaceEdit();
     let toSave: vscode.TextDocument | undefined;
     try {
+      const result = (await vscode.workspace.openTextDocument(uri)).getText();
       if (original === undefined) change.createFile(file, { contents: Buffer.from(result) });
       else {
-        const { document } = await vscode.window.showTextDocument(file, { preview: false });
+        const editor = await vscode.window.showTextDocument(file, { preview: false });
+        const { document } = editor;
         if (document.getText() !== original)
           throw new LeewayError(
             vscode.l10n.t('{0} has changed since this was proposed. Apply it again.', name),
           );
-        change.set(file, [editTo(result, document)]);
+        const edit = editTo(result, document);
+        change.set(file, [edit]);
+        editor.revealRange(edit.range, vscode.TextEditorRevealType.InCenterIfOutsideViewport);
         // Tests and Git see only what is saved. The user's own unsaved work is theirs to save, though.
         if (!document.isDirty && !document.isUntitled) toSave = document;
       }
@@ -143,7 +146,13 @@ export class CodeReview implements vscode.Disposable {
     if (!proposal) return;
     this.proposal = undefined;
     this.onChange();
+    // Closing an edited proposal would otherwise ask whether to save it.
+    const edited = vscode.workspace.textDocuments.find(
+      ({ uri, isDirty }) => isDirty && uri.toString() === proposal.uri.toString(),
+    );
+    await edited?.save();
     await vscode.window.tabGroups.close(diffTabsOf(proposal), true);
+    this.files.delete(proposal.uri);
   }
 
   dispose(): void {

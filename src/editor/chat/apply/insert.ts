@@ -1,7 +1,6 @@
 import * as vscode from 'vscode';
 import { LeewayError } from '../../../core/errors';
-
-export const PROPOSAL_SCHEME = 'leeway-proposal';
+import { PROPOSAL_SCHEME } from './proposed-files';
 
 export function activeEditor(): vscode.TextEditor {
   const editor = vscode.window.activeTextEditor;

@@ -103,13 +103,8 @@ function revise(old: Statement, written: Statement, isCutShort: boolean): Statem
  * Puts each written statement in place of its old version, and new ones beside their written neighbours.
  * What the reply does not repeat is kept. The exception is a single line, inside a statement, between two that
  * the reply shows with no gap. At the outer level, replies skip imports and constants without saying so.
- * An `exact` merge removes all that lies between two such statements.
  */
-export function merge(
-  old: Statement[],
-  written: Statement[],
-  level: 'outer' | 'inner' | 'exact',
-): Statement[] {
+export function merge(old: Statement[], written: Statement[], level: 'outer' | 'inner'): Statement[] {
   const pairs = pair(old, written);
   const slots = old.map((statement) => [statement]);
   const start: Statement[] = [];
@@ -131,11 +126,8 @@ export function merge(
     else {
       if (level === 'inner' && previous === at - 2 && !pairs.includes(at - 1))
         slots[at - 1] = slots[at - 1]?.filter(({ body }) => body.length > 1) ?? [];
-      if (level === 'exact' && previous !== undefined)
-        for (let between = previous + 1; between < at; between++)
-          if (!pairs.includes(between)) slots[between] = [];
       const following = written[index + 1];
-      const isCutShort = following ? isGap(following.opening) : level !== 'inner';
+      const isCutShort = following ? isGap(following.opening) : level === 'outer';
       const endsInGap = isGap(statement.body.findLast((line) => /[^\s})]/.test(line)) ?? '');
       const revised = revise(original, statement, isCutShort || endsInGap);
       const [first, ...others] = added;

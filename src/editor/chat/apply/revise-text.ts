@@ -1,8 +1,8 @@
 import * as l10n from '@vscode/l10n';
 import { LeewayError } from '../../../core/errors';
 import { applyPatch, findLines } from './patch';
-import { placeCode } from './place-code';
-import { indentOf, isGap, reindent } from './statements';
+import { place } from './place';
+import { indentOf, isDefinition, isGap, isImport, reindent } from './statements';
 
 export interface CodeBlock {
   code: string;
@@ -17,38 +17,66 @@ export interface Selected {
   end: number;
 }
 
+export interface Revision {
+  text: string;
+  /** Nothing in the file or the selection showed where the code goes, so it was only added. */
+  isAdded?: boolean;
+}
+
 /** A file's text with a block from a reply applied. Lines end in `\n` throughout. */
-export function reviseText(text: string, { code, isDiff, quoted }: CodeBlock, selected?: Selected): string {
+export function reviseText(text: string, { code, isDiff, quoted }: CodeBlock, selected?: Selected): Revision {
   const { start, end } = selected ?? { start: text.length, end: text.length };
   const lines = text.split('\n');
   const block = code.split(/\r?\n/);
   const cursor = selected ? text.slice(0, start).split('\n').length - 1 : 0;
-  if (isDiff) return applyPatch(lines, block, cursor).join('\n');
+  if (isDiff) return { text: applyPatch(lines, block, cursor).join('\n') };
 
   const abbreviates = block.some(isGap);
   const old = quoted?.code.trim() ? quoted.code.split(/\r?\n/) : undefined;
   const oldAt = old && findLines(lines, old, cursor);
   if (old && oldAt !== undefined && quoted?.isReplaced && !abbreviates) {
-    const indent = (run: string[]) => indentOf(run.find((line) => line.trim()) ?? '');
-    const fitted = reindent(block, indent(block), indent(lines.slice(oldAt, oldAt + old.length)));
-    return lines.toSpliced(oldAt, old.length, ...fitted).join('\n');
+    const fitted = reindent(block, indentAtStart(block), indentAtStart(lines.slice(oldAt)));
+    return { text: lines.toSpliced(oldAt, old.length, ...fitted).join('\n') };
   }
 
-  const placed = placeCode(lines, block, start === end ? (oldAt ?? cursor) : cursor);
+  const placed = place(lines, block, start === end ? (oldAt ?? cursor) : cursor);
   // A link in a reply selects lines too, so a selection gives way to code that plainly belongs elsewhere.
-  if (placed && (start === end || abbreviates || placed.anchor !== cursor)) return placed.lines.join('\n');
+  if (placed && (start === end || abbreviates || placed.anchor !== cursor))
+    return { text: placed.lines.join('\n') };
+  if (start === end)
+    return { text: withAdded(lines, block, selected ? cursor : lines.length - 1).join('\n'), isAdded: true };
+  if (abbreviates) throw notFound();
   const written = block.join('\n');
-  if (start < end) {
-    if (abbreviates)
-      throw new LeewayError(
-        l10n.t('This block leaves out code that Leeway cannot find in the file. Ask for it in full.'),
-      );
-    const lead = text.slice(0, start);
-    // A selection often starts after the indentation that the block has too.
-    const head = /^[ \t]/.test(written) && !lead.slice(lead.lastIndexOf('\n') + 1).trim();
-    const before = head ? lead.slice(0, lead.lastIndexOf('\n') + 1) : lead;
-    return before + written + (text[end - 1] === '\n' ? '\n' : '') + text.slice(end);
-  }
-  const line = selected ? cursor : lines.length - 1;
-  return lines.toSpliced(lines[line] ? line + 1 : line, 0, written).join('\n');
+  const lead = text.slice(0, start);
+  // A selection often starts after the indentation that the block has too.
+  const head = /^[ \t]/.test(written) && !lead.slice(lead.lastIndexOf('\n') + 1).trim();
+  const before = head ? lead.slice(0, lead.lastIndexOf('\n') + 1) : lead;
+  return { text: before + written + (text[end - 1] === '\n' ? '\n' : '') + text.slice(end) };
+}
+
+function indentAtStart(lines: string[]): string {
+  return indentOf(lines.find((line) => line.trim()) ?? '');
+}
+
+function notFound(): LeewayError {
+  return new LeewayError(
+    l10n.t('This block leaves out code that Leeway cannot find in the file. Ask for it in full.'),
+  );
+}
+
+/** New code goes after a line. Imports that come before a gap go with the file's own, and the gaps go. */
+function withAdded(lines: string[], block: string[], after: number): string[] {
+  if (lines.length === 1 && !lines[0]) return [...block, ''];
+  // A bare ellipsis may be code, as it is in Python.
+  const isPlaceholder = (line: string) => isGap(line) && line.trim() !== '...';
+  if (block.some((line) => isPlaceholder(line) && indentOf(line) > indentAtStart(block))) throw notFound();
+  const head = block.slice(0, Math.max(0, block.findIndex(isPlaceholder)));
+  const imports = head.every((line) => isImport(line) || !line.trim()) ? head : [];
+  const code = block.slice(imports.length).filter((line) => !isPlaceholder(line));
+  while (code[0]?.trim() === '') code.shift();
+  const at = lines[after] ? after + 1 : after;
+  const space = code.slice(0, 3).some(isDefinition) && lines[at - 1]?.trim() ? [''] : [];
+  const result = [...lines.slice(0, at), ...space, ...code, ...lines.slice(at)];
+  const missing = imports.filter((line) => line.trim() && !lines.includes(line));
+  return result.toSpliced(lines.slice(0, at).findLastIndex(isImport) + 1, 0, ...missing);
 }

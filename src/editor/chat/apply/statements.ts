@@ -11,6 +11,8 @@ export interface Statement {
 
 const CONTINUES = /^([)\]}{]|<\/|(end|else|elif|elsif|except|rescue|catch|finally)\b)/;
 const BRANCH = /^(\}\s*)?(else|elif|elsif|except|rescue|catch|finally)\b/;
+const DEFINES =
+  /^(\w+ )*(def|class|fn|fun|func|interface|struct|enum|impl|trait) |\bfunction\b.*[{(]$|\).*\{$/;
 const COMMENT = /^(\/\/+|\{?\/\*+|#(?=\s|\.|$)|--(?=\s)|<!--)\s*/;
 const DECORATOR = /^(@[\w.]+(\(|$)|#\[)/;
 const ELLIPSIS = /^[([]?(\.{3}|…)/;
@@ -23,6 +25,16 @@ export function indentOf(line: string): string {
 
 export function reindent(lines: string[], from: string, to: string): string[] {
   return lines.map((line) => (line && line.startsWith(from) ? to + line.slice(from.length) : line));
+}
+
+/** Whether a line opens a function, a class or the like. */
+export function isDefinition(text: string): boolean {
+  return DEFINES.test(text) && !CONTROL.test(text) && !CONTINUES.test(text) && !COMMENT.test(text);
+}
+
+/** Whether a line is a whole import, at the top level. */
+export function isImport(line: string): boolean {
+  return /^(import|from \S+ import|use|using|#include|const .* = require)\b.*[^({,\\]$/.test(line);
 }
 
 /** Whether a line opens a further branch of an `if` or a `try`. */

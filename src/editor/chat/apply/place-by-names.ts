@@ -1,12 +1,6 @@
 import { merge, pair } from './merge';
+import type { Placement } from './place-by-lines';
 import { indentOf, isGap, linesOf, nameOf, reindent, statementsOf } from './statements';
-
-export interface Placement {
-  /** The whole file, with the code in it. */
-  lines: string[];
-  /** The line, counted from 0, by which the place was recognised. */
-  anchor: number;
-}
 
 const MOST_OPENINGS = 20;
 
@@ -35,7 +29,7 @@ function levelOf(lines: string[], anchor: number): { start: number; end: number 
 }
 
 /** Merges a block of code from a reply into the statements of a file that it is a new version of. */
-export function placeCode(lines: string[], code: string[], cursor: number): Placement | undefined {
+export function placeByNames(lines: string[], code: string[], cursor: number): Placement | undefined {
   // A reply often opens with a new import or helper, so any of its statements may be the first known one.
   for (const { opening, body } of statementsOf(code).slice(0, MOST_OPENINGS)) {
     const anchor = isGap(opening) ? undefined : findOpening(lines, opening, cursor);
@@ -45,10 +39,7 @@ export function placeCode(lines: string[], code: string[], cursor: number): Plac
     const { start, end } = levelOf(lines, anchor);
     const old = statementsOf(lines.slice(start, end));
     if (pair(old, written).every((paired) => paired === undefined)) continue;
-    const kept = merge(old, written, 'outer').flatMap(linesOf);
-    // A block that adds and changes nothing can only be meant to remove what it passes over.
-    const isIdle = kept.join('\n') === old.flatMap(linesOf).join('\n');
-    const merged = isIdle ? merge(old, written, 'exact').flatMap(linesOf) : kept;
+    const merged = merge(old, written, 'outer').flatMap(linesOf);
     return { lines: [...lines.slice(0, start), ...merged, ...lines.slice(end)], anchor };
   }
   return undefined;

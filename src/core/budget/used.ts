@@ -1,0 +1,12 @@
+import type { Usage } from '../chat/content';
+import type { Used } from '../chat/transcript/entries';
+
+export const NOTHING_USED: Used = { requests: 0, input: 0, output: 0 };
+
+export function withRequest({ requests, input, output }: Used, usage: Usage | undefined): Used {
+  return {
+    requests: requests + 1,
+    input: input + (usage?.input ?? 0),
+    output: output + (usage?.output ?? 0) + (usage?.thinking ?? 0),
+  };
+}
