@@ -89,7 +89,7 @@ export class Lessons {
   async forgetLimits(models: string[]): Promise<void> {
     const nothing = { quotas: [], enforced: undefined, unavailable: undefined, quietUntil: undefined };
     for (const model of models) await this.update(model, () => nothing);
-    await this.set('tier', undefined);
+    await this.set('tier', {});
   }
 
   /** Merges a change into what is known. Changes take turns, so that parallel requests lose none. */

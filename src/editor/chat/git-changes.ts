@@ -64,7 +64,8 @@ export async function gitChanges(): Promise<string> {
   const missing = unsaved && vscode.l10n.t('Git does not see the unsaved edits in {0}.', unsaved);
   if (!changes)
     throw new LeewayError(`${vscode.l10n.t('There are no uncommitted changes.')} ${missing}`.trim());
-  if (!missing) return changes;
+  const current = `# This replaces any earlier list of uncommitted changes.\n${changes}`;
+  if (!missing) return current;
   void vscode.window.showWarningMessage(withoutLinks(missing));
-  return `${changes}# Not in this diff: the unsaved edits in ${unsaved}\n`;
+  return `${current}# Not in this diff: the unsaved edits in ${unsaved}\n`;
 }

@@ -137,6 +137,13 @@ $\href{command:leeway.signOut}{x} \includegraphics{${server.url}/a.png}$ and $\n
     await chat.see('This command has hidden characters');
   });
 
+  it('sends a question that ends in a decorator, although some path has its letters', async () => {
+    await chat.box().pressSequentially('What is @crt');
+    await chat.frame.getByRole('option', { name: /cart\.py/ }).waitFor();
+    const { text } = await chat.requestOf(() => chat.box().press('Enter'));
+    assert.equal(text.trim(), 'What is @crt');
+  });
+
   it('browses for a file, and gives the keyboard back', async () => {
     await writeFile(path.join(chat.root, 'far.txt'), 'From afar');
     await chat.mention('browse', '@browse');

@@ -223,6 +223,22 @@ describe('applying a block that abbreviates', () => {
     assert.throws(() => applied(ABC, 'def other():\n    # ...\n    x = 1'), /Ask for it in full/);
   });
 
+  it('keeps a docstring that is abbreviated, and takes a spread for code', () => {
+    const file = 'def f():\n    """\n    Does it.\n\n    >>> f()\n    """\n    return 1\n';
+    for (const docstring of ['"""\n    ... (docstring unchanged) ...\n    """', '"""..."""'])
+      assert.equal(applied(file, `def f():\n    ${docstring}\n    return 2`), file.replace('1', '2'));
+    assert.equal(applied('x = [\n  a,\n]', 'x = [\n  ...more\n]'), 'x = [\n  ...more\n]');
+  });
+
+  it('changes the method whose lines are most alike, among several of one name', () => {
+    const method = (owner, value) =>
+      `class ${owner}:\n    def __str__(self):\n        check(${owner})\n        return ${value}\n`;
+    assert.equal(
+      applied(method('A', 1) + method('B', 2), 'def __str__(self):\n    check(B)\n    return repr(self)'),
+      method('A', 1) + method('B', 'repr(self)'),
+    );
+  });
+
   it('refuses to put a gap in place of a selection', () => {
     assert.throws(() => applied(ABC, fn('z', '// ...'), selecting(ABC, fn('a', '1'))), /Ask for it in full/);
   });

@@ -29,17 +29,17 @@ export function Composer({ state, box, attachFiles }: ComposerProps) {
   const [initial] = useState(state.draft);
   const [hasText, setHasText] = useState(/\S/.test(initial));
   const [trigger, setTrigger] = useState<Trigger>();
-  const [active, setActive] = useState(0);
+  const [active, setActive] = useState<number>();
   const recalled = useRef<number>(undefined);
   const { completions, pending } = useCompletions(trigger);
-  const chosen = completions[active] ?? completions[0];
+  const chosen = completions[active ?? 0] ?? completions[0];
   const busy = panel.activity.kind !== 'idle';
 
   const changed = ({ value, selectionStart }: HTMLTextAreaElement, suggest: boolean) => {
     post({ kind: 'draft', text: value });
     setHasText(/\S/.test(value));
     setTrigger(suggest ? triggerAt(value, selectionStart) : undefined);
-    setActive(0);
+    setActive(undefined);
   };
   const replace = (text: string, start = 0, end = box.current?.value.length ?? 0) => {
     if (!box.current) return;
@@ -78,7 +78,12 @@ export function Composer({ state, box, attachFiles }: ComposerProps) {
     if (!trigger || !chosen) return false;
     const step = { ArrowUp: -1, ArrowDown: 1 }[event.key];
     const isSpelledOut = chosen.intent.kind === 'mention' && chosen.name === `@${trigger.query}`;
-    if (step) setActive((active + step + completions.length) % completions.length);
+    // `@property` is found letter by letter in some path, but was more likely meant as a word.
+    const isGuess =
+      active === undefined &&
+      !(chosen.detail + chosen.name).toLowerCase().includes(trigger.query.toLowerCase());
+    if (isGuess && isSubmit(event)) return false;
+    if (step) setActive(((active ?? 0) + step + completions.length) % completions.length);
     else if (accepts || (event.key === ' ' && isSpelledOut)) pick(chosen);
     else if (event.key === 'Escape') setTrigger(undefined);
     else return false;

@@ -15,6 +15,8 @@ const DEFINES =
   /^(\w+ )*(def|class|fn|fun|func|interface|struct|enum|impl|trait) |\bfunction\b.*[{(]$|\).*\{$/;
 const COMMENT = /^(\/\/+|\{?\/\*+|#(?=\s|\.|$)|--(?=\s)|<!--)\s*/;
 const DECORATOR = /^(@[\w.]+(\(|$)|#\[)/;
+/** An ellipsis alone, around a remark, or as all of a docstring. Before a name, it spreads that. */
+const BARE_GAP = /^(""" ?)?(\.{3}|…)( [([]?[\w ]+[)\]]? (\.{3}|…)| [([][\w ]+[)\]])?( ?""")?$/;
 const ELLIPSIS = /^[([]?(\.{3}|…)/;
 const LEFT_OUT = /^\(?(the )?(rest of|existing|remaining|other)\b.*\b(code|unchanged|same|here)\W*$/i;
 const CONTROL = /^(if|for|while|switch|with|try|return|raise|throw)\b/;
@@ -45,7 +47,7 @@ export function isBranch(opening: string): boolean {
 /** Whether a line stands for code that the reply did not repeat, as `// ... existing code ...` does. */
 export function isGap(line: string): boolean {
   const text = line.trim();
-  if (!COMMENT.test(text)) return text === '...' || text === '…';
+  if (!COMMENT.test(text)) return BARE_GAP.test(text);
   const remark = text.replace(COMMENT, '');
   return ELLIPSIS.test(remark) || LEFT_OUT.test(remark);
 }
