@@ -244,6 +244,113 @@ describe('applying a block that abbreviates', () => {
   });
 });
 
+describe('keeping code that a block does not mean to delete', () => {
+  const locked = (name, work) => `func (s *S) ${name}() {\n\ts.lock()\n\tdefer s.unlock()\n\t${work}\n}`;
+
+  it('adds a function that is built like an old one, and renames one that is otherwise the same', () => {
+    const file = `// Puts.\n\n${locked('Put', 'put(s)')}\n`;
+    const added = `// Drops.\n\n${locked('Drop', 'drop(s)')}`;
+    assert.equal(applied(file, added), `${file}\n${added}\n`);
+    assert.equal(applied(file, locked('Store', 'put(s)')), file.replace('Put(', 'Store('));
+  });
+
+  it('tells calls of several lines apart by their titles', () => {
+    const option = (name) =>
+      `    add(\n        "--${name}",\n        flag=True,\n        to="${name}",\n    )\n`;
+    const file = `def options():\n${option('fast')}`;
+    assert.equal(applied(file, `def options():\n    # ...\n${option('slow')}`), file + option('slow'));
+  });
+
+  it('keeps the members of a class that is shown around one of them', () => {
+    assert.equal(
+      applied(SCANNER, 'class Scanner:\n    def close(self):\n        self.shut = True'),
+      SCANNER.replace('...', 'self.shut = True'),
+    );
+    const method = (name, value) => `  ${name}() {\n    return ${value};\n  }\n`;
+    const file = `class K {\n${method('one', 1)}${method('two', 2)}${method('six', 6)}}\n`;
+    assert.equal(applied(file, `class K {\n${method('two', 9)}}`), file.replace('2', '9'));
+  });
+
+  it('keeps the other keys of YAML and JSON, and the commas between them', () => {
+    const yaml = 'jobs:\n  lint:\n    os: mac\n  test:\n    os: linux 1\n    retries: 2\n';
+    assert.equal(applied(yaml, 'jobs:\n  test:\n    os: linux 9'), yaml.replace('1', '9'));
+    const json = (value) => JSON.stringify(value, null, 2);
+    const file = json({ id: 7, run: { build: 'make 1' }, needs: { lib: 2 } });
+    for (const code of [
+      json({ run: { build: 'make 9' } }),
+      '"run": {\n  "build": "make 9"\n}',
+      '"build": "make 9"',
+    ])
+      assert.equal(applied(file, code), file.replace('1', '9'));
+  });
+
+  it('keeps the body when only the signature is given', () => {
+    assert.equal(applied(SCANNER, 'def peek(self, far):'), SCANNER.replace('peek(self', 'peek(self, far'));
+  });
+
+  it('does not take the end of a new guard for that of an old one', () => {
+    const file = 'def f():\n    if not ready:\n        warn(user)\n        return\n    work()\n';
+    assert.equal(
+      applied(file, 'def f():\n    if not items:\n        return\n    # ...'),
+      file.replace('if not', 'if not items:\n        return\n    if not'),
+    );
+  });
+
+  it('knows a gap that has no ellipsis, or no line of its own', () => {
+    for (const gap of ['// no changes here', '// (Keep the existing logic as is)', '// unchanged'])
+      assert.equal(applied(ABC, fn('b', gap, 'x')), ABC.replace('b()', 'b(x)'));
+    assert.equal(applied(ABC, `function a() { /* ... */ }\n\n${fn('b', '9')}`), ABC.replace('2', '9'));
+  });
+
+  it('keeps the rest of a line of prose that is broken off before a gap', () => {
+    const file =
+      'def f():\n    """\n    Counts the words. It\n    is slow.\n    """\n    count()\n    return 1\n';
+    const code = 'def f():\n    """\n    Counts the words.\n    ...\n    """\n    count()\n    return 2';
+    assert.equal(applied(file, code), file.replace('1', '2'));
+  });
+});
+
+describe('fitting a block to its file', () => {
+  it('indents with tabs where the file does', () => {
+    assert.equal(applied('func f() {\n\tone()\n}\n', 'func f() {\n    two()\n}'), 'func f() {\n\ttwo()\n}\n');
+  });
+
+  it('drops the last field of a class that has no methods', () => {
+    const code = 'class Size:\n    S = 1\n    M = 2';
+    assert.equal(applied(`${code}\n    L = 3\n`, code), `${code}\n`);
+  });
+
+  it('knows a function whose type has changed', () => {
+    assert.equal(
+      applied('int size() {\n  a();\n}\n', 'long size() {\n  b();\n}'),
+      'long size() {\n  b();\n}\n',
+    );
+  });
+
+  it('drops the last import too when the block drops another', () => {
+    const file = `import a\nimport b\nimport c\nimport d\n\n${ABC}`;
+    assert.equal(
+      applied(file, `import a\nimport c\n\n${fn('a', '// ...')}`),
+      file.replace(/import [bd]\n/g, ''),
+    );
+  });
+
+  it('places a long block, and one of many runs, in a long file', () => {
+    const method = (at, value = 'old') =>
+      `    def f${at}(self):\n        x = get(${value})\n        return x\n`;
+    const methods = (write) => Array.from({ length: 5000 }, (_, at) => write(at));
+    const before = methods((at) => method(at));
+    const after = methods((at) => method(at, at % 25 ? 'old' : 'fresh'));
+    const fileOf = (some) => `class K:\n${some.join('\n')}`;
+    assert.equal(
+      applied(fileOf(before), after.slice(0, 750).join('\n')),
+      fileOf([...after.slice(0, 750), ...before.slice(750)]),
+    );
+    const runs = after.filter((text) => text.includes('fresh')).join('');
+    assert.equal(applied(fileOf(before), runs.replaceAll('return x', '# ...')), fileOf(after));
+  });
+});
+
 describe('applying a diff', () => {
   it('finds each hunk by its text, whatever its line numbers say', () => {
     const diff =

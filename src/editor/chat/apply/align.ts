@@ -1,15 +1,25 @@
+import { sum } from '../../../core/sum';
 import { indentOf, isDefinition } from './statements';
 
 /** A line that is not blank. */
 export interface Line {
   /** Its index in its file or block. */
   at: number;
+  /** Its index among the lines that are not blank. */
+  index: number;
+  /** Trimmed, and without the comma after a closing bracket, which depends on what follows. */
   text: string;
   depth: number;
-  words: Set<string>;
+  /** Filled in when first needed, since most lines of a long file are never compared. */
+  words?: Set<string>;
   defines: boolean;
   /** What it assigns to, if anything. */
   target?: string;
+}
+
+export interface IndexedFile {
+  lines: Line[];
+  byText: Map<string, Line[]>;
 }
 
 export interface Match {
@@ -33,23 +43,37 @@ const ADDITION = 0.01;
 /** What a line is worth, beside one that is the same, when it is indented anew, only alike, or sets another name. */
 const WORTH = { reindented: 0.6, alike: 0.75, otherTarget: 0.75 };
 const LEAST_LIKENESS = 0.5;
+/** A body has one `return` at its own level, so a new one revises it, whatever it returns. */
+const RETURN_LIKENESS = 0.55;
+const RETURN = /^return\b/;
 const MOST_SHIFTS = 4;
-/** The work is the product of the two lengths, and is done on the extension host's thread. */
-const MOST_PAIRS = 400_000;
+/** The work is done on the extension host's thread, so it is bounded by the pairs of lines compared. */
+const MOST_PAIRS = 200_000;
+const LONG_FILE = 3000;
+/** In a long file, how far a run may reach beyond the lines that fix its place. */
+const REACH = 100;
 
 export function linesIn(lines: string[]): Line[] {
-  return lines.flatMap((line, at) => {
-    const text = line.trim();
-    if (!text) return [];
-    return {
-      at,
-      text,
-      depth: indentOf(line).length,
-      words: new Set(text.match(/[\p{L}\p{N}]+|\S/gu)),
-      defines: isDefinition(text),
-      target: /^([\w. ]+?) ?=[^=>]/.exec(text)?.[1],
-    };
-  });
+  const found: Line[] = [];
+  for (const [at, line] of lines.entries()) {
+    const text = line.trim().replace(/^([}\]]),$/, '$1');
+    if (!text) continue;
+    const [depth, defines] = [indentOf(line).length, isDefinition(text)];
+    const target = /^([\w. ]+?) ?=[^=>]/.exec(text)?.[1];
+    found.push({ at, index: found.length, text, depth, defines, target, words: undefined });
+  }
+  return found;
+}
+
+export function indexFile(text: string[]): IndexedFile {
+  const lines = linesIn(text);
+  const byText = new Map<string, Line[]>();
+  for (const line of lines) (byText.get(line.text) ?? byText.set(line.text, []).get(line.text))?.push(line);
+  return { lines, byText };
+}
+
+function wordsOf(line: Line): Set<string> {
+  return (line.words ??= new Set(line.text.match(/[\p{L}\p{N}]+|\S/gu)));
 }
 
 /** A brace or an `else` says little about where a block belongs. */
@@ -68,44 +92,61 @@ function likeness(a: Set<string>, b: Set<string>): number {
   return sharesName ? (2 * shared) / (a.size + b.size) : 0;
 }
 
-function worthOf(written: Line, old: Line, shift: number): number {
+/** `isTaken`: the written line opens a definition that the file has, so it is a revision of no other. */
+function worthOf(written: Line, old: Line, shift: number, isTaken: boolean): number {
   const isLevel = written.depth + shift === old.depth;
   if (written.text === old.text) return weightOf(old) * (isLevel ? 1 : WORTH.reindented);
+  if (isTaken) return 0;
+  if (!isLevel) return 0;
   const isRival = written.target && old.target && written.target !== old.target;
-  const alike = isLevel ? likeness(written.words, old.words) * (isRival ? WORTH.otherTarget : 1) : 0;
+  const alike = Math.max(
+    likeness(wordsOf(written), wordsOf(old)) * (isRival ? WORTH.otherTarget : 1),
+    RETURN.test(written.text) && RETURN.test(old.text) ? RETURN_LIKENESS : 0,
+  );
   return alike <= LEAST_LIKENESS ? 0 : weightOf(old) * WORTH.alike * alike;
 }
 
 interface Path {
   score: number;
   match: Match;
-  /** The places of its two lines in their lists. */
+  /** The place of its written line in the run. */
   row: number;
-  column: number;
   previous?: Path;
 }
 
+/** The indexes of the first and last lines of the file that a written line may match. */
+type Band = [number, number];
+
 /** The best chain of matching lines. Among equals, the one nearest to the line `near`. */
-function chain(run: Line[], file: Line[], shift: number, near: number): Alignment | undefined {
+function chain(
+  run: Line[],
+  file: IndexedFile,
+  bands: Band[],
+  shift: number,
+  near: number,
+): Alignment | undefined {
   /** For each line of the file, the best path so far that ends on it, with the rows that it skips made up for. */
-  const ends: (Path | undefined)[] = [];
+  const ends = new Map<number, Path>();
   const valueOf = (path: Path | undefined, row: number) =>
     path ? path.score - ADDITION * (row - path.row - 1) : -Infinity;
   let best: Path | undefined;
   for (const [row, written] of run.entries()) {
     let adjacent: Path | undefined;
     let distant: { path: Path; value: number } | undefined;
-    for (const [column, old] of file.entries()) {
-      const above = ends[column];
-      const own = worthOf(written, old, shift);
+    const isTaken = written.defines && file.byText.has(written.text);
+    const [from, to] = bands[row]!;
+    for (let column = from; column <= to; column++) {
+      const old = file.lines[column]!;
+      const above = ends.get(column);
+      const own = worthOf(written, old, shift, isTaken);
       if (own > 0) {
         const isEnd = row === 0 || row === run.length - 1;
         const worth = own + (isEnd && own === weightOf(old) ? END_BONUS * own : row === 0 ? own : 0);
         const [next, far] = [valueOf(adjacent, row), distant?.value ?? -Infinity];
         const previous = Math.max(next, far) <= 0 ? undefined : next >= far ? adjacent : distant?.path;
         const match = { written, old, isSame: written.text === old.text };
-        const path = { score: worth + Math.max(0, next, far), match, row, column, previous };
-        if (valueOf(path, row + 1) > valueOf(above, row + 1)) ends[column] = path;
+        const path = { score: worth + Math.max(0, next, far), match, row, previous };
+        if (valueOf(path, row + 1) > valueOf(above, row + 1)) ends.set(column, path);
         const lead = path.score - (best?.score ?? 0);
         const isNearer = () => Math.abs(old.at - near) < Math.abs(best!.match.old.at - near);
         if (lead > 1e-9 || (lead > -1e-9 && isNearer())) best = path;
@@ -123,35 +164,54 @@ function chain(run: Line[], file: Line[], shift: number, near: number): Alignmen
 }
 
 /** The shifts under which lines that the two share would stand level, the likeliest first. */
-function shiftsOf(run: Line[], shared: Map<string, Line[]>): number[] {
+function shiftsOf(run: Line[], { byText }: IndexedFile): number[] {
   const votes = new Map<number, number>();
   for (const line of run) {
-    const twins = shared.get(line.text) ?? [];
+    const twins = byText.get(line.text)?.slice(0, REACH) ?? [];
     for (const { depth } of twins)
       votes.set(depth - line.depth, (votes.get(depth - line.depth) ?? 0) + weightOf(line) / twins.length);
   }
   return [...votes].sort((a, b) => b[1] - a[1]).map(([shift]) => shift);
 }
 
-/** The part of a long file in which the most of a run's lines stand together. */
-function regionOf(run: Line[], file: Line[], shared: Map<string, Line[]>): Line[] {
-  const length = Math.floor(MOST_PAIRS / run.length);
-  if (file.length <= length) return file;
-  const unique = run.flatMap(({ text }) => (shared.get(text)?.length === 1 ? shared.get(text)! : []));
-  const middle = unique.sort((a, b) => a.at - b.at)[unique.length >> 1];
-  if (!middle || length < run.length) return [];
-  const start = Math.max(0, file.indexOf(middle) - (length >> 1));
-  return file.slice(start, start + length);
+/** Where there is too much to compare, each line is sought only between its neighbours that the file has once. */
+function bandsOf(run: Line[], { lines, byText }: IndexedFile, start: number): Band[] {
+  const end = lines.length - 1;
+  if (lines.length < LONG_FILE && run.length * (end - start) <= MOST_PAIRS)
+    return run.map(() => [start, end]);
+  const unique = run.flatMap(({ text }, row) => {
+    const twins = byText.get(text);
+    return twins?.length === 1 && twins[0]!.index >= start ? { row, column: twins[0]!.index } : [];
+  });
+  const pins: typeof unique = [];
+  for (const [index, pin] of unique.entries())
+    if (pin.column > (pins.at(-1)?.column ?? -1) && pin.column < (unique[index + 1]?.column ?? Infinity))
+      pins.push(pin);
+  let passed = 0;
+  return run.map((_, row) => {
+    if ((pins[passed]?.row ?? Infinity) < row) passed++;
+    const [before, after] = [pins[passed - 1], pins[passed]];
+    return [
+      before?.column ?? (after ? Math.max(start, after.column - after.row - REACH) : start),
+      after?.column ?? (before ? Math.min(end, before.column + run.length - before.row + REACH) : end),
+    ];
+  });
 }
 
-/** Finds which lines of a file a run of written lines repeats or revises. A known `shift` is the only one tried. */
-export function align(run: Line[], file: Line[], near: number, shift?: number): Alignment | undefined {
-  const shared = new Map<string, Line[]>(run.map(({ text }) => [text, []]));
-  for (const line of file) shared.get(line.text)?.push(line);
-  const region = regionOf(run, file, shared);
-  const shifts = shift === undefined ? shiftsOf(run, shared).slice(0, MOST_SHIFTS) : [shift];
+/**
+ * Finds which lines of a file, from the index `start` on, a run of written lines repeats or revises.
+ * A known `shift` is the only one tried.
+ */
+export function align(
+  run: Line[],
+  file: IndexedFile,
+  { start, near, shift }: { start: number; near: number; shift?: number },
+): Alignment | undefined {
+  const bands = bandsOf(run, file, start);
+  if (sum(bands, ([from, to]) => to - from) > MOST_PAIRS) return undefined;
+  const shifts = shift === undefined ? shiftsOf(run, file).slice(0, MOST_SHIFTS) : [shift];
   const distance = ({ matches }: Alignment) => Math.abs(matches[0]!.old.at - near);
   return shifts
-    .flatMap((each) => chain(run, region, each, near) ?? [])
+    .flatMap((each) => chain(run, file, bands, each, near) ?? [])
     .sort((a, b) => Math.round((b.score - a.score) * 1e6) || distance(a) - distance(b))[0];
 }

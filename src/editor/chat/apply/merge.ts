@@ -1,12 +1,16 @@
 import {
   isBranch,
+  isContainer,
+  isDefinition,
   isGap,
+  isSection,
   keywordOf,
   linesOf,
   nameOf,
   split,
   type Statement,
   statementsOf,
+  titleAt,
 } from './statements';
 
 /** For each written statement, the index of the old one that it is a new version of. */
@@ -36,14 +40,14 @@ export function pair(old: Statement[], written: Statement[]): (number | undefine
     return found.find((at) => at > (pairs[index - 1] ?? -1)) ?? found[0];
   });
   // Overloads open alike, so the lines that they share decide.
-  const alike = indexBy(({ opening }) => opening);
+  const alike = indexBy(({ opening, body }) => opening + (titleAt(body, 0) ?? ''));
   pass((statement) => {
     const lines = new Set(statement.body);
     const shared = (at: number) => old[at]?.body.filter((line) => lines.has(line)).length ?? 0;
     return alike(statement).sort((a, b) => shared(b) - shared(a))[0];
   });
   // A name that several share, such as the `it` of a test, does not say which is meant.
-  const named = indexBy(({ opening }) => nameOf(opening));
+  const named = indexBy(({ opening, body }) => titleAt(body, 0) ?? nameOf(opening));
   pass((statement) => (named(statement).length === 1 ? named(statement)[0] : undefined));
   // A changed `if` or `return` is known only by its neighbours.
   pass(({ opening }, index) => {
@@ -56,14 +60,18 @@ export function pair(old: Statement[], written: Statement[]): (number | undefine
   return pairs;
 }
 
-/** The new version of one statement, with the old code in place of its gaps. */
+/** The new version of one statement, with the old code in place of its gaps and of the members it omits. */
 function fillGaps(old: string[], written: string[]): string[] {
-  if (!written.some(isGap)) return written;
+  // A type that is only fields, such as an enum, is shown whole.
+  const hasParts = old.some((line, at) => isSection(line.trim()) || (at > 0 && isDefinition(line.trim())));
+  const isPartial = (lines: string[]) =>
+    lines.some(isGap) || (hasParts && lines.length > 1 && isContainer(lines[0]!.trim()));
+  if (!isPartial(written)) return written;
   const [before, after] = [split(old, () => false), split(written, () => false)];
   const longest = before.reduce((a, b) => (b.body.length > a.body.length ? b : a));
   return after.flatMap((clause, index) => {
     const [heading = '', ...inner] = clause.body;
-    if (!inner.some(isGap)) return linesOf(clause);
+    if (!isPartial(clause.body)) return linesOf(clause);
     const counterpart =
       before.length === after.length
         ? before[index]
@@ -90,7 +98,10 @@ function withLaterBranches(old: string[], written: string[]): string[] {
 
 /** `isCutShort`: the reply shows no code right after this statement, so it may not have shown all of it. */
 function revise(old: Statement, written: Statement, isCutShort: boolean): Statement {
-  const body = isCutShort ? withLaterBranches(old.body, written.body) : written.body;
+  const isHeading =
+    written.body.length === 1 && [old, written].every(({ opening }) => /[:{(]$/.test(opening));
+  const shown = isHeading ? [...written.body, ...old.body.slice(1)] : written.body;
+  const body = isCutShort ? withLaterBranches(old.body, shown) : shown;
   return {
     ...old,
     comments: written.comments.length > 0 ? written.comments : old.comments,

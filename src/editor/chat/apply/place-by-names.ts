@@ -9,7 +9,9 @@ function findOpening(lines: string[], opening: string, cursor: number): number |
   if (!/\p{L}/u.test(opening)) return undefined;
   const matching = (key: (text: string) => string | undefined) => {
     const wanted = key(opening);
-    return lines.flatMap((line, index) => (wanted && key(line.trim()) === wanted ? index : []));
+    return lines.flatMap((line, index) =>
+      wanted && line.includes(wanted) && key(line.trim()) === wanted ? index : [],
+    );
   };
   const same = matching((text) => text);
   const found = same.length > 0 ? same : matching(nameOf);

@@ -27,10 +27,11 @@ export interface Revision {
 export function reviseText(text: string, { code, isDiff, quoted }: CodeBlock, selected?: Selected): Revision {
   const { start, end } = selected ?? { start: text.length, end: text.length };
   const lines = text.split('\n');
-  const block = code.split(/\r?\n/);
+  const given = code.split(/\r?\n/);
   const cursor = selected ? text.slice(0, start).split('\n').length - 1 : 0;
-  if (isDiff) return { text: applyPatch(lines, block, cursor).join('\n') };
+  if (isDiff) return { text: applyPatch(lines, given, cursor).join('\n') };
 
+  const block = withTabsOf(text, given).flatMap(unfolded);
   const abbreviates = block.some(isGap);
   const old = quoted?.code.trim() ? quoted.code.split(/\r?\n/) : undefined;
   const oldAt = old && findLines(lines, old, cursor);
@@ -52,6 +53,20 @@ export function reviseText(text: string, { code, isDiff, quoted }: CodeBlock, se
   const head = /^[ \t]/.test(written) && !lead.slice(lead.lastIndexOf('\n') + 1).trim();
   const before = head ? lead.slice(0, lead.lastIndexOf('\n') + 1) : lead;
   return { text: before + written + (text[end - 1] === '\n' ? '\n' : '') + text.slice(end) };
+}
+
+/** Replies often indent with spaces where the file has tabs. */
+function withTabsOf(text: string, block: string[]): string[] {
+  if (!/^\t/m.test(text) || /^ {2}/m.test(text)) return block;
+  const width = block.reduce((least, line) => Math.min(least, /^ {2,}/.exec(line)?.[0].length ?? least), 4);
+  return block.map((line) => line.replace(/^ +/, (lead) => lead.replaceAll(' '.repeat(width), '\t')));
+}
+
+/** A body that is left out within its line, as in `f() { ... }`, becomes a gap on a line of its own. */
+function unfolded(line: string): string[] {
+  const [, head, inner, tail] = /^([^{]*\{) *([^{}]+?) *(\}[);,]*)$/.exec(line) ?? [];
+  if (!head || !inner || !isGap(inner) || !isDefinition(head.trim())) return [line];
+  return [head, `${indentOf(line)}  // ...`, indentOf(line) + tail];
 }
 
 function indentAtStart(lines: string[]): string {

@@ -18,7 +18,11 @@ const DECORATOR = /^(@[\w.]+(\(|$)|#\[)/;
 /** An ellipsis alone, around a remark, or as all of a docstring. Before a name, it spreads that. */
 const BARE_GAP = /^(""" ?)?(\.{3}|…)( [([]?[\w ]+[)\]]? (\.{3}|…)| [([][\w ]+[)\]])?( ?""")?$/;
 const ELLIPSIS = /^[([]?(\.{3}|…)/;
-const LEFT_OUT = /^\(?(the )?(rest of|existing|remaining|other)\b.*\b(code|unchanged|same|here)\W*$/i;
+const LEFT_OUT =
+  /^\(?((the )?(rest of|existing|remaining|other|previous|keep)\b.*\b(code|unchanged|same|here|as is|as before)|(the )?rest of (the|your) \w+|unchanged|same as before|no changes?( here| needed)?)\W*$/i;
+const TYPE = /^(?:\w+ )*?(?:class|interface|struct|enum|impl|trait|namespace) (\w+)/;
+/** A key of JSON or YAML that has others under it, or the brace around them all. */
+const SECTION = /^(("[^"]+": [{[])|[\w.-]+:|\{)$/;
 const CONTROL = /^(if|for|while|switch|with|try|return|raise|throw)\b/;
 
 export function indentOf(line: string): string {
@@ -32,6 +36,19 @@ export function reindent(lines: string[], from: string, to: string): string[] {
 /** Whether a line opens a function, a class or the like. */
 export function isDefinition(text: string): boolean {
   return DEFINES.test(text) && !CONTROL.test(text) && !CONTINUES.test(text) && !COMMENT.test(text);
+}
+
+export function isComment(text: string): boolean {
+  return COMMENT.test(text);
+}
+
+export function isSection(text: string): boolean {
+  return SECTION.test(text) && !CONTROL.test(text) && !BRANCH.test(text);
+}
+
+/** Whether a line opens a list of members, of which a reply shows only those that it changes. */
+export function isContainer(text: string): boolean {
+  return TYPE.test(text) || isSection(text);
 }
 
 /** Whether a line is a whole import, at the top level. */
@@ -59,8 +76,24 @@ export function keywordOf(opening: string): string | undefined {
 
 /** An opening line short of parameters or a value, which a new version is likely to share. */
 export function nameOf(opening: string): string | undefined {
-  const name = opening.replace(/[(=].*/s, '').trim();
+  const head = opening
+    .replace(/^func \(.*?\)/, '')
+    .replace(/([(=]|: ).*/s, '')
+    .trim();
+  // The modifiers and the type before a function's name may change.
+  const name = TYPE.exec(opening)?.[1] ?? (isDefinition(opening) ? /[\w.$]+$/.exec(head)?.[0] : head) ?? head;
   return /\p{L}/u.test(name) && !keywordOf(name) ? name : undefined;
+}
+
+/**
+ * What tells the statement at a line from siblings of the same build: the name that it defines, or the title
+ * that it passes to a call of several lines, as a test, a route or an option does.
+ */
+export function titleAt(lines: string[], at: number): string | undefined {
+  const text = lines[at]?.trim() ?? '';
+  if (!/[{(:]$/.test(text)) return undefined;
+  const call = /^[\w.]+\((['"`]).*?\1/.exec(text.endsWith('(') ? text + lines[at + 1]?.trim() : text);
+  return call?.[0] ?? (isDefinition(text) ? nameOf(text) : undefined);
 }
 
 export function linesOf({ space, comments, decorators, body }: Statement): string[] {
