@@ -158,6 +158,14 @@ describe('applying a block that abbreviates', () => {
     });
   }
 
+  it('keeps later branches when the block opens with code that is all new', () => {
+    const helper = 'def uno():\n    pass\n';
+    assert.equal(
+      applied(CHAIN, `${helper}\n# ...\n\ndef run():\n    if a:\n        uno()\n    # ...`),
+      `${helper}\n${CHAIN.replace('one()', 'uno()')}`,
+    );
+  });
+
   it('keeps later branches between braces, and drops those that the reply goes on without', () => {
     const file = 'try {\n  one();\n} catch {\n  two();\n} finally {\n  three();\n}\n';
     assert.equal(applied(file, 'try {\n  uno();\n}\n// ...'), file.replace('one', 'uno'));

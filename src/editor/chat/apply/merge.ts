@@ -112,8 +112,7 @@ function revise(old: Statement, written: Statement, isCutShort: boolean): Statem
 
 /**
  * Puts each written statement in place of its old version, and new ones beside their written neighbours.
- * What the reply does not repeat is kept. The exception is a single line, inside a statement, between two that
- * the reply shows with no gap. At the outer level, replies skip imports and constants without saying so.
+ * What the reply does not repeat is kept.
  */
 export function merge(old: Statement[], written: Statement[], level: 'outer' | 'inner'): Statement[] {
   const pairs = pair(old, written);
@@ -121,7 +120,6 @@ export function merge(old: Statement[], written: Statement[], level: 'outer' | '
   const start: Statement[] = [];
   /** Where new statements go, unless a gap has come since. */
   let after: Statement[] | undefined = start;
-  let previous: number | undefined;
   let added: Statement[] = [];
   const settle = () => {
     for (const statement of after ? added.splice(0) : []) after?.push(statement);
@@ -132,11 +130,9 @@ export function merge(old: Statement[], written: Statement[], level: 'outer' | '
     const original = old[at ?? -1];
     if (isGap(statement.opening)) {
       settle();
-      after = previous = undefined;
+      after = undefined;
     } else if (at === undefined || !original) added.push(statement);
     else {
-      if (level === 'inner' && previous === at - 2 && !pairs.includes(at - 1))
-        slots[at - 1] = slots[at - 1]?.filter(({ body }) => body.length > 1) ?? [];
       const following = written[index + 1];
       const isCutShort = following ? isGap(following.opening) : level === 'outer';
       const endsInGap = isGap(statement.body.findLast((line) => /[^\s})]/.test(line)) ?? '');
@@ -144,8 +140,7 @@ export function merge(old: Statement[], written: Statement[], level: 'outer' | '
       const [first, ...others] = added;
       after = slots[at] = first
         ? [{ ...first, space: original.space }, ...others, { ...revised, space: statement.space }]
-        : [revised];
-      previous = at;
+        : [at === 0 && start.length > 0 ? { ...revised, space: statement.space } : revised];
       added = [];
     }
   }
