@@ -11,10 +11,16 @@ export class Lazy<T> {
   }
 
   get(): Promise<T> {
-    return (this.starting ??= this.start().then((part) => {
-      for (const listener of this.listeners) listener(part);
-      return part;
-    }));
+    return (this.starting ??= this.start().then(
+      (part) => {
+        for (const listener of this.listeners) listener(part);
+        return part;
+      },
+      (error: unknown) => {
+        this.starting = undefined;
+        throw error;
+      },
+    ));
   }
 
   /** Must be called before the part is first needed. It does not start it. */

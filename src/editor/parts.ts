@@ -26,7 +26,7 @@ export class Parts {
 
   /** Saving a reply that was still arriving takes the worker, so the chat goes first. */
   async stop(): Promise<void> {
-    await (await this.chat.started)?.close();
+    await (await this.chat.started?.catch(() => undefined))?.close();
     await this.stopCore?.();
     this.workspace.dispose();
   }
@@ -36,7 +36,7 @@ export class Parts {
     const { leeway, dispose } = (await import('../runtime')).createLeeway({
       distDir: context.asAbsolutePath('dist'),
       home: context.globalStorageUri.fsPath,
-      workspace: workspaceId(context.workspaceState),
+      workspace: workspaceId(context.workspaceState) ?? 'no folder',
       settings: readSettings,
       connect: () => accounts.connect(),
       log,

@@ -4,11 +4,12 @@ import { accountOf } from '../gemini/connection';
 import type { Accounts } from './accounts';
 import { readSettings } from './settings';
 
-interface Stored<T> {
+export interface Kept<T> {
   value: T;
-  basis: string;
   expiresAt?: number;
 }
+
+type Stored<T> = Kept<T> & { basis: string };
 
 /**
  * Something that took the SDK or the vocabulary to work out, kept so that the next start-up needs neither.
@@ -26,16 +27,18 @@ export class Remembered<T> {
   }
 
   /** Undefined if there is none that still holds. */
-  async get(): Promise<Omit<Stored<T>, 'basis'> | undefined> {
+  async get(): Promise<Kept<T> | undefined> {
     const stored = this.state.get<Stored<T>>(this.key);
     const holds = stored && (stored.expiresAt ?? Infinity) > Date.now();
     return holds && stored.basis === (await this.basis()) ? stored : undefined;
   }
 
-  async set(value: T, expiresAt?: number): Promise<void> {
-    const stored: Stored<T> = { value, basis: await this.basis(), expiresAt };
-    if (JSON.stringify(stored) === JSON.stringify(this.state.get(this.key))) return;
-    await this.state.update(this.key, stored);
+  /** The basis is taken first, so that a change during slow work does not pass its result for current. */
+  async set(workOut: () => Kept<T> | Promise<Kept<T>>): Promise<Kept<T>> {
+    const stored: Stored<T> = { basis: await this.basis(), ...(await workOut()) };
+    if (JSON.stringify(stored) !== JSON.stringify(this.state.get(this.key)))
+      await this.state.update(this.key, stored);
+    return stored;
   }
 
   private async basis(): Promise<string> {

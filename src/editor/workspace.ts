@@ -8,12 +8,12 @@ const ID_KEY = 'leeway.workspace';
 
 /**
  * Names the list of chats that this window shows. A workspace takes that of the folder it began with, so
- * adding or reordering folders and Save Workspace As all keep it. Windows with no folder share theirs.
+ * adding or reordering folders and Save Workspace As all keep it. A window with no folder has none.
  */
-export function workspaceId(state: vscode.Memento): string {
+export function workspaceId(state: vscode.Memento): string | undefined {
   const id = state.get<string>(ID_KEY) ?? vscode.workspace.workspaceFolders?.[0]?.uri.toString();
   if (id) void state.update(ID_KEY, id);
-  return id ?? 'no folder';
+  return id;
 }
 
 /** What the workspace lends to its chats. */

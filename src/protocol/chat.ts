@@ -64,6 +64,9 @@ const intentSchema = z.discriminatedUnion('kind', [
     code: text,
     isDiff: z.boolean(),
     paths: z.array(text),
+    names: z.array(text),
+    /** The reply says that the file is new. */
+    creates: z.boolean(),
     quoted: z.object({ code: text, isReplaced: z.boolean() }).optional(),
   }),
   z.object({ kind: z.literal('review'), accept: z.boolean() }),

@@ -9,7 +9,7 @@ import { createPause, type Pause } from '../files/pause';
 import type { Tokenizer } from '../tokenizer';
 import { ChatIndex } from './chat-index';
 import { locate, read } from './lookup';
-import { selectFocus, selectSlice, selectWhole } from './selection';
+import { selectFocus, selectSlice, selectWhole, withoutFiles } from './selection';
 import { Holdings } from './holdings';
 
 /** The library on the calling thread, as the worker runs it. */
@@ -45,8 +45,12 @@ export function createLibrary(tokenizer: Tokenizer, startAssistant?: () => Assis
       holdings.withIndexes(attachments, signal, (indexes, snapshots) =>
         selectFocus(indexes, snapshots, query, count),
       ),
-    slice: async (versions, from, room, mediaBytes) =>
-      selectSlice(await holdings.versions(versions), from, room, mediaBytes, count),
+    async slice(versions, from, room, mediaBytes, without) {
+      const snapshots = (await holdings.versions(versions)).map((snapshot) =>
+        withoutFiles(snapshot, without),
+      );
+      return selectSlice(snapshots, from, room, mediaBytes, count);
+    },
     search: (attachments, query, room, signal) =>
       holdings.withIndexes(attachments, signal, (indexes) => search(indexes, query, room, count)),
     read: async (attachments, target, room) =>

@@ -92,6 +92,12 @@ export function selectFocus(
   return [...taken, ...notes, ...focus(indexes, { question, room: left.tokens, held: heldText }, count)];
 }
 
+export function withoutFiles(snapshot: Snapshot, known: Pick<Held, 'path' | 'hash'>[]): Snapshot {
+  const versions = new Map(known.map(({ path, hash }) => [path, hash]));
+  const isNew = ({ path, hash }: Pick<Held, 'path' | 'hash'>) => versions.get(path) !== hash;
+  return { ...snapshot, files: snapshot.files.filter(isNew), media: snapshot.media.filter(isNew) };
+}
+
 /** The positions run through all the text, then one for each image or PDF. */
 export function selectSlice(
   snapshots: Snapshot[],

@@ -213,7 +213,7 @@ export class ChatSession {
     this.stop();
     await this.job?.done;
     await this.workroom.summaries.close();
-    await this.workroom.shelf.keepOnly(new Set());
+    await this.workroom.shelf.close();
     const pastes = [...this.history.everFocused].filter((id) => isPaste({ id }));
     if (this.history.messages.length > 0) await this.services.library.release([this.id, ...pastes]);
   }

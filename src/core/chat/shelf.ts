@@ -15,6 +15,7 @@ export interface Scans {
 /** Keeps one chat's attachments read. */
 export class Shelf {
   private readonly known = new Map<string, { attachment: Attachment; scan: Scan; staleAt: number }>();
+  private isClosed = false;
 
   constructor(
     private readonly host: Host,
@@ -50,7 +51,14 @@ export class Shelf {
         result.errors.set(id, messageOf(error));
       }
     }
+    // A measurement may outlast its chat.
+    if (this.isClosed) await this.close();
     return result;
+  }
+
+  close(): Promise<void> {
+    this.isClosed = true;
+    return this.keepOnly(new Set());
   }
 
   tokensOf(id: string): number | undefined {

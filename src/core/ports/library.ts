@@ -90,9 +90,16 @@ export interface Library {
   focus(attachments: Attachment[], query: FocusQuery, signal?: AbortSignal): Promise<Excerpt[]>;
   /**
    * Starts at position 0. Positions belong to one version of the attachments, whatever the room, so a reading
-   * goes on in the version that it began with, even if the files have changed since.
+   * goes on in the version that it began with, even if the files have changed since. Files that stand
+   * as in `without` are left out, and have no positions.
    */
-  slice(versions: Version[], from: number, room: number, mediaBytes: number): Promise<Slice>;
+  slice(
+    versions: Version[],
+    from: number,
+    room: number,
+    mediaBytes: number,
+    without: Pick<Held, 'path' | 'hash'>[],
+  ): Promise<Slice>;
   /** The best passages for the model's `search` tool. */
   search(attachments: Attachment[], query: string, room: number, signal?: AbortSignal): Promise<Excerpt[]>;
   /**

@@ -1,6 +1,7 @@
 import * as l10n from '@vscode/l10n';
 import type { Accountant } from '../budget/accountant';
 import type { Limits } from '../budget/limits';
+import type { KnownQuota } from '../chat/api';
 import { countableText, type Part, type Usage } from '../chat/content';
 import type { ModelOutcome, ModelRequest } from '../ports/model';
 import type { Ports } from '../services';
@@ -101,6 +102,10 @@ export class Courier {
     if (!failure) {
       if ((await lessons.about(model)).unavailable)
         await lessons.update(model, () => ({ unavailable: undefined }));
+      // An answer beyond the day's quota shows that the quota has been raised.
+      const isSpent = ({ per, used, limit }: KnownQuota) => per === 'day' && used >= limit;
+      if ((await this.accountant.quotas(model)).some(isSpent))
+        await lessons.update(model, ({ quotas }) => ({ quotas: quotas.filter(({ per }) => per !== 'day') }));
       return;
     }
 

@@ -44,9 +44,12 @@ function cluesOf(untrimmed: string): Clues {
 
   const definitions = new Map<number, number>();
   for (const { 0: name, index } of text.matchAll(/[A-Za-z_$][\w$]*/g)) {
-    const isCode = /[a-z][A-Z]|_|^[.`]|[(`]$/.test(
-      (text[index - 1] ?? '') + name + (text[index + name.length] ?? ''),
+    const isDeclared = /\b(?:class|def|function|interface|struct|func|fn) $/.test(
+      text.slice(Math.max(0, index - 10), index),
     );
+    const isCode =
+      isDeclared ||
+      /[a-z][A-Z]|_|^[.`]|[(`]$/.test((text[index - 1] ?? '') + name + (text[index + name.length] ?? ''));
     const weight = (isCode ? 1 : PLAIN_NAME_WEIGHT) * (index < opening.length ? 1 + OPENING_WEIGHT : 1);
     const term = definitionTerm(name);
     definitions.set(term, Math.max(weight, definitions.get(term) ?? 0));

@@ -50,6 +50,7 @@ export class ChatView implements vscode.WebviewViewProvider, vscode.Disposable {
       current.onChatEvent((event) => {
         this.feed?.hear(event);
         this.compression.hear(event);
+        if (event.kind === 'activity' && event.activity.kind === 'idle') this.flag();
         this.flushing.schedule();
       }),
       current.onDidChangeSession(() => {
@@ -66,7 +67,10 @@ export class ChatView implements vscode.WebviewViewProvider, vscode.Disposable {
   resolveWebviewView(view: vscode.WebviewView): void {
     this.view = view;
     const listening = view.webview.onDidReceiveMessage((message) => void this.receive(message));
-    view.onDidChangeVisibility(() => this.flushing.schedule());
+    view.onDidChangeVisibility(() => {
+      if (view.visible) view.badge = { value: 0, tooltip: '' };
+      this.flushing.schedule();
+    });
     view.onDidDispose(() => {
       listening.dispose();
       this.view = this.feed = undefined;
@@ -147,6 +151,12 @@ export class ChatView implements vscode.WebviewViewProvider, vscode.Disposable {
       isDraftWaiting,
       offered: this.offered(),
     };
+  }
+
+  /** A reply that ends out of sight leaves a mark on the activity bar. */
+  private flag(): void {
+    if (this.view?.visible === false)
+      this.view.badge = { value: 1, tooltip: vscode.l10n.t('A reply has ended') };
   }
 
   private offered(): string | undefined {

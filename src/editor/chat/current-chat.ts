@@ -10,6 +10,7 @@ import type { Leeway } from '../../core/leeway';
 import { Queue } from '../../core/queue';
 import { type Reading, readingOf } from '../../core/monitor/describe';
 import type { ImportedChat } from '../../core/transfer/import';
+import { workspaceId } from '../workspace';
 import { ChatHost, type OpenChat, type Workspace } from './chat-host';
 import { LeftChats } from './left-chats';
 import { SavedDraft } from './saved-draft';
@@ -61,6 +62,7 @@ export class CurrentChat {
   ) {
     this.composing = new SavedDraft(state, leeway.memory, {
       onChange: () => {
+        if (this.waiting?.text !== this.draft.text) this.waiting = undefined;
         this.changed.fire();
         this.refresh();
       },
@@ -87,7 +89,7 @@ export class CurrentChat {
 
   /** The draft goes when the reply under way is in. Changing its text calls that off. */
   get isDraftWaiting(): boolean {
-    return this.waiting?.text === this.draft.text;
+    return this.waiting !== undefined;
   }
 
   get draft(): Draft {
@@ -194,9 +196,11 @@ export class CurrentChat {
     if (result.kind === 'refused') this.report(result.notice);
     if (turn !== sending) return;
     this.sending = false;
-    const next = this.isDraftWaiting ? this.waiting : undefined;
+    const next = this.waiting;
     this.holdDraft();
-    if (next && result.kind === 'answered') await this.send(next.onAccepted);
+    // A switch of chats may be under way, and the draft was meant for this one.
+    await this.queue.idle;
+    if (next && result.kind === 'answered' && chat === this.chat) await this.send(next.onAccepted);
   }
 
   report(problem: Notice | undefined): void {
@@ -226,7 +230,8 @@ export class CurrentChat {
 
   /** A window with no chat of its own yet, as after a folder is added, takes the workspace's latest. */
   private async reopen(): Promise<void> {
-    const last = this.state.get<string>(LAST_CHAT_KEY) ?? (await this.leeway.chats.list())[0]?.id;
+    const latest = async () => workspaceId(this.state) && (await this.leeway.chats.list())[0]?.id;
+    const last = this.state.get<string>(LAST_CHAT_KEY) ?? (await latest());
     await (last === undefined ? this.state.update(LAST_CHAT_KEY, this.session.id) : this.open(last));
   }
 

@@ -25,28 +25,61 @@ async function isWithin(file: vscode.Uri, folder: vscode.Uri, kind: vscode.FileT
 export async function findFile(named: string, session: ChatSession): Promise<vscode.Uri | undefined> {
   const attached = await session.locate(named);
   if (attached) return vscode.Uri.file(attached);
-  return findInWorkspace(named, vscode.FileType.File);
+  return findInWorkspace(named);
 }
 
-/** The first of these paths that is a file, or that could be a new one in a folder of the workspace. */
-export async function findTarget(paths: string[], session: ChatSession): Promise<Target | undefined> {
+/**
+ * The first of these paths that is a file, or that could be a new one in the workspace. A name such as `Node.js`
+ * is often no file at all, so a new one needs an existing folder unless the reply says that it `creates` it.
+ */
+export async function findTarget(
+  paths: string[],
+  creates: boolean,
+  session: ChatSession,
+): Promise<Target | undefined> {
   for (const named of paths) {
     const uri = await findFile(named, session);
     if (uri) return { uri, isNew: false };
-    // Without a folder, a name such as `Node.js` is too often no file at all.
-    const { dir, base, ext } = path.posix.parse(named);
-    const folder = dir && ext ? await findInWorkspace(dir, vscode.FileType.Directory) : undefined;
-    if (folder && !base.includes('\\')) return { uri: vscode.Uri.joinPath(folder, base), isNew: true };
+    const fresh = path.posix.extname(named) ? await findPlaceFor(named, creates) : undefined;
+    if (fresh) return { uri: fresh, isNew: true };
   }
   return undefined;
 }
 
-async function findInWorkspace(named: string, kind: vscode.FileType): Promise<vscode.Uri | undefined> {
-  for (const { uri, name } of vscode.workspace.workspaceFolders ?? []) {
-    const candidates = path.isAbsolute(named) ? [vscode.Uri.file(named)] : [vscode.Uri.joinPath(uri, named)];
-    if (named.startsWith(`${name}/`)) candidates.push(vscode.Uri.joinPath(uri, named.slice(name.length)));
-    for (const candidate of candidates) if (await isWithin(candidate, uri, kind)) return candidate;
+/** Of the places that a path could mean, the one with the fewest folders still to make. */
+async function findPlaceFor(named: string, mayMakeFolders: boolean): Promise<vscode.Uri | undefined> {
+  if (named.includes('\\') || (!mayMakeFolders && !named.includes('/'))) return undefined;
+  let best: { uri: vscode.Uri; missing: number } | undefined;
+  for (const { uri, root } of candidatesFor(named)) {
+    let [above, missing] = [uri, -1];
+    for (; pathWithin(root.fsPath, above.fsPath) && !(await exists(above)); missing++)
+      above = vscode.Uri.joinPath(above, '..');
+    const isInside = above.path === root.path || (await isWithin(above, root, vscode.FileType.Directory));
+    const isAllowed = isInside && missing >= 0 && (missing === 0 || mayMakeFolders);
+    if (isAllowed && missing < (best?.missing ?? Infinity)) best = { uri, missing };
   }
+  return best?.uri;
+}
+
+function exists(uri: vscode.Uri): Thenable<boolean> {
+  return vscode.workspace.fs.stat(uri).then(
+    () => true,
+    () => false,
+  );
+}
+
+/** A path is absolute, or from a root, or begins with a root's name. */
+function candidatesFor(named: string): { uri: vscode.Uri; root: vscode.Uri }[] {
+  return (vscode.workspace.workspaceFolders ?? []).flatMap(({ uri: root, name }) => {
+    const uris = path.isAbsolute(named) ? [vscode.Uri.file(named)] : [vscode.Uri.joinPath(root, named)];
+    if (named.startsWith(`${name}/`)) uris.push(vscode.Uri.joinPath(root, named.slice(name.length)));
+    return uris.map((uri) => ({ uri, root }));
+  });
+}
+
+async function findInWorkspace(named: string): Promise<vscode.Uri | undefined> {
+  for (const { uri, root } of candidatesFor(named))
+    if (await isWithin(uri, root, vscode.FileType.File)) return uri;
   return undefined;
 }
 

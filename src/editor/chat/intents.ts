@@ -123,9 +123,9 @@ const handlers: Handlers = {
   copyCode: ({ code }) => vscode.env.clipboard.writeText(code),
   insertCode: ({ code }) => insertAtCursor(code),
   insertCommand: ({ command }) => insertInTerminal(command),
-  async applyCode({ code, isDiff, paths, quoted }, { current, review }) {
+  async applyCode({ paths, creates, ...block }, { current, review }) {
     current.report(undefined);
-    await review.propose({ code, isDiff, quoted }, await findTarget(paths, current.session));
+    await review.propose(block, await findTarget(paths, creates, current.session));
   },
   review: ({ accept }, { review }) => (accept ? review.accept() : review.discard()),
 

@@ -32,7 +32,7 @@ function sentAttachments(session: ChatSession): Attachment[] {
 export class SavedDraft {
   private draft: Draft = { text: '', attachments: [] };
   private readonly attachmentsKey: string;
-  private readonly copyKey: string;
+  private readonly copyKey: string | undefined;
   private readonly savingText = new SerialTask(() => this.saveText(), SAVE_DELAY_MS);
 
   constructor(
@@ -41,7 +41,8 @@ export class SavedDraft {
     private readonly listener: { onChange(): void; onError(error: unknown): void },
   ) {
     this.attachmentsKey = stateSchema.parse(state.get(STATE_KEY)).attachmentsKey;
-    this.copyKey = `last draft ${workspaceId(state)}`;
+    const workspace = workspaceId(state);
+    this.copyKey = workspace && `last draft ${workspace}`;
   }
 
   get value(): Draft {
@@ -50,7 +51,7 @@ export class SavedDraft {
 
   async load(): Promise<void> {
     const { text, attachmentsKey } = stateSchema.parse(
-      this.state.get(STATE_KEY) ?? (await this.memory.get(this.copyKey)),
+      this.state.get(STATE_KEY) ?? (this.copyKey && (await this.memory.get(this.copyKey))),
     );
     const attachments = z
       .array(attachmentSchema)
@@ -128,6 +129,6 @@ export class SavedDraft {
     const saved = { text: this.draft.text, attachmentsKey: this.attachmentsKey };
     void this.state.update(STATE_KEY, saved);
     // The state has it, so a disk that cannot take the copy is not worth an error at every key.
-    this.memory.set(this.copyKey, saved).catch(() => undefined);
+    if (this.copyKey) this.memory.set(this.copyKey, saved).catch(() => undefined);
   }
 }

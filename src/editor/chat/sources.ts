@@ -3,8 +3,11 @@ import path from 'node:path';
 import * as vscode from 'vscode';
 import type { Source } from '../../core/attachments/attachment';
 import { LeewayError } from '../../core/errors';
+import { isSecretName } from '../../files/names';
 import type { IntentOf } from '../../protocol/chat';
 import { gitChanges } from './git-changes';
+
+const LONGEST_LINE = 200;
 
 /** A file of the workspace goes by the path that it has when its whole root is attached. */
 function nameOf(uri: vscode.Uri): string {
@@ -77,6 +80,13 @@ export function activeName(): string | undefined {
   return selection ? nameOfSelection(editor.document, selection) : nameOf(editor.document.uri);
 }
 
+/** Problems are found in open files, whose text is at hand. Secret ones keep theirs. */
+function lineAt(uri: vscode.Uri, line: number): string {
+  const document = vscode.workspace.textDocuments.find((open) => open.uri.toString() === uri.toString());
+  if (!document || line >= document.lineCount || isSecretName(path.posix.basename(uri.path))) return '';
+  return `    ${document.lineAt(line).text.trim().slice(0, LONGEST_LINE)}\n`;
+}
+
 /** What the Problems panel lists, which leaves out hints. */
 function problems(): Source[] {
   const text = vscode.languages
@@ -86,7 +96,7 @@ function problems(): Source[] {
         .filter(({ severity }) => severity !== vscode.DiagnosticSeverity.Hint)
         .map(({ range: { start }, severity, message, source }) => {
           const place = `${vscode.workspace.asRelativePath(uri)}:${start.line + 1}:${start.character + 1}`;
-          return `${place} ${vscode.DiagnosticSeverity[severity]}${source ? ` (${source})` : ''}: ${message}\n`;
+          return `${place} ${vscode.DiagnosticSeverity[severity]}${source ? ` (${source})` : ''}: ${message}\n${lineAt(uri, start.line)}`;
         }),
     )
     .join('');

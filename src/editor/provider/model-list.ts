@@ -7,7 +7,7 @@ import { describeBudget } from '../../core/monitor/describe';
 import type { Logger } from '../../core/ports/system';
 import type { Accounts } from '../accounts';
 import type { Lazy } from '../lazy';
-import { Remembered } from '../remembered';
+import { type Kept, Remembered } from '../remembered';
 import { onDidChangeSettings } from '../settings';
 
 /** For a model whose output limit is unknown. Leeway only reports it, and sets no limit by it. */
@@ -45,7 +45,7 @@ export class ModelList implements vscode.Disposable {
   async list(): Promise<Offered[]> {
     if (!(await this.accounts.connect())) return [];
     const remembered = this.core.started ? undefined : await this.remembered.get();
-    const { value, expiresAt } = remembered ?? (await this.ask());
+    const { value, expiresAt } = remembered ?? (await this.remembered.set(() => this.ask()));
     clearTimeout(this.expiry);
     if (expiresAt !== undefined) {
       this.expiry = setTimeout(() => this.refresh(), Math.max(0, expiresAt - Date.now()) + 1000);
@@ -70,14 +70,13 @@ export class ModelList implements vscode.Disposable {
     for (const subscription of this.subscriptions) subscription.dispose();
   }
 
-  private async ask(): Promise<{ value: Offered[]; expiresAt?: number }> {
+  private async ask(): Promise<Kept<Offered[]>> {
     const leeway = await this.core.get();
     const models = await leeway.models();
     const budgets = await Promise.all(models.map(({ id }) => leeway.budget(id)));
     const value = models.map((model, index) => offer(model, budgets[index]!));
     const expiries = budgets.flatMap(({ expiresAt }) => expiresAt ?? []);
     const expiresAt = expiries.length > 0 ? Math.min(...expiries) : undefined;
-    await this.remembered.set(value, expiresAt);
     return { value, expiresAt };
   }
 }

@@ -60,7 +60,7 @@ function follow(current: CurrentChat, item: MeterItem, last: Remembered<MeterVie
     item.show(view);
     // A figure from the middle of a send, or for a fallback model, would be wrong by the next start-up.
     const isSettled = session.activity.kind === 'idle' && meter?.model === readSettings().model;
-    void last.set(view, isSettled ? meter.budget.expiresAt : 0);
+    void last.set(() => ({ value: view, expiresAt: isSettled ? meter.budget.expiresAt : 0 }));
   };
   return vscode.Disposable.from(
     current.onDidMeasure(update),

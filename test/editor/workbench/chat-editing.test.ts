@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { existsSync } from 'node:fs';
-import { mkdir, readFile, writeFile } from 'node:fs/promises';
+import { mkdir, readFile, rm, symlink, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import { eventually } from '../eventually';
 import { withChat } from './chat-driver';
@@ -53,6 +53,30 @@ describe('working on code from the chat panel', function () {
     await chat.button('Accept').click();
     await eventually(async () => assert.equal(await readFile(inShop('src/tax.py'), 'utf8'), 'RATE = 2\n'));
     await page.locator('.tab.active', { hasText: /tax\.py$/ }).waitFor();
+
+    await symlink(chat.root, inShop('up'));
+    await propose(`Create \`up/far/out.py\`:\n\n${fenced('python', 'RATE = 3')}`);
+    await chat.see('Make this change to src/tax.py?');
+    await chat.button('Discard').click();
+    await rm(inShop('up'));
+    await propose(`Create \`shop/tests/unit/test_tax.py\`:\n\n${fenced('python', 'check()')}`);
+    await chat.button('Accept').click();
+    await eventually(async () =>
+      assert.equal(await readFile(inShop('tests/unit/test_tax.py'), 'utf8'), 'check()\n'),
+    );
+  });
+
+  it('applies a block that was cut only once the next reply has finished it', async () => {
+    server.set({
+      reply: () => ({ text: 'Add `src/cut.py`:\n\n```py\ndef cut():\n', finishReason: 'MAX_TOKENS' }),
+    });
+    await chat.ask('Write\n```py\ndef  cut\n```\nplease');
+    assert.ok(await chat.button('Apply in Editor').isDisabled());
+    server.set({ reply: () => '    return 1\n```\n\nIt is **done**.' });
+    await chat.requestOf(() => chat.button('Continue').click());
+    assert.equal(await chat.replies().last().locator('pre').innerText(), 'def cut():\n    return 1');
+    assert.ok(await chat.button('Apply in Editor').last().isEnabled());
+    await workbench.screenshot('chat-continued');
   });
 
   it('attaches a path that is typed out or pasted, and reads it in files.encoding', async () => {

@@ -303,6 +303,32 @@ describe('an attachment that does not fit', () => {
     assert.deepEqual([read.length, new Set(read).size], [300, 300]);
   });
 
+  it('goes on after a stop with only the files that are unread or have changed', async () => {
+    const rig = await startRig({ server: { window: 50_000 } });
+    const root = big();
+    const question = draft('List every feature', attach(rig.chat, root, { mode: 'everything' }));
+    rig.server.set({
+      reply: ({ text }) => (
+        rig.server.requests.length === 5 && rig.chat.stop(),
+        text.match(/feature\d+/g).join('\n')
+      ),
+    });
+    assert.equal((await rig.chat.send(question)).kind, 'stopped');
+    assert.match(noticesOf(rig.chat), /parts read so far \(4\) are kept/);
+    const features = (requests) =>
+      requests.flatMap(({ text }) => text.match(/(?<=function )feature\d+/g) ?? []);
+    const first = features(rig.server.requests.slice(0, 4));
+
+    writeFileSync(join(root, 'src/module0.ts'), 'export function feature1000() {}\n');
+    assert.equal((await rig.chat.retry()).kind, 'answered');
+    const second = features(rig.server.requests.slice(5));
+    assert.ok(first.includes('feature0') && second.includes('feature1000'));
+    assert.equal(new Set([...first, ...second]).size, 301);
+    assert.ok(first.length + second.length <= 302);
+    assert.equal(new Set(rig.last().text.match(/feature\d+/g)).size, 301);
+    assert.match(noticesOf(rig.chat), /may be about an earlier version/);
+  });
+
   it('merges findings that are too long, and names a part that was refused', async () => {
     const rig = await startRig({ server: { window: 20_000 } });
     rig.server.set({

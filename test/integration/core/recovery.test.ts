@@ -149,6 +149,16 @@ describe('recovery from quotas', () => {
     );
   });
 
+  it('forgets a daily quota once the server answers beyond it', async () => {
+    const rig = await startRig({ settings: { fallbackModels: [] }, server: { requestsPerDay: 1 } });
+    await ask(rig.chat, 'One');
+    assert.equal((await rig.chat.send(draft('Two'))).kind, 'failed');
+    assert.equal((await rig.leeway.quotas()).length, 1);
+    rig.server.set({ requestsPerDay: undefined });
+    assert.equal((await rig.chat.retry()).kind, 'answered');
+    assert.deepEqual(await rig.leeway.quotas(), []);
+  });
+
   it('waits as long as the server says, with a countdown that Stop ends', async () => {
     const rig = await startRig();
     const limited = () =>

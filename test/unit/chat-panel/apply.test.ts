@@ -247,6 +247,21 @@ describe('applying a block that abbreviates', () => {
     );
   });
 
+  it('goes by the names that the reply gives, and refuses indented code that has no place', () => {
+    const file =
+      'class A:\n    def f(self):\n        x = 1\n\n    def g(self):\n        pass\n\nclass B:\n    def f(self):\n        x = 1\n';
+    const at = (names, code) => reviseText(file, { code, isDiff: false, names }).text;
+    const method = '\n    def h(self):\n        pass\n';
+    assert.equal(at(['B', 'f'], 'x = 2'), file.replace(/1\n$/, '2\n'));
+    assert.equal(at(['A', 'f'], 'def h(self):\n    pass'), file.replace('1\n', `1\n${method}`));
+    assert.equal(at(['A'], 'def h(self):\n    pass'), file.replace('pass\n', `pass\n${method}`));
+    assert.throws(() => at([], '    call(other)'), /cannot tell where/);
+    assert.equal(
+      reviseText(ABC, { code: fn('z', '0'), isDiff: false, names: ['a'] }).text,
+      ABC.replace('function b', `${fn('z', '0')}\n\nfunction b`),
+    );
+  });
+
   it('refuses to put a gap in place of a selection', () => {
     assert.throws(() => applied(ABC, fn('z', '// ...'), selecting(ABC, fn('a', '1'))), /Ask for it in full/);
   });
@@ -364,6 +379,13 @@ describe('applying a diff', () => {
     const diff =
       '--- a/x.js\n+++ b/x.js\n@@ -70,2 +70,2 @@\n function a() {\n-  1\n+  8\n@@\n-  3\n+  9\n+  10\n }';
     assert.equal(patched(ABC, diff), ABC.replace('3', '9\n  10').replace('  1\n', '  8\n'));
+  });
+
+  it('indents what it adds as the file has what it removes', () => {
+    assert.equal(
+      patched('a\n      x = 1\n', '- x = 1\n+ if y:\n+   x = 2'),
+      'a\n      if y:\n        x = 2\n',
+    );
   });
 
   it('chooses between equal places by the line number', () => {

@@ -67,7 +67,7 @@ describe('the library', () => {
     const version = { attachment: project, scan: await library.scan(project, {}) };
     let text = '';
     for (let slice = { next: 0, end: 1, excerpts: [] as { text: string }[] }; slice.next < slice.end;) {
-      slice = await library.slice([version], slice.next, 400, 0);
+      slice = await library.slice([version], slice.next, 400, 0, []);
       text += slice.excerpts.map((excerpt) => excerpt.text).join('');
     }
     assert.deepEqual(text.match(/entry number \d+;/g), lines);
@@ -76,7 +76,7 @@ describe('the library', () => {
   it('refuses to slice a version that it no longer has', async () => {
     const version = { attachment: project, scan: await library.scan(project, {}) };
     await write('test/index.ts', 'changed();\n');
-    await assert.rejects(library.slice([version], 0, 400, 0), /project has changed since it was counted/);
+    await assert.rejects(library.slice([version], 0, 400, 0, []), /project has changed since it was counted/);
   });
 
   it('finds a file by its shown path, its absolute path or an unambiguous end', async () => {

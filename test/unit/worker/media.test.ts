@@ -91,8 +91,8 @@ describe('images and PDFs', () => {
         scan: await library.scan(attachment, {}),
       })),
     );
-    const first = await library.slice(all, 0, 2000, 1000);
-    const second = await library.slice(all, first.next, 2000, 1000);
+    const first = await library.slice(all, 0, 2000, 1000, []);
+    const second = await library.slice(all, first.next, 2000, 1000, []);
     const paths = (items) => items.map(({ path }) => path);
     assert.deepEqual([first.excerpts, first.unread, second.excerpts].map(paths), [
       ['project/a', 'a.png'],

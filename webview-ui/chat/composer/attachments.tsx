@@ -58,11 +58,10 @@ export function Offered({ name }: { name: string }) {
     <button
       class="icon-button offered"
       title={l10n.t('Attach {0}', name)}
-      aria-label={l10n.t('Attach {0}', shortName(name))}
       onClick={() => post({ kind: 'mention', what: 'editor' })}
     >
       <Icon name="add" />
-      <span class="clipped">{shortName(name)}</span>
+      <span class="clipped">{l10n.t('Attach {0}', shortName(name))}</span>
     </button>
   );
 }

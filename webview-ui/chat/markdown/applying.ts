@@ -35,15 +35,15 @@ export function applyIntent(code: string, info: string, earlier: Token[]): Inten
   const named = isDiff(info) ? (/^\+\+\+ (?:b\/)?(.*)/m.exec(code)?.[1] ?? '') : comment;
   const leadUp = replaces && third?.type === 'inline' ? `${third.content} ${prose}` : prose;
   const paths = [...pathsIn(info.replace(':', ' ')), ...pathsIn(named), ...pathsIn(leadUp).reverse()];
+  const names = Array.from(leadUp.matchAll(/`([\w$.]+)(?:\(\))?`/g), ([, name = '']) =>
+    name.split('.'),
+  ).flat();
+  const place = { paths, names, creates: /\b(create|new file)\b/i.test(prose) };
   const [, before, after] = isDiff(info) ? [] : (BEFORE_AND_AFTER.exec(code) ?? []);
-  if (before && after)
-    return {
-      kind: 'applyCode',
-      code: after,
-      isDiff: false,
-      paths,
-      quoted: { code: before.trimEnd(), isReplaced: true },
-    };
+  if (before && after) {
+    const quoted = { code: before.trimEnd(), isReplaced: true };
+    return { kind: 'applyCode', code: after, isDiff: false, ...place, quoted };
+  }
   // A first line that only names the file is not part of it.
   const isLabel =
     !isDiff(info) && pathsIn(comment)[0] === comment.replace(/^\s*(file(name|path)?:)?/i, '').trim();
@@ -51,7 +51,7 @@ export function applyIntent(code: string, info: string, earlier: Token[]): Inten
     kind: 'applyCode',
     code: isLabel ? code.replace(/^\s*.*\n/, '') : code,
     isDiff: isDiff(info),
-    paths,
+    ...place,
     ...(quote !== undefined && { quoted: { code: quote, isReplaced: replaces } }),
   };
 }

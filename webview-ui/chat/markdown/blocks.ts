@@ -43,3 +43,15 @@ export function parseBlocks(text: string, earlier?: Parsed): Parsed {
   if (!earlier || !reopened) return { text, blocks: blocksFrom(text, 0) };
   return { text, blocks: [...earlier.blocks.slice(0, -2), ...blocksFrom(text, reopened.offset)] };
 }
+
+/** Whether a fence's closing line is missing, since the text ends inside it. */
+export function isUnclosed({ type, map, content }: Token): boolean {
+  const codeLines = content === '' ? 0 : content.replace(/\n$/, '').split('\n').length;
+  return type === 'fence' && map !== null && map[1] - map[0] < codeLines + 2;
+}
+
+/** The block of code that a text ends inside, from its opening fence on. */
+export function openFenceOf(text: string): string | undefined {
+  const last = parseBlocks(text).blocks.at(-1);
+  return last?.tokens.some(isUnclosed) ? text.slice(last.offset) : undefined;
+}

@@ -33,13 +33,15 @@ interface CodeBlockProps {
   info: string;
   earlier: () => Token[];
   streaming: boolean;
+  /** The reply ends inside it, so applying it would delete the rest of what it rewrites. */
+  isCut: boolean;
 }
 
-export function CodeBlock({ code, info, earlier, streaming }: CodeBlockProps) {
+export function CodeBlock({ code, info, earlier, streaming, isCut }: CodeBlockProps) {
   const language = languageOf(info);
   const limit = HIGHLIGHTED_CHARACTERS[streaming ? 'streaming' : 'settled'];
   const html = useMemo(() => highlight(code, language, limit), [code, language, limit]);
-  const command = commandOf(code, info);
+  const command = isCut ? undefined : commandOf(code, info);
   return (
     <div class="code-block">
       <div class="code-header">
@@ -54,6 +56,7 @@ export function CodeBlock({ code, info, earlier, streaming }: CodeBlockProps) {
           <IconButton
             icon="git-pull-request-go-to-changes"
             label={l10n.t('Apply in Editor')}
+            disabled={isCut}
             onClick={() => post(applyIntent(code, info, earlier()))}
           />
           {command && (

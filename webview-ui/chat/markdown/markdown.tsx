@@ -4,7 +4,7 @@ import { type ComponentChild, type ComponentChildren, h } from 'preact';
 import { useMemo, useRef } from 'preact/hooks';
 import { Icon } from '../../shared/icon';
 import { blocksOf } from './applying';
-import { type Block, parseBlocks, type Parsed } from './blocks';
+import { type Block, isUnclosed, parseBlocks, type Parsed } from './blocks';
 import { CodeBlock } from './code-block';
 import { FileLink, Linked } from './file-link';
 import { Formula } from './formula';
@@ -64,6 +64,7 @@ function leaf(token: Token, setting: Setting, inLink: boolean): ComponentChild {
           info={token.info}
           earlier={() => setting.before(token)}
           streaming={setting.streaming}
+          isCut={isUnclosed(token)}
         />
       ));
     case 'code_inline': {

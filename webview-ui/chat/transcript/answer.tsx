@@ -8,6 +8,7 @@ import { Fold } from '../fold';
 import { post } from '../host';
 import { Markdown } from '../markdown/markdown';
 import { describeCost, describeTokens } from '../wording';
+import { continued } from './continuing';
 import { Coverage } from './coverage';
 import { Badge, MessageActions, type MessageProps, Omitted, Standing } from './message-parts';
 
@@ -55,11 +56,11 @@ function Receipt({ item: { model, usage, used, tokens, costUsd } }: { item: Answ
   );
 }
 
-export function Answer({ item, busy }: MessageProps<AnswerItem>) {
+export function Answer({ item, busy, openFence }: MessageProps<AnswerItem> & { openFence?: string }) {
   const { id, finish = 'complete', coverage } = item;
   return (
     <article class={`message answer ${item.mark}`} aria-label={l10n.t('Reply')}>
-      <Body text={item.text} thinking={item.thinking} />
+      <Body text={continued(openFence, item.text)} thinking={item.thinking} />
       <Omitted item={item} />
       {finish !== 'complete' && (
         <p class="unfinished">
@@ -93,10 +94,10 @@ export function Step({ item }: Pick<MessageProps<AnswerItem>, 'item'>) {
   );
 }
 
-export function StreamingAnswer({ streamed }: { streamed: Streamed }) {
+export function StreamingAnswer({ streamed, openFence }: { streamed: Streamed; openFence?: string }) {
   return (
     <article class="message answer streaming" aria-label={l10n.t('Answering')}>
-      <Body {...streamed} streaming />
+      <Body text={continued(openFence, streamed.text)} thinking={streamed.thinking} streaming />
     </article>
   );
 }

@@ -7,6 +7,9 @@ import { post, useUpdate } from '../host';
 import { shortName } from '../wording';
 import { MessageActions, type MessageProps, Omitted, Standing, TextEditor } from './message-parts';
 
+/** A question is shown as it was typed, but for code between fences, which needs its alignment. */
+const FENCED = /^```.*\n([^]*?)\n```$\n?/m;
+
 const MARK_ICONS = { none: 'attach', pinned: 'pinned', leftOut: 'eye-closed' };
 
 function Versions({ item: { versions }, busy }: MessageProps<QuestionItem>) {
@@ -63,7 +66,9 @@ export function Question({ item, busy }: MessageProps<QuestionItem>) {
     <article class={`message question ${item.mark}`} aria-label={l10n.t('You')}>
       <div class="bubble">
         <div class="said" dir="auto" tabIndex={item.text.length > 300 ? 0 : undefined}>
-          {item.text}
+          {item.text
+            .split(FENCED)
+            .map((piece, index) => (index % 2 ? <code key={index}>{piece}</code> : piece))}
         </div>
         <Omitted item={item} />
       </div>

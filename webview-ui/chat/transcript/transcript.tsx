@@ -8,6 +8,7 @@ import { ActionButtons, NoticeView } from '../notice';
 import type { Conversation, State } from '../state';
 import { Answer, Step, StreamingAnswer } from './answer';
 import { Checkpoint } from './checkpoint';
+import { openFences } from './continuing';
 import { Question } from './question';
 import { pastFailures, type Remedy, unfinishedTurn } from './remedies';
 import { useScrolling } from './scrolling';
@@ -18,14 +19,15 @@ interface ItemProps {
   remedies?: Remedy[];
   /** A reply that only led to tool calls, or a failure that the chat has moved on from. */
   superseded: boolean;
+  openFence?: string;
 }
 
-function drawItem({ item, busy, remedies, superseded }: ItemProps) {
+function drawItem({ item, busy, remedies, superseded, openFence }: ItemProps) {
   switch (item.kind) {
     case 'question':
       return <Question item={item} busy={busy} />;
     case 'answer':
-      return superseded ? <Step item={item} /> : <Answer item={item} busy={busy} />;
+      return superseded ? <Step item={item} /> : <Answer item={item} busy={busy} openFence={openFence} />;
     case 'notice':
       return <NoticeView notice={item.notice} remedies={remedies} past={superseded} />;
     case 'checkpoint':
@@ -44,14 +46,14 @@ function drawItem({ item, busy, remedies, superseded }: ItemProps) {
 
 /** Returning the same element makes Preact pass over it, so streaming redraws no finished item. */
 function Item(props: ItemProps) {
-  const { item, busy, remedies, superseded } = props;
+  const { item, busy, remedies, superseded, openFence } = props;
   return useMemo(
     () => (
       <div class="item" data-item={item.id} tabIndex={-1}>
         {drawItem(props)}
       </div>
     ),
-    [item, busy, remedies, superseded],
+    [item, busy, remedies, superseded, openFence],
   );
 }
 
@@ -69,6 +71,7 @@ export function Transcript({ conversation, busy, reveal }: TranscriptProps) {
     [items, busy, later],
   );
   const past = useMemo(() => pastFailures(items), [items]);
+  const fences = useMemo(() => openFences(items), [items]);
   return (
     <div class="transcript">
       <div
@@ -79,8 +82,10 @@ export function Transcript({ conversation, busy, reveal }: TranscriptProps) {
         aria-busy={busy}
         tabIndex={0}
         onScroll={onScroll}
-        // A list that is unfolded must open below its heading, and not push it out of sight.
-        onClick={({ target }) => target instanceof Element && target.closest('details:not([open])') && hold()}
+        // A list that is unfolded must open below its heading, and another version open in its place.
+        onClick={({ target }) =>
+          target instanceof Element && target.closest('details:not([open]), .versions') && hold()
+        }
       >
         <div class="items">
           {earlier > 0 && (
@@ -94,6 +99,7 @@ export function Transcript({ conversation, busy, reveal }: TranscriptProps) {
               item={item}
               busy={busy}
               superseded={past.has(item.id) || items[index + 1]?.id === `${item.id}:tools`}
+              openFence={fences.byReply.get(item.id)}
               remedies={unfinished?.notice === item.id ? unfinished.remedies : undefined}
             />
           ))}
@@ -102,7 +108,7 @@ export function Transcript({ conversation, busy, reveal }: TranscriptProps) {
               {l10n.t('Show later messages ({0})', formatCount(later))}
             </button>
           )}
-          {later === 0 && streamed && <StreamingAnswer streamed={streamed} />}
+          {later === 0 && streamed && <StreamingAnswer streamed={streamed} openFence={fences.next} />}
           {unfinished && !unfinished.notice && (
             <ActionButtons actions={unfinished.remedies.map((kind) => ({ kind }))} urgent={false} />
           )}

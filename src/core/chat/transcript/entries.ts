@@ -138,6 +138,8 @@ const digestSchema = stamped.extend({
   end: z.number().optional(),
   /** The files that this piece read. */
   files: z.array(z.string()).optional(),
+  /** Those that it read to their end, which a reading that goes on after a change need not read again. */
+  finished: z.array(z.object({ path: z.string(), hash: z.string(), tokens: z.number() })).optional(),
   /** What this piece could not read, with the reasons. */
   unread: z.array(z.string()).optional(),
 });

@@ -6,13 +6,13 @@ import type { Activity } from '../../chat/items';
 import type { Digest, Used } from '../../chat/transcript/entries';
 import type { Transcript } from '../../chat/transcript/transcript';
 import { formatCount } from '../../format';
-import { hashOf } from '../../hash';
 import type { Slice } from '../../ports/library';
 import type { CallResult, Fitted } from '../../recovery/call';
 import type { Services } from '../../services';
-import { sum, tokensOf } from '../../sum';
+import { tokensOf } from '../../sum';
 import { largestPart, partsNeeded, Runner, tooSmall, type Errand, type Overseer } from './errand';
 import { Merger, type Unfinished } from './findings';
+import { finishedIn, Progress } from './progress';
 import { joined } from '../pack';
 import type { Counted } from '../subject';
 
@@ -46,32 +46,27 @@ function spanOf(excerpts: Excerpt[]): string {
 
 /** Puts every line of the attachments before the model, a part at a time. A finished part is stored and never read again. */
 export class CompleteReading {
-  private readonly key: string;
+  private readonly progress: Progress;
   private readonly runner: Runner;
-  /** The parts that are known to be finished, in order. */
-  private readonly done: Digest[] = [];
 
   constructor(
     private readonly errand: Errand,
     private readonly transcript: Transcript,
     services: Services,
   ) {
-    const contents = errand.attachments.flatMap(({ attachment, scan }) => [attachment.id, scan.hash]);
-    this.key = `part:${hashOf(errand.id, ...contents)}`;
+    this.progress = new Progress(errand, transcript);
     this.runner = new Runner(errand, services);
-    this.catchUp();
   }
 
   /** The tokens that are still to be read. */
   get remaining(): number {
-    const end = this.done.at(-1)?.end;
-    const share = end ? this.position / end : 0;
-    return Math.ceil(this.total * (1 - share));
+    return this.progress.remaining;
   }
 
   /** The request for the next part. */
   async fit(limits: Limits): Promise<PartRequest> {
-    const { runner, position } = this;
+    const { runner } = this;
+    const { position, total, finished } = this.progress;
     const frame = await runner.frameOf(READ_PROMPT, limits);
     const versions = this.errand.attachments.map(({ attachment, scan: { hash } }) => ({
       attachment,
@@ -80,72 +75,59 @@ export class CompleteReading {
     const slice = await runner.library.slice(
       versions,
       position,
-      largestPart(this.total, frame.room),
+      largestPart(total, frame.room),
       limits.mediaBytes,
+      finished,
     );
     if (slice.next === position && position < slice.end) throw tooSmall(limits);
     return { ...frame.around(partsOf(slice.excerpts), tokensOf(slice.excerpts)), slice };
   }
 
   async run(overseer: Overseer): Promise<Findings | Unfinished> {
-    const { runner, done } = this;
+    const { runner, progress } = this;
     const question = (await runner.counted(this.errand.question)).tokens;
-    while (!this.isComplete) {
+    while (!progress.isComplete) {
+      const done = progress.parts.length;
       const total =
-        done.length + partsNeeded(this.remaining, question, await runner.limits(), this.total).parts;
-      const label = l10n.t('Reading part {0} of {1}', formatCount(done.length + 1), formatCount(total));
-      const progress = { done: done.length, total };
-      const start = () => overseer.witness.show({ kind: 'working', label, progress });
+        done + partsNeeded(progress.remaining, question, await runner.limits(), progress.total).parts;
+      const label = l10n.t('Reading part {0} of {1}', formatCount(done + 1), formatCount(total));
+      const start = () => overseer.witness.show({ kind: 'working', label, progress: { done, total } });
       // Under a quota, nearly all of the time is spent waiting.
       const show = (activity: Activity) =>
         overseer.witness.show(
           activity.kind === 'waiting'
-            ? { ...activity, label: `${label}. ${activity.label}`, progress }
+            ? { ...activity, label: `${label}. ${activity.label}`, progress: { done, total } }
             : activity,
         );
       start();
       const watched = { ...overseer, witness: { ...overseer.witness, show } };
       const result = await runner.ask(watched, { fit: (limits) => this.fit(limits), onStart: start });
-      if (result.kind === 'stopped') return result;
+      if (result.kind === 'stopped') return this.paused(result, overseer);
       // One part that the model refuses must not keep the rest from being read.
-      if (result.kind === 'failed' && result.failure.kind !== 'blocked') return this.paused(result);
+      if (result.kind === 'failed' && result.failure.kind !== 'blocked') return this.paused(result, overseer);
       await this.store(result);
     }
 
-    const found = done.filter(({ text }) => text.trim() !== '' && text.trim() !== NOTHING);
+    const { parts, earlier } = progress;
+    const found = parts.filter(({ text }) => text.trim() !== '' && text.trim() !== NOTHING);
     const merged = await new Merger(runner, this.transcript, overseer).merge(found);
-    if ('kind' in merged) return this.paused(merged);
-    const unread = done.flatMap((digest) => digest.unread ?? []);
+    if ('kind' in merged) return this.paused(merged, overseer);
+    const unread = parts.flatMap((digest) => digest.unread ?? []);
+    if (earlier.length > 0)
+      unread.push(
+        l10n.t(
+          'Files changed while the reading was paused. Those were read again, so some findings may be about an earlier version.',
+        ),
+      );
     if (runner.cutQuestion)
       unread.push(l10n.t('Each part was read with only the start and end of the question.'));
     return {
       ...(await runner.counted(merged.text || NOTHING)),
-      digests: done,
+      digests: parts,
       unread,
       costUsd: runner.costUsd,
       used: runner.used,
     };
-  }
-
-  private get total(): number {
-    return sum(this.errand.attachments, ({ scan }) => scan.wholeTokens);
-  }
-
-  private get position(): number {
-    return this.done.at(-1)?.next ?? 0;
-  }
-
-  private get isComplete(): boolean {
-    return this.position >= (this.done.at(-1)?.end ?? Infinity);
-  }
-
-  private catchUp(): void {
-    while (!this.isComplete) {
-      const digest = this.transcript.digest(`${this.key}:${this.position}`);
-      // An imported digest may lead nowhere, and is then read again.
-      if (!digest || (digest.next ?? 0) < this.position + Math.min(1, digest.end ?? 1)) return;
-      this.done.push(digest);
-    }
   }
 
   private async store(result: Exclude<CallResult<PartRequest>, { kind: 'stopped' }>): Promise<void> {
@@ -156,19 +138,24 @@ export class CompleteReading {
       unread.push(`${spanOf(excerpts)}: ${l10n.t('its findings met the output limit and are incomplete')}`);
     const found = await this.runner.counted(result.kind === 'replied' ? textOf(result.reply.parts) : '');
     const files = result.kind === 'replied' ? [...new Set(excerpts.map(({ path }) => path))] : [];
-    const key = `${this.key}:${this.position}`;
-    await this.transcript.append([{ kind: 'digest', key, ...found, next, end, files, unread }]);
-    this.catchUp();
+    const finished = result.kind === 'replied' ? finishedIn(result.fitted.slice) : [];
+    const { key } = this.progress;
+    await this.transcript.append([{ kind: 'digest', key, ...found, next, end, files, finished, unread }]);
+    this.progress.catchUp();
   }
 
-  private paused(result: Unfinished): Unfinished {
-    if (result.kind === 'stopped') return result;
-    const { notice } = result;
-    if (this.done.length === 0) return { kind: 'failed', notice };
+  private async paused(result: Unfinished, { witness }: Overseer): Promise<Unfinished> {
+    const { length } = this.progress.parts;
+    if (length === 0) return result.kind === 'stopped' ? result : { kind: 'failed', notice: result.notice };
     const kept = l10n.t(
       'The parts read so far ({0}) are kept: asking again goes on from there.',
-      formatCount(this.done.length),
+      formatCount(length),
     );
+    if (result.kind === 'stopped') {
+      await witness.tell({ level: 'info', text: kept, actions: [{ kind: 'retry' }] });
+      return result;
+    }
+    const { notice } = result;
     const detail = `${notice.detail ?? ''} ${kept}`.trim();
     const others = (notice.actions ?? []).filter(({ kind }) => kind !== 'retry');
     return { kind: 'failed', notice: { ...notice, detail, actions: [{ kind: 'retry' }, ...others] } };

@@ -110,35 +110,33 @@ export class CodeReview implements vscode.Disposable {
     this.onChange();
   }
 
+  /** A proposal that cannot be accepted stays open, since the user may have edited it. */
   async accept(): Promise<void> {
     if (!this.proposal) return;
     const { file, original, uri } = this.proposal;
     const name = path.posix.basename(file.path);
     const change = new vscode.WorkspaceEdit();
     let toSave: vscode.TextDocument | undefined;
-    try {
-      const result = (await vscode.workspace.openTextDocument(uri)).getText();
-      if (original === undefined) change.createFile(file, { contents: Buffer.from(result) });
-      else {
-        const editor = await vscode.window.showTextDocument(file, { preview: false });
-        const { document } = editor;
-        if (document.getText() !== original)
-          throw new LeewayError(
-            vscode.l10n.t('{0} has changed since this was proposed. Apply it again.', name),
-          );
-        const edit = editTo(result, document);
-        change.set(file, [edit]);
-        editor.revealRange(edit.range, vscode.TextEditorRevealType.InCenterIfOutsideViewport);
-        // Tests and Git see only what is saved. The user's own unsaved work is theirs to save, though.
-        if (!document.isDirty && !document.isUntitled) toSave = document;
-      }
-      if (!(await vscode.workspace.applyEdit(change)))
-        throw new LeewayError(vscode.l10n.t('{0} could not be changed.', name));
-      await toSave?.save();
-      if (original === undefined) await vscode.window.showTextDocument(file, { preview: false });
-    } finally {
-      await this.discard();
+    const result = (await vscode.workspace.openTextDocument(uri)).getText();
+    if (original === undefined) change.createFile(file, { contents: Buffer.from(result) });
+    else {
+      const editor = await vscode.window.showTextDocument(file, { preview: false });
+      const { document } = editor;
+      if (document.getText() !== original)
+        throw new LeewayError(
+          vscode.l10n.t('{0} has changed since this was proposed. Apply it again.', name),
+        );
+      const edit = editTo(result, document);
+      change.set(file, [edit]);
+      editor.revealRange(edit.range, vscode.TextEditorRevealType.InCenterIfOutsideViewport);
+      // Tests and Git see only what is saved. The user's own unsaved work is theirs to save, though.
+      if (!document.isDirty && !document.isUntitled) toSave = document;
     }
+    if (!(await vscode.workspace.applyEdit(change)))
+      throw new LeewayError(vscode.l10n.t('{0} could not be changed.', name));
+    await toSave?.save();
+    if (original === undefined) await vscode.window.showTextDocument(file, { preview: false });
+    await this.discard();
   }
 
   async discard(): Promise<void> {

@@ -1,5 +1,6 @@
 import * as l10n from '@vscode/l10n';
 import { LeewayError } from '../../../core/errors';
+import { indentOf, reindent } from './statements';
 
 interface Hunk {
   /** Counted from 0. A model's line numbers are often wrong, so this only decides between equal places. */
@@ -37,9 +38,14 @@ export function applyPatch(file: string[], diff: string[], cursor: number): stri
     const start = findLines(result, sought, near);
     if (start === undefined)
       throw new LeewayError(l10n.t('This diff does not match the file, so it cannot be applied.'));
+    // A diff is often indented otherwise than the file, and what it adds must follow the file.
+    const found = lines.filter((line) => !line.startsWith('+'));
+    const removed = found.findIndex((line) => /^-\s*\S/.test(line));
+    const sample = removed < 0 ? sought.findIndex((line) => line.trim()) : removed;
+    const [from, to] = [indentOf(sought[sample] ?? ''), indentOf(sample < 0 ? '' : result[start + sample]!)];
     const old = result.slice(start, start + sought.length).reverse();
     const changed = lines.flatMap((line) => {
-      if (line.startsWith('+')) return line.slice(1);
+      if (line.startsWith('+')) return reindent([line.slice(1)], from, to);
       const kept = old.pop() ?? [];
       return line.startsWith('-') ? [] : kept;
     });

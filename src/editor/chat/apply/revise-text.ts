@@ -1,14 +1,17 @@
 import * as l10n from '@vscode/l10n';
 import { LeewayError } from '../../../core/errors';
+import { findNamed, withDefinitionAt } from './landmarks';
 import { applyPatch, findLines } from './patch';
 import { place } from './place';
-import { indentOf, isDefinition, isGap, isImport, reindent } from './statements';
+import { indentOf, isDefinition, isGap, isImport, nameOf, reindent } from './statements';
 
 export interface CodeBlock {
   code: string;
   isDiff: boolean;
   /** The block before it in the reply, and whether the words between them say that this one replaces it. */
   quoted?: { code: string; isReplaced: boolean };
+  /** The names that the words before it give as code, such as a class and its method. */
+  names?: string[];
 }
 
 /** Offsets in the text, which are equal for a cursor. */
@@ -24,28 +27,45 @@ export interface Revision {
 }
 
 /** A file's text with a block from a reply applied. Lines end in `\n` throughout. */
-export function reviseText(text: string, { code, isDiff, quoted }: CodeBlock, selected?: Selected): Revision {
+export function reviseText(
+  text: string,
+  { code, isDiff, quoted, names = [] }: CodeBlock,
+  selected?: Selected,
+): Revision {
   const { start, end } = selected ?? { start: text.length, end: text.length };
   const lines = text.split('\n');
   const given = code.split(/\r?\n/);
   const cursor = selected ? text.slice(0, start).split('\n').length - 1 : 0;
-  if (isDiff) return { text: applyPatch(lines, given, cursor).join('\n') };
+  const named = findNamed(lines, names);
+  if (isDiff) return { text: applyPatch(lines, given, named ?? cursor).join('\n') };
 
   const block = withTabsOf(text, given).flatMap(unfolded);
   const abbreviates = block.some(isGap);
   const old = quoted?.code.trim() ? quoted.code.split(/\r?\n/) : undefined;
-  const oldAt = old && findLines(lines, old, cursor);
+  const oldAt = old && findLines(lines, old, named ?? cursor);
   if (old && oldAt !== undefined && quoted?.isReplaced && !abbreviates) {
     const fitted = reindent(block, indentAtStart(block), indentAtStart(lines.slice(oldAt)));
     return { text: lines.toSpliced(oldAt, old.length, ...fitted).join('\n') };
   }
 
-  const placed = place(lines, block, start === end ? (oldAt ?? cursor) : cursor);
+  const placed = place(lines, block, start === end ? (oldAt ?? named ?? cursor) : cursor);
+  // A new function that is built like an old one is no new name for it, if the reply points elsewhere.
+  const opening = block.map((line) => line.trim()).find(Boolean) ?? '';
+  const isNew = isDefinition(opening) && !lines.some((line) => nameOf(line.trim()) === nameOf(opening));
+  const renamesAnother = isNew && named !== undefined && placed?.anchor !== named && start === end;
   // A link in a reply selects lines too, so a selection gives way to code that plainly belongs elsewhere.
-  if (placed && (start === end || abbreviates || placed.anchor !== cursor))
+  if (placed && !renamesAnother && (start === end || abbreviates || placed.anchor !== cursor))
     return { text: placed.lines.join('\n') };
-  if (start === end)
+  if (start === end) {
+    if (named !== undefined && !abbreviates && block.slice(0, 3).some((line) => isDefinition(line.trim())))
+      return { text: withDefinitionAt(lines, block, named).join('\n'), isAdded: true };
+    // At the end of the file, indented code would join whatever stands last.
+    if (!selected && text && indentAtStart(block))
+      throw new LeewayError(
+        l10n.t('Leeway cannot tell where this code goes. Put the cursor there, and apply it again.'),
+      );
     return { text: withAdded(lines, block, selected ? cursor : lines.length - 1).join('\n'), isAdded: true };
+  }
   if (abbreviates) throw notFound();
   const written = block.join('\n');
   const lead = text.slice(0, start);

@@ -1,0 +1,35 @@
+import { indentOf, isDefinition, reindent } from './statements';
+
+/** The line of the definition that names lead to, each looked for from the one before: a class, then its method. */
+export function findNamed(lines: string[], names: string[]): number | undefined {
+  let found: number | undefined;
+  for (const name of names) {
+    const defines = (line: string) =>
+      line.includes(name) &&
+      isDefinition(line.trim()) &&
+      line
+        .split('(', 1)[0]!
+        .split(/[^\w$]+/)
+        .includes(name);
+    const at = lines.findIndex((line, index) => index > (found ?? -1) && defines(line));
+    if (at >= 0) found = at;
+  }
+  return found;
+}
+
+/** Puts a new definition last in the class that opens at a line, or else after the function that does. */
+export function withDefinitionAt(lines: string[], block: string[], at: number): string[] {
+  const indent = indentOf(lines[at]!);
+  const isOutside = (line: string) =>
+    line.trim() && indentOf(line).length <= indent.length && !/^\s*[){]/.test(line);
+  const outside = lines.findIndex((line, index) => index > at && isOutside(line));
+  const last = lines.findLastIndex((line, index) => (outside < 0 || index < outside) && line.trim());
+  const isClass = /^\s*(\w+ )*(class|interface|impl|trait) /.test(lines[at]!);
+  const member = lines
+    .slice(at + 1, last + 1)
+    .find((line) => indentOf(line).length > indent.length && line.trim());
+  const end = !isClass && lines[outside]?.startsWith(`${indent}}`) ? outside : last;
+  const own = indentOf(block.find((line) => line.trim()) ?? '');
+  const fitted = reindent(block, own, isClass ? indentOf(member ?? `${indent}    x`) : indent);
+  return [...lines.slice(0, end + 1), '', ...fitted, ...lines.slice(end + 1)];
+}
