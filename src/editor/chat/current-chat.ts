@@ -232,7 +232,7 @@ export class CurrentChat {
   private async reopen(): Promise<void> {
     const latest = async () => workspaceId(this.state) && (await this.leeway.chats.list())[0]?.id;
     const last = this.state.get<string>(LAST_CHAT_KEY) ?? (await latest());
-    await (last === undefined ? this.state.update(LAST_CHAT_KEY, this.session.id) : this.open(last));
+    if (last !== undefined) await this.open(last);
   }
 
   private newHost(): ChatHost {
@@ -263,14 +263,19 @@ export class CurrentChat {
     this.latest = this.problem = this.waiting = undefined;
     this.sending = false;
     this.quoted = [];
-    void this.state.update(LAST_CHAT_KEY, session.id);
+    this.remember();
     this.composing.moveTo(session);
     this.sessionChanged.fire(session);
     void this.measuring.run();
   }
 
+  private remember(): void {
+    void this.state.update(LAST_CHAT_KEY, this.session.id);
+  }
+
   private relay(event: ChatEvent): void {
     if (event.kind === 'meter') this.publish(event);
+    if (event.kind === 'accepted') this.remember();
     if (event.kind === 'changed' || (event.kind === 'activity' && event.activity.kind === 'idle'))
       this.refresh();
     this.chatEvent.fire(event);

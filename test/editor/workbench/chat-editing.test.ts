@@ -206,7 +206,8 @@ $\href{command:leeway.signOut}{x} \includegraphics{${server.url}/a.png}$ and $\n
       await workbench.runCommand(command);
       await Promise.all([page.waitForEvent('load'), user.chooseFile(path.join(chat.root, file))]);
       await user.meter.getByText('1.05M').waitFor();
-      await chat.show();
+      // code-server sometimes opens a workspace that it has just saved without its folders.
+      await chat.reload();
       await chat.questions().getByText('Asked with one folder').waitFor();
       await chat.holds('Half a thought');
     }
