@@ -33,6 +33,11 @@ export class SerialTask {
     return this.running;
   }
 
+  /** Runs at once if a run is due, and resolves when none is left. */
+  flush(): Promise<void> {
+    return this.timer ? this.run() : this.running;
+  }
+
   dispose(): void {
     this.disposed = true;
     clearTimeout(this.timer);

@@ -62,7 +62,7 @@ export class CurrentChat {
   ) {
     this.composing = new SavedDraft(state, leeway.memory, {
       onChange: () => {
-        if (this.waiting?.text !== this.draft.text) this.waiting = undefined;
+        if (this.waiting && !this.draft.text.startsWith(this.waiting.text)) this.waiting = undefined;
         this.changed.fire();
         this.refresh();
       },
@@ -87,7 +87,7 @@ export class CurrentChat {
     return this.chat.host.confirmation;
   }
 
-  /** The draft goes when the reply under way is in. Changing its text calls that off. */
+  /** The start of the draft goes when the reply under way is in. Changing that start calls it off. */
   get isDraftWaiting(): boolean {
     return this.waiting !== undefined;
   }
@@ -160,10 +160,11 @@ export class CurrentChat {
   }
 
   /** Sends the draft. It stays as it is until the chat has saved it, and `onAccepted` then hears of it. */
-  async send(onAccepted: (sent: Draft) => void): Promise<void> {
+  async send(onAccepted: (sent: Draft) => void, only?: string): Promise<void> {
     await this.queue.idle;
     if (this.sending) return;
-    const { session, draft } = this;
+    const { session } = this;
+    const draft = { ...this.draft, text: only ?? this.draft.text };
     if (this.chat.turn) {
       if (draft.text.trim()) this.waiting = { text: draft.text, onAccepted };
       return this.changed.fire();
@@ -200,7 +201,7 @@ export class CurrentChat {
     this.holdDraft();
     // A switch of chats may be under way, and the draft was meant for this one.
     await this.queue.idle;
-    if (next && result.kind === 'answered' && chat === this.chat) await this.send(next.onAccepted);
+    if (next && result.kind === 'answered' && chat === this.chat) await this.send(next.onAccepted, next.text);
   }
 
   report(problem: Notice | undefined): void {
@@ -221,11 +222,10 @@ export class CurrentChat {
   /** Stops every chat, and resolves once their partial replies are saved. */
   async close(): Promise<void> {
     this.measuring.dispose();
-    this.composing.dispose();
     this.unsubscribe();
     for (const emitter of [this.sessionChanged, this.measured, this.chatEvent, this.changed, this.revealed])
       emitter.dispose();
-    await Promise.all([this.session.dispose(), this.left.closeAll()]);
+    await Promise.all([this.composing.close(), this.session.dispose(), this.left.closeAll()]);
   }
 
   /** A window with no chat of its own yet, as after a folder is added, takes the workspace's latest. */
@@ -258,9 +258,16 @@ export class CurrentChat {
     this.unsubscribe();
     // The draft follows the user, so a send that has not yet saved it cannot go on behind.
     await (this.sending ? this.session.dispose() : this.left.leave(this.chat));
+    const unsent =
+      this.waiting &&
+      vscode.l10n.t(
+        'Your waiting message was not sent to "{0}". It is still in the box.',
+        this.session.title,
+      );
     const { session } = (this.chat = chat);
     this.unsubscribe = session.subscribe((event) => this.relay(event));
-    this.latest = this.problem = this.waiting = undefined;
+    this.latest = this.waiting = undefined;
+    this.problem = unsent ? { level: 'info', text: unsent } : undefined;
     this.sending = false;
     this.quoted = [];
     this.remember();

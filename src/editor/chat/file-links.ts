@@ -4,6 +4,7 @@ import * as vscode from 'vscode';
 import type { ChatSession } from '../../core/chat/session';
 import { LeewayError } from '../../core/errors';
 import { pathWithin } from '../../files/path-within';
+import { withoutIcons } from '../plain-text';
 import type { Target } from './apply/code-review';
 
 /** Resolves links on disk too, so that neither `..` nor a link leads out of the folder. */
@@ -21,11 +22,40 @@ async function isWithin(file: vscode.Uri, folder: vscode.Uri, kind: vscode.FileT
   }
 }
 
-/** The file that a path in a reply means. Model output is untrusted, so it must be attached or in the workspace. */
-export async function findFile(named: string, session: ChatSession): Promise<vscode.Uri | undefined> {
+/** The files that a path in a reply could mean. Model output is untrusted, so each is attached or in the workspace. */
+export async function findFiles(named: string, session: ChatSession): Promise<vscode.Uri[]> {
   const attached = await session.locate(named);
-  if (attached) return vscode.Uri.file(attached);
-  return findInWorkspace(named);
+  if (attached) return [vscode.Uri.file(attached)];
+  const found = new Map<string, vscode.Uri>();
+  for (const { uri, root } of candidatesFor(named))
+    if (await isWithin(uri, root, vscode.FileType.File)) found.set(uri.toString(), uri);
+  return [...found.values()];
+}
+
+/** Asks which is meant where several roots have the path, and throws if the user does not say. */
+async function findFile(named: string, session: ChatSession): Promise<vscode.Uri | undefined> {
+  const files = await findFiles(named, session);
+  if (files.length <= 1) return files[0];
+  const chosen = await vscode.window.showQuickPick(
+    files.map((uri) => ({ label: withoutIcons(vscode.workspace.asRelativePath(uri, true)), uri })),
+    { placeHolder: vscode.l10n.t('Choose the file that is meant') },
+  );
+  if (chosen) return chosen.uri;
+  throw new LeewayError(vscode.l10n.t('More than one file is named {0}, and none was chosen.', named));
+}
+
+/** With no editor open, code that names no file is for the chat's only file, if it has just one. */
+function onlyAttachedFile(session: ChatSession): Target | undefined {
+  const sources = session.lineage().flatMap((entry) => (entry.kind === 'message' && entry.attachments) || []);
+  const [only, ...others] = new Set(
+    sources.map(({ source }) =>
+      source.kind === 'text' || (source.kind === 'path' && source.name) ? source.path : undefined,
+    ),
+  );
+  if (!only || others.length > 0 || vscode.window.activeTextEditor) return undefined;
+  // The path of an imported selection is not the user's word.
+  const uri = vscode.Uri.file(only);
+  return vscode.workspace.getWorkspaceFolder(uri) && { uri, isNew: false };
 }
 
 /**
@@ -43,7 +73,7 @@ export async function findTarget(
     const fresh = path.posix.extname(named) ? await findPlaceFor(named, creates) : undefined;
     if (fresh) return { uri: fresh, isNew: true };
   }
-  return undefined;
+  return onlyAttachedFile(session);
 }
 
 /** Of the places that a path could mean, the one with the fewest folders still to make. */
@@ -75,12 +105,6 @@ function candidatesFor(named: string): { uri: vscode.Uri; root: vscode.Uri }[] {
     if (named.startsWith(`${name}/`)) uris.push(vscode.Uri.joinPath(root, named.slice(name.length)));
     return uris.map((uri) => ({ uri, root }));
   });
-}
-
-async function findInWorkspace(named: string): Promise<vscode.Uri | undefined> {
-  for (const { uri, root } of candidatesFor(named))
-    if (await isWithin(uri, root, vscode.FileType.File)) return uri;
-  return undefined;
 }
 
 export async function openFile(

@@ -6,7 +6,7 @@ import { runAction } from '../actions';
 import { insertAtCursor, insertInTerminal } from './apply/insert';
 import type { ChatView } from './chat-view';
 import type { CurrentChat } from './current-chat';
-import { findFile, findTarget, openFile } from './file-links';
+import { findFiles, findTarget, openFile } from './file-links';
 import { previewOf } from './preview';
 import { mentioned, sourcesOf } from './sources';
 
@@ -116,7 +116,7 @@ const handlers: Handlers = {
   async findFiles({ paths }, view) {
     const found = [];
     // One at a time, since the first may have the attachments read again, which then serves the rest.
-    for (const path of paths) if (await findFile(path, view.current.session)) found.push(path);
+    for (const path of paths) if ((await findFiles(path, view.current.session)).length > 0) found.push(path);
     view.post({ kind: 'filesFound', paths: found });
   },
   openFile: ({ path, lines }, { current }) => openFile(path, lines, current.session),

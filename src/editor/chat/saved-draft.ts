@@ -13,12 +13,17 @@ import type { Memory } from '../../core/ports/storage';
 import { SerialTask } from '../serial-task';
 import { workspaceId } from '../workspace';
 
-const STATE_KEY = 'leeway.draft';
+const OWNER_KEY = 'leeway.window';
 const SAVE_DELAY_MS = 200;
 
-const stateSchema = z
-  .object({ text: z.string(), attachmentsKey: z.string() })
-  .catch(() => ({ text: '', attachmentsKey: `draft ${randomUUID()}` }));
+/** A window with no folder is known only by its own state. */
+function ownerOf(state: vscode.Memento): string {
+  const workspace = workspaceId(state);
+  if (workspace) return workspace;
+  const own = state.get<string>(OWNER_KEY) ?? randomUUID();
+  void state.update(OWNER_KEY, own);
+  return own;
+}
 
 function sentAttachments(session: ChatSession): Attachment[] {
   return session.lineage().flatMap((entry) => (entry.kind === 'message' ? (entry.attachments ?? []) : []));
@@ -26,23 +31,20 @@ function sentAttachments(session: ChatSession): Attachment[] {
 
 /**
  * The message being written. A window has one, which follows the user from chat to chat and across reloads.
- * The workspace's state is rewritten whole as the user types, so attachments, which may be large, are kept apart.
- * In a browser that state is lost when a folder is added, so the workspace's last draft is kept on disk too.
+ * It is kept on disk, since the editor's own state misses the last keys before a reload, and in a browser is
+ * lost when a folder is added. Attachments, which may be large, are not rewritten as the user types.
  */
 export class SavedDraft {
   private draft: Draft = { text: '', attachments: [] };
-  private readonly attachmentsKey: string;
-  private readonly copyKey: string | undefined;
+  private readonly key: string;
   private readonly savingText = new SerialTask(() => this.saveText(), SAVE_DELAY_MS);
 
   constructor(
-    private readonly state: vscode.Memento,
+    state: vscode.Memento,
     private readonly memory: Memory,
     private readonly listener: { onChange(): void; onError(error: unknown): void },
   ) {
-    this.attachmentsKey = stateSchema.parse(state.get(STATE_KEY)).attachmentsKey;
-    const workspace = workspaceId(state);
-    this.copyKey = workspace && `last draft ${workspace}`;
+    this.key = `draft ${ownerOf(state)}`;
   }
 
   get value(): Draft {
@@ -50,15 +52,13 @@ export class SavedDraft {
   }
 
   async load(): Promise<void> {
-    const { text, attachmentsKey } = stateSchema.parse(
-      this.state.get(STATE_KEY) ?? (this.copyKey && (await this.memory.get(this.copyKey))),
+    const [text, attachments] = await Promise.all(
+      ['text', 'attachments'].map((part) => this.memory.get(`${this.key} ${part}`)),
     );
-    const attachments = z
-      .array(attachmentSchema)
-      .catch([])
-      .parse(await this.memory.get(attachmentsKey));
-    this.draft = { text, attachments };
-    if (attachmentsKey !== this.attachmentsKey) this.setAttachments(attachments);
+    this.draft = {
+      text: z.string().catch('').parse(text),
+      attachments: z.array(attachmentSchema).catch([]).parse(attachments),
+    };
   }
 
   setText(text: string): void {
@@ -98,13 +98,14 @@ export class SavedDraft {
   /** Takes out what has become a question, and keeps whatever was added while it was on its way. */
   remove(sent: Draft): void {
     const gone = new Set(sent.attachments.map(({ id }) => id));
-    if (this.draft.text === sent.text) this.setText('');
+    if (this.draft.text.startsWith(sent.text)) this.setText(this.draft.text.slice(sent.text.length));
     this.setAttachments(this.draft.attachments.filter(({ id }) => !gone.has(id)));
   }
 
-  dispose(): void {
+  /** Resolves once the last keys are saved. */
+  async close(): Promise<void> {
+    await this.savingText.flush();
     this.savingText.dispose();
-    this.saveText();
   }
 
   private add(added: Pick<Attachment, 'source' | 'mode'>[], kept: Attachment[], session: ChatSession): void {
@@ -120,15 +121,12 @@ export class SavedDraft {
   private setAttachments(attachments: Attachment[]): void {
     if (attachments.length === 0 && this.draft.attachments.length === 0) return;
     this.draft = { ...this.draft, attachments };
-    this.saveText();
-    this.memory.set(this.attachmentsKey, attachments).catch((error) => this.listener.onError(error));
+    this.memory.set(`${this.key} attachments`, attachments).catch((error) => this.listener.onError(error));
     this.listener.onChange();
   }
 
-  private saveText(): void {
-    const saved = { text: this.draft.text, attachmentsKey: this.attachmentsKey };
-    void this.state.update(STATE_KEY, saved);
-    // The state has it, so a disk that cannot take the copy is not worth an error at every key.
-    if (this.copyKey) this.memory.set(this.copyKey, saved).catch(() => undefined);
+  /** A disk that cannot take it is not worth an error at every key. Sending reports it. */
+  private saveText(): Promise<void> {
+    return this.memory.set(`${this.key} text`, this.draft.text).catch(() => undefined);
   }
 }

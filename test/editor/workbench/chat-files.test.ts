@@ -15,6 +15,8 @@ const files = {
   'shop/src/.env': 'PASSWORD=swordfish\n',
   'shop/broken.json': '{ "a": }\n',
   'notes/할 일.md': 'Buy more lanterns.\n',
+  'notes/twin.txt': 'In notes.\n',
+  'shop/twin.txt': 'In the shop.\n',
   'notes/ideas.md': 'Paint the door.\n',
   'outside.txt': 'Not in the workspace.\n',
   'both.code-workspace': JSON.stringify({ folders: [{ path: 'shop' }, { path: 'notes' }] }),
@@ -148,6 +150,24 @@ describe('files in the chat panel', function () {
     assert.deepEqual(await chat.replies().getByRole('link').allInnerTexts(), ['picture', 'notes/ideas.md:1']);
     assert.equal(await chat.replies().locator('script, img').count(), 0);
     await chat.see('<img src=x');
+  });
+
+  it('asks which file is meant when two roots have it', async () => {
+    server.set({ reply: () => 'See twin.txt' });
+    await chat.ask('Where?');
+    await chat.frame.getByRole('link', { name: 'twin.txt' }).click();
+    await user.pick('notes/twin.txt');
+    await user.editor.getByText('In notes.').waitFor();
+    await workbench.runCommand('View: Close All Editors');
+  });
+
+  it("applies code that names no file to the chat's only one", async () => {
+    server.set({ reply: () => '```js\nconst TAX = 0.3;\n```' });
+    await chat.mention('cart', 'cart.js');
+    await chat.ask('Raise it');
+    await chat.button('Apply in Editor').click();
+    await chat.see('Make this change to shop/src/cart.js?');
+    await chat.button('Discard').click();
   });
 
   it('attaches the selection, problems, changes and every root', async () => {

@@ -205,7 +205,7 @@ describe('talking in the chat panel', function () {
     assert.deepEqual([await others.count(), server.requests.length], [0, 2]);
   });
 
-  it('sends a message after the reply under way, unless it is held or changed', async () => {
+  it('sends a message after the reply under way, unless it is held, and keeps what is typed after it', async () => {
     const waiting = chat.frame.getByText('Your message goes after this reply');
     const release = holdReplies();
     await chat.send('First');
@@ -215,13 +215,11 @@ describe('talking in the chat panel', function () {
     await waiting.waitFor({ state: 'hidden' });
     await chat.box().press('Enter');
     await waiting.waitFor();
-    await chat.box().pressSequentially(' thoughts');
-    await waiting.waitFor({ state: 'hidden' });
-    await chat.box().press('Enter');
-    await waiting.waitFor();
+    await chat.box().pressSequentially('Third');
     release();
-    await chat.replies().getByText('Heard: Second thoughts').waitFor();
-    await chat.holds('');
+    await chat.replies().getByText('Heard: Second', { exact: true }).waitFor();
+    await chat.holds('Third');
+    await chat.idle();
     assert.equal(server.requests.length, 2);
   });
 

@@ -10,8 +10,9 @@ import { AttachmentDetails, describeModes } from './attachment-details';
 
 function iconOf({ quote }: Chip): string {
   if (!quote) return 'loading';
+  if (quote.mark === 'leftOut') return 'eye-closed';
   if (!quote.scan) return 'error';
-  if (quote.mark !== 'none') return quote.mark === 'pinned' ? 'pinned' : 'eye-closed';
+  if (quote.mark === 'pinned') return 'pinned';
   if (quote.scan.looksSecret || quote.scan.masked.length > 0) return 'shield';
   if (quote.scan.isFolder) return 'folder';
   return quote.scan.mediaBytes > 0 ? 'file-media' : 'file';

@@ -63,6 +63,8 @@ export function Composer({ state, box, attachFiles }: ComposerProps) {
     if (trigger) attachMentioned(trigger.sign + trigger.query);
     if (recalled.current !== undefined && text === prompts[recalled.current])
       mentionsToRenew(text).forEach(post);
+    // A message that has to wait stays in the box, so whatever is typed next starts on a line of its own.
+    if (busy && !text.endsWith('\n')) replace('\n', text.length);
     post({ kind: 'send' });
   };
   const startMention = () => {

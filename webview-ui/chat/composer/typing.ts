@@ -59,6 +59,8 @@ export const SLASH_COMMANDS = {
 /** Anything else that starts with a slash, such as a path, is a question. */
 export function slashCommandOf(text: string): Intent | undefined {
   const typed = text.trim();
+  // Other chats call it this, and a habit should not cost a request.
+  if (typed === '/clear') return SLASH_COMMANDS.new;
   if (/^\/compress\s/.test(typed))
     return { kind: 'openCompressor', focus: typed.slice('/compress'.length).trim() };
   return Object.entries(SLASH_COMMANDS).find(([name]) => typed === `/${name}`)?.[1];
