@@ -1,5 +1,10 @@
+import { join } from 'node:path';
 import { formatCount } from '../core/format';
-import { startLibrary } from '../worker/client';
+import { countFiles } from '../files/count-files';
+import { MediaCounter } from '../files/media';
+import { createPause } from '../files/pause';
+import { loadTokenizer } from '../tokenizer';
+import { assistantStarter } from '../worker/assistant';
 import { oneLine, print, tell } from './terminal';
 
 export interface CountOptions {
@@ -7,8 +12,16 @@ export interface CountOptions {
   encoding?: string;
 }
 
+/** This thread has nothing else to do, so it counts, beside a second one that loads its vocabulary meanwhile. */
+function countHere(paths: string[], encoding: string | undefined) {
+  const assistant = assistantStarter(__dirname)?.();
+  const { count } = loadTokenizer(join(__dirname, 'vocabulary.bin'));
+  const counters = { count, media: new MediaCounter(count), startAssistant: assistant && (() => assistant) };
+  return countFiles(paths, { encoding }, counters, createPause());
+}
+
 export async function count(paths: string[], { json, encoding }: CountOptions): Promise<void> {
-  const { tokens, files, skipped } = await startLibrary(__dirname).countFiles(paths, { encoding });
+  const { tokens, files, skipped } = await countHere(paths, encoding);
   if (json) return print(`${JSON.stringify({ tokens, files, skipped })}\n`);
 
   if (skipped.length > 0) {

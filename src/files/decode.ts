@@ -53,7 +53,9 @@ export async function decode(bytes: Buffer, chosen = 'utf-8'): Promise<string> {
         : l10n.t('not valid {0}; name its encoding in files.encoding or with --encoding', encoding),
     );
   }
-  if (NOT_TEXT.test(text.slice(0, SAMPLE_LENGTH))) throw new Unreadable(l10n.t('a binary file'));
+  // Unmarked UTF-8 has been looked at already, as bytes.
+  if ((marked || iconv) && NOT_TEXT.test(text.slice(0, SAMPLE_LENGTH)))
+    throw new Unreadable(l10n.t('a binary file'));
   return withLineFeeds(text);
 }
 

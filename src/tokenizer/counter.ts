@@ -24,6 +24,10 @@ const SYMBOL_STARTS = [TAB, NEWLINE, SPACE, LESS_THAN, LEFT_BRACKET];
 /** Text of up to this length is copied into one standing array, which is read faster than a string. */
 const SCRATCH_UNITS = 1 << 18;
 
+/** V8 compiles only the paths that it has seen, and compiles afresh at each new one. This text takes them all. */
+const WARM_UP = `<b>[x] getFooBarq é 토큰q\t\n\n  😀𠀀q =<td> é\n${'qz'.repeat(20)}`;
+const WARM_UP_ROUNDS = 8;
+
 /**
  * Counts as SentencePiece encodes with Gemma 3's model, without producing the tokens. Symbols are taken
  * first. The rest is cut into segments wherever no piece can lie across two characters, since no merge can
@@ -42,6 +46,8 @@ export class Counter {
       if (isHump(pair >> 7, pair & 0x7f)) return HUMP;
       return SYMBOL_STARTS.includes(pair & 0x7f) ? UNLESS_SYMBOL : JOINED;
     });
+    for (let round = 0; round < WARM_UP_ROUNDS; round++)
+      this.count(`${round}${WARM_UP.replaceAll('q', 'q'.repeat(round))}`);
   }
 
   count(text: string): number {

@@ -1,13 +1,11 @@
-import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 import { parentPort, workerData } from 'node:worker_threads';
 import { createBirpc } from 'birpc';
 import { LeewayError } from '../core/errors';
-import type { Assistant } from '../files/count';
 import { loadTokenizer } from '../tokenizer';
+import { assistantStarter } from './assistant';
 import { createLibrary } from './library';
 import type { ClientCalls, WorkerCalls } from './protocol';
-import { Thread } from './thread';
 
 const ITEMS_AT_ONCE = 2000;
 
@@ -16,13 +14,8 @@ if (!port) throw new Error('This file runs only as a worker thread.');
 
 const distDir = String(workerData);
 
-function startAssistant(): Assistant {
-  const thread = new Thread(distDir);
-  return { count: (texts) => thread.call('count', [texts]) as Promise<number[]>, stop: () => thread.stop() };
-}
-
 const tokenizer = loadTokenizer(join(distDir, 'vocabulary.bin'));
-const library = createLibrary(tokenizer, availableParallelism() > 1 ? startAssistant : undefined);
+const library = createLibrary(tokenizer, assistantStarter(distDir));
 const running = new Map<number, AbortController>();
 
 const calls: WorkerCalls = {
