@@ -1,5 +1,8 @@
 import { indentOf, isDefinition, reindent } from './statements';
 
+const CLASS = /^\s*(\w+ )*(class|interface|impl|trait) /;
+const METHOD = /^(public|private|protected) [^=]*\(|^(async )?def \w+\((self|cls)\b/;
+
 /** The line of the definition that names lead to, each looked for from the one before: a class, then its method. */
 export function findNamed(lines: string[], names: string[]): number | undefined {
   let found: number | undefined;
@@ -17,6 +20,16 @@ export function findNamed(lines: string[], names: string[]): number | undefined 
   return found;
 }
 
+/** The file's only class, for a block that can stand nowhere but in one, unless the cursor is in a body. */
+export function findOwner(lines: string[], block: string[], cursor?: number): number | undefined {
+  const opening = block.map((line) => line.trim()).find(isDefinition) ?? '';
+  if (!METHOD.test(opening) || CLASS.test(opening)) return undefined;
+  if (cursor !== undefined && indentOf(lines.findLast((line, at) => at <= cursor && line.trim()) ?? ''))
+    return undefined;
+  const classes = lines.flatMap((line, at) => (CLASS.test(line) && !indentOf(line) ? at : []));
+  return classes.length === 1 ? classes[0] : undefined;
+}
+
 /** Puts a new definition last in the class that opens at a line, or else after the function that does. */
 export function withDefinitionAt(lines: string[], block: string[], at: number): string[] {
   const indent = indentOf(lines[at]!);
@@ -24,7 +37,7 @@ export function withDefinitionAt(lines: string[], block: string[], at: number): 
     line.trim() && indentOf(line).length <= indent.length && !/^\s*[){]/.test(line);
   const outside = lines.findIndex((line, index) => index > at && isOutside(line));
   const last = lines.findLastIndex((line, index) => (outside < 0 || index < outside) && line.trim());
-  const isClass = /^\s*(\w+ )*(class|interface|impl|trait) /.test(lines[at]!);
+  const isClass = CLASS.test(lines[at]!);
   const member = lines
     .slice(at + 1, last + 1)
     .find((line) => indentOf(line).length > indent.length && line.trim());

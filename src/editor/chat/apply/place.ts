@@ -29,7 +29,7 @@ export function place(lines: string[], block: string[], near: number): Placement
   return isWhole && changes(byNames) ? byNames : { ...byLines, lines };
 }
 
-function isAllIn(lines: string[], block: string[]): boolean {
+export function isAllIn(lines: string[], block: string[]): boolean {
   const known = new Set(lines.map((line) => line.trim()));
   return block.every((line) => !line.trim() || isGap(line) || known.has(line.trim()));
 }

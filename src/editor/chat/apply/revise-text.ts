@@ -1,8 +1,9 @@
 import * as l10n from '@vscode/l10n';
 import { LeewayError } from '../../../core/errors';
-import { findNamed, withDefinitionAt } from './landmarks';
+import { withWiderImports } from './imports';
+import { findNamed, findOwner, withDefinitionAt } from './landmarks';
 import { applyPatch, findLines } from './patch';
-import { place } from './place';
+import { isAllIn, place } from './place';
 import { indentOf, isDefinition, isGap, isImport, nameOf, reindent } from './statements';
 
 export interface CodeBlock {
@@ -33,20 +34,24 @@ export function reviseText(
   selected?: Selected,
 ): Revision {
   const { start, end } = selected ?? { start: text.length, end: text.length };
-  const lines = text.split('\n');
+  const original = text.split('\n');
   const given = code.split(/\r?\n/);
   const cursor = selected ? text.slice(0, start).split('\n').length - 1 : 0;
-  const named = findNamed(lines, names);
-  if (isDiff) return { text: applyPatch(lines, given, named ?? cursor).join('\n') };
+  const named = findNamed(original, names);
+  if (isDiff) return { text: applyPatch(original, given, named ?? cursor).join('\n') };
 
   const block = withTabsOf(text, given).flatMap(unfolded);
   const abbreviates = block.some(isGap);
   const old = quoted?.code.trim() ? quoted.code.split(/\r?\n/) : undefined;
-  const oldAt = old && findLines(lines, old, named ?? cursor);
+  const oldAt = old && findLines(original, old, named ?? cursor);
   if (old && oldAt !== undefined && quoted?.isReplaced && !abbreviates) {
-    const fitted = reindent(block, indentAtStart(block), indentAtStart(lines.slice(oldAt)));
-    return { text: lines.toSpliced(oldAt, old.length, ...fitted).join('\n') };
+    const fitted = reindent(block, indentAtStart(block), indentAtStart(original.slice(oldAt)));
+    return { text: original.toSpliced(oldAt, old.length, ...fitted).join('\n') };
   }
+
+  const lines = withWiderImports(original, block);
+  const isWidened = lines.some((line, at) => line !== original[at]);
+  if (isWidened && isAllIn(lines, block)) return { text: lines.join('\n') };
 
   const placed = place(lines, block, start === end ? (oldAt ?? named ?? cursor) : cursor);
   // A new function that is built like an old one is no new name for it, if the reply points elsewhere.
@@ -57,8 +62,9 @@ export function reviseText(
   if (placed && !renamesAnother && (start === end || abbreviates || placed.anchor !== cursor))
     return { text: placed.lines.join('\n') };
   if (start === end) {
-    if (named !== undefined && !abbreviates && block.slice(0, 3).some((line) => isDefinition(line.trim())))
-      return { text: withDefinitionAt(lines, block, named).join('\n'), isAdded: true };
+    const home = named ?? findOwner(lines, block, selected && cursor);
+    if (home !== undefined && !abbreviates && block.slice(0, 3).some((line) => isDefinition(line.trim())))
+      return { text: withDefinitionAt(lines, block, home).join('\n'), isAdded: true };
     // At the end of the file, indented code would join whatever stands last.
     if (!selected && text && indentAtStart(block))
       throw new LeewayError(
