@@ -1,5 +1,5 @@
 import { isPaste, pasteId } from '../context/subject';
-import { describeCall } from '../context/tools';
+import { describeCalls } from '../context/tools';
 import { textOf, thinkingOf } from './content';
 import type { Checkpoint, Mark, Message } from './transcript/entries';
 import { hasCalls, isQuestion, type History } from './transcript/history';
@@ -79,11 +79,12 @@ export class Presenter {
     const calls = hasCalls(entry);
     if (!calls || entry.parts.some(({ text }) => text)) add(id, state, () => answerOf(entry, mark, standing));
     if (!calls) return;
-    add(`${id}:tools`, '', () => ({
+    const results = messages[(places.get(id) ?? 0) + 1];
+    add(`${id}:tools`, results?.id ?? '', () => ({
       kind: 'tool',
       id: `${id}:tools`,
-      steps: entry.parts.flatMap(({ functionCall }) => (functionCall ? [describeCall(functionCall)] : [])),
-      tokens: messages[(places.get(id) ?? 0) + 1]?.tokens ?? 0,
+      steps: describeCalls(entry.parts, results?.parts ?? []),
+      tokens: results?.tokens ?? 0,
     }));
   }
 

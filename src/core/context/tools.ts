@@ -123,8 +123,19 @@ async function readMessage(number: number, offset: number, { history, library }:
   return { output: `[Message ${number}, ${message.role}]\n${piece?.text ?? ''}${footer}` };
 }
 
-/** A call as the user sees it in the chat. */
-export function describeCall({ name, args = {} }: FunctionCall): string {
+/** A reply's calls as the user sees them in the chat. Their results are in the same order. */
+export function describeCalls(reply: Part[], results: Part[]): string[] {
+  const responses = results.flatMap(({ functionResponse }) => functionResponse ?? []);
+  return reply
+    .flatMap(({ functionCall }) => functionCall ?? [])
+    .map((call, index) =>
+      responses[index]?.response.error === undefined
+        ? describeCall(call)
+        : l10n.t('{0} (failed)', describeCall(call)),
+    );
+}
+
+function describeCall({ name, args = {} }: FunctionCall): string {
   const { query, path, message, fromLine } = args;
   if (name === 'search' && typeof query === 'string')
     return l10n.t('Searched for "{0}"', query.slice(0, 200));

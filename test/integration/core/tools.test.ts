@@ -36,7 +36,12 @@ describe('the model’s tools', () => {
     assert.match(opened.output, /tamarind/);
     assert.ok(hidden.error && missing.error);
     assert.doesNotMatch(JSON.stringify(rig.server.requests.map(({ body }) => body)), /rhubarb/);
-    assert.deepEqual(itemsOf(chat, 'tool')[0].steps.slice(0, 2), ['Searched for "vault"', 'Read message 21']);
+    assert.deepEqual(itemsOf(chat, 'tool')[0].steps, [
+      'Searched for "vault"',
+      'Read message 21',
+      'Read message 31 (failed)',
+      'Read message 999 (failed)',
+    ]);
     rig.assertNoRejection();
   });
 
