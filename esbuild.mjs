@@ -1,5 +1,5 @@
 // Usage: node esbuild.mjs [--debug] [TARGET...]. With no target, it builds all of dist/.
-import { mkdir, rename, writeFile } from 'node:fs/promises';
+import { mkdir, readdir, rename, rm, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import { parseArgs } from 'node:util';
 import { thirdPartyNotices } from './scripts/notices.mjs';
@@ -7,7 +7,7 @@ import { installDependencies, root, unlinkTemporaryClone } from './scripts/setup
 
 unlinkTemporaryClone();
 installDependencies();
-const { build } = await import('esbuild');
+const { build, transform } = await import('esbuild');
 
 const dist = path.join(root, 'dist');
 const { values, positionals } = parseArgs({
@@ -48,7 +48,7 @@ const forWebview = {
 
 /** Each target resolves to the source files that went into it. */
 const targets = {
-  extension: () => bundle('src/extension.ts', 'extension.js', forNode),
+  extension: bundleExtension,
   cli: () => bundle('src/cli/main.ts', 'cli.js', forNode),
   async worker() {
     const entries = Object.entries({ 'src/worker/main.ts': 'worker.js', ...ON_DEMAND });
@@ -65,11 +65,44 @@ const targets = {
 };
 
 async function bundle(entry, output, options) {
+  const { files, inputs } = await compile(entry, { ...options, outfile: path.join(dist, output) });
+  await Promise.all(files.map((file) => replace(file.path, file.text.startsWith('#!'), file.contents)));
+  return inputs;
+}
+
+/**
+ * Each `import()` becomes a file of its own, so that activation parses only what it runs. esbuild splits
+ * only ES modules, and the extension host loads CommonJS, so each file is converted afterwards. A CommonJS
+ * package that is loaded with `import()` then has only its `default` export.
+ */
+async function bundleExtension() {
+  const { files, inputs } = await compile('src/extension.ts', {
+    ...forNode,
+    format: 'esm',
+    supported: {},
+    splitting: true,
+    outdir: dist,
+    chunkNames: 'extension-[hash]',
+    sourcemap: values.debug && 'inline',
+  });
+  const { format, platform, target, supported } = forNode;
+  const options = { format, platform, target, supported, minify: !values.debug };
+  for (const file of files) {
+    const { code } = await transform(file.text, { ...options, sourcemap: values.debug && 'inline' });
+    await replace(file.path, false, code);
+  }
+  const current = new Set(files.map((file) => path.basename(file.path)));
+  for (const name of await readdir(dist)) {
+    if (/^extension-\w+\.js$/.test(name) && !current.has(name))
+      await rm(path.join(dist, name), { force: true });
+  }
+  return inputs;
+}
+
+async function compile(entry, options) {
   const { outputFiles, metafile } = await build({
-    ...options,
     absWorkingDir: root,
     entryPoints: [entry],
-    outfile: path.join(dist, output),
     bundle: true,
     minify: !values.debug,
     sourcemap: values.debug,
@@ -77,9 +110,10 @@ async function bundle(entry, output, options) {
     metafile: true,
     write: false,
     logLevel: 'warning',
+    ...options,
   });
-  await Promise.all(outputFiles.map((file) => replace(file.path, file.text.startsWith('#!'), file.contents)));
-  return Object.values(metafile.outputs).flatMap(({ inputs }) => Object.keys(inputs));
+  const inputs = Object.values(metafile.outputs).flatMap((output) => Object.keys(output.inputs));
+  return { files: outputFiles, inputs };
 }
 
 /** Renames into place, so that a running test or editor never reads half a bundle. */

@@ -3,7 +3,7 @@ import { drive } from '../test/editor/workbench/editor-driver';
 import type { Row } from './support/benchmark';
 import { median } from './support/timing';
 
-const STARTS = 5;
+const STARTS = 15;
 /** A built-in extension that also activates at start-up, which shows how fast the machine is. */
 const PEER = 'Merge Conflict';
 

@@ -29,9 +29,9 @@ export async function acquireLock(path: string, signal?: AbortSignal): Promise<(
 
 async function tryLock(path: string): Promise<(() => Promise<void>) | undefined> {
   await makeFolder(dirname(path));
-  const { lock } = await import('proper-lockfile');
+  const { default: lockfile } = await import('proper-lockfile');
   try {
-    return await lock(path, OPTIONS);
+    return await lockfile.lock(path, OPTIONS);
   } catch (error) {
     if (codeOf(error) === 'ELOCKED') return undefined;
     throw error;
