@@ -11,9 +11,11 @@ import { loadTokenizer } from '../src/tokenizer';
 import { startLibrary } from '../src/worker/client';
 import type { Row } from './support/benchmark';
 import { inScratch } from './support/scratch';
+import { median } from './support/timing';
 
 const root = join(__dirname, '..');
 const dist = join(root, 'dist');
+const ROUNDS = 5;
 const QUESTION = 'How is a request retried when the access token has expired?';
 const FOLLOW_UP = 'And where are the claims of a cached token parsed and validated?';
 
@@ -45,19 +47,26 @@ async function measure(scratch: string): Promise<Row[]> {
     [six, 6e6],
     [four, 4e6],
   ]);
-  // There is not that much source installed, but nothing that is read or indexed is shared between copies.
-  for (let copy = 0; copy < 10; copy++) cpSync(six, join(sixty, `copy-${copy}`), { recursive: true });
 
   const node = (...args: string[]) => runNode(args, join(scratch, 'home'));
   const leeway = (...args: string[]) => node(join(dist, 'cli.js'), ...args);
   const ask = (folder: string) => leeway('ask', '--dry-run', '--attach', folder, QUESTION);
 
-  const peer = node('--eval', PEER, six, four);
-  const peerSix = parseFloat(peer.output);
-  const count = medianOf(() => leeway('count', '--json', ten));
-  const small = medianOf(() => ask(six));
-  const large = ask(sixty);
+  // The contenders take turns, so that a slow spell of the machine falls on all of them.
+  const rounds = Array.from({ length: ROUNDS }, () => ({
+    peer: node('--eval', PEER, six, four),
+    count: leeway('count', '--json', ten),
+    small: ask(six),
+  }));
+  const middle = (name: keyof (typeof rounds)[number]) =>
+    rounds.map((round) => round[name]).sort((a, b) => a.ms - b.ms)[ROUNDS >> 1]!;
+  const [peer, count, small] = [middle('peer'), middle('count'), middle('small')];
+  const peerSix = median(rounds.map((round) => parseFloat(round.peer.output)));
   const { firstMs, followUpMs, blockMs } = await inOneChat(six);
+
+  // There is not that much source installed, but nothing that is read or indexed is shared between copies.
+  for (let copy = 0; copy < 10; copy++) cpSync(six, join(sixty, `copy-${copy}`), { recursive: true });
+  const large = ask(sixty);
   const counted = formatShort((JSON.parse(count.output) as { tokens: number }).tokens);
 
   return [
@@ -134,10 +143,6 @@ function runNode(args: string[], home: string) {
   const { maxRSS, userCPUTime, systemCPUTime } = JSON.parse(String(output[3])) as NodeJS.ResourceUsage;
   const time = `${seconds(ms)} (${seconds((userCPUTime + systemCPUTime) / 1000)} of CPU)`;
   return { ms, time, output: String(output[1]), megabytes: Math.round(maxRSS / 1024) };
-}
-
-function medianOf<T extends { ms: number }>(measureOnce: () => T): T {
-  return [measureOnce(), measureOnce(), measureOnce()].sort((a, b) => a.ms - b.ms)[1]!;
 }
 
 /** Two questions about one folder, with the worker kept between them as it is in the editor. */
