@@ -31,7 +31,13 @@ export function run(): Promise<Row[]> {
 
     const open = async (length: number) => {
       await openStorage(home, 'long').chats.open(String(length)).append(chatOf(length));
-      return timed(() => openStorage(home, 'long').chats.open(String(length)).read());
+      const rounds = [];
+      for (let round = 0; round < ROUNDS; round++)
+        rounds.push(await timed(() => openStorage(home, 'long').chats.open(String(length)).read()));
+      return {
+        ms: median(rounds.map((each) => each.ms)),
+        blockMs: median(rounds.map((each) => each.blockMs)),
+      };
     };
     const small = await open(5000);
     const large = await open(50_000);
