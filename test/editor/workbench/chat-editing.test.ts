@@ -145,7 +145,7 @@ $\href{command:leeway.signOut}{x} \includegraphics{${server.url}/a.png}$ and $\n
     await writeFile(inShop('src/mend.py'), 'name = "é"\nsize = 1\n');
     for (const answer of ['Discard', 'Accept']) {
       await propose(`In src/mend.py:\n${fenced('py', 'size = 2')}`);
-      await page.locator('.editor.modified .view-lines').first().click();
+      await page.locator('.editor.modified .lines-content > .view-lines').click();
       await page.keyboard.insertText('mended = True');
       await page.locator('.tab.dirty', { hasText: 'Proposed' }).waitFor();
       await chat.button(answer).click();
