@@ -86,11 +86,13 @@ export class ChatSession {
     return this.transcript.lineage;
   }
 
+  /** What the messages of this branch have attached. */
+  attachments(): Attachment[] {
+    return Array.from(this.history.attachments.values(), ({ attachment }) => attachment);
+  }
+
   attachment(source: Source, draft: Attachment[]): Attachment {
-    return attachmentOf(source, [
-      ...Array.from(this.history.attachments.values(), ({ attachment }) => attachment),
-      ...draft,
-    ]);
+    return attachmentOf(source, [...this.attachments(), ...draft]);
   }
 
   async measure(draft: Draft): Promise<Measurement> {

@@ -164,19 +164,17 @@ export class ChatView implements vscode.WebviewViewProvider, vscode.Disposable {
     return this.chips().some(({ label }) => label === name) ? undefined : name;
   }
 
+  /** The list comes from the chat and the draft, since the quotes follow a send only once it is measured. */
   private chips(): Chip[] {
-    const quotes = new Map(this.current.quotes.map((quote) => [quote.id, quote]));
-    const drafted = this.current.draft.attachments.map(({ id, label }) => ({
+    const { session, draft, quotes } = this.current;
+    const quoted = new Map(quotes.map((quote) => [quote.id, quote]));
+    const drafted = new Set(draft.attachments.map(({ id }) => id));
+    const sent = session.attachments().filter(({ id }) => !drafted.has(id));
+    return [...sent, ...draft.attachments].map(({ id, label }) => ({
       id,
       label,
-      inDraft: true,
-      quote: quotes.get(id),
+      inDraft: drafted.has(id),
+      quote: quoted.get(id),
     }));
-    for (const { id } of drafted) quotes.delete(id);
-    const sent = [...quotes.values()].filter((quote) => quote.sent);
-    return [
-      ...sent.map((quote) => ({ id: quote.id, label: quote.label, inDraft: false, quote })),
-      ...drafted,
-    ];
   }
 }

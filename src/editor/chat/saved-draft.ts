@@ -25,10 +25,6 @@ function ownerOf(state: vscode.Memento): string {
   return own;
 }
 
-function sentAttachments(session: ChatSession): Attachment[] {
-  return session.lineage().flatMap((entry) => (entry.kind === 'message' ? (entry.attachments ?? []) : []));
-}
-
 /**
  * The message being written. A window has one, which follows the user from chat to chat and across reloads.
  * It is kept on disk, since the editor's own state misses the last keys before a reload, and in a browser is
@@ -77,7 +73,7 @@ export class SavedDraft {
   }
 
   find(id: string, session: ChatSession): Attachment | undefined {
-    return [...sentAttachments(session), ...this.draft.attachments].findLast((known) => known.id === id);
+    return [...session.attachments(), ...this.draft.attachments].findLast((known) => known.id === id);
   }
 
   /** An attachment of an earlier message joins the draft, since the next send is what reads it anew. */

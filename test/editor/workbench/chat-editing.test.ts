@@ -105,8 +105,17 @@ describe('working on code from the chat panel', function () {
     await chat.checkLooks('offered');
     assert.doesNotMatch((await chat.ask('Not yet')).text, /class Cart/);
     await chat.button('Attach cart.py').click();
+    await chat.button('Attach cart.py').waitFor({ state: 'detached' });
+    const fewestChips = await chat.frame.evaluateHandle(() => {
+      const seen = { count: 1 };
+      new MutationObserver(() => {
+        seen.count = Math.min(seen.count, document.querySelectorAll('.chip.drafted, .chip.sent').length);
+      }).observe(document.body, { childList: true, subtree: true });
+      return seen;
+    });
     assert.match((await chat.ask('Now')).text, /File shop\/src\/cart\.py\n```\nclass Cart/);
     assert.equal(await chat.button('Attach cart.py').count(), 0);
+    assert.deepEqual(await fewestChips.jsonValue(), { count: 1 });
   });
 
   it('draws formulas and tasks, and lets no link or image through them', async () => {
