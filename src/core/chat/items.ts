@@ -78,11 +78,10 @@ export interface ReadOffer {
   costUsd?: number;
 }
 
-/** An attachment of the draft, or of an earlier message (`sent`). */
+/** An attachment of the draft, or of an earlier message. */
 export interface AttachmentQuote {
   id: string;
   label: string;
-  sent: boolean;
   mark: Mark;
   /** How the next send will read it. */
   mode: ReadMode;

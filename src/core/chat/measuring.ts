@@ -98,13 +98,12 @@ export async function measure(workroom: Workroom, matter: Matter, survey: Survey
 }
 
 function quotesOf(survey: Survey, { history, scans, errors }: Matter, price: Pricer): AttachmentQuote[] {
-  const draft = survey.essentials.steps.question.message.id;
-  return [...history.attachments.values()].map(({ attachment: { id, label, mode: chosen }, question }) => {
+  return [...history.attachments.values()].map(({ attachment: { id, label, mode: chosen } }) => {
     const scan = scans.get(id);
     const mode = survey.placed.find(({ attachment }) => attachment.id === id)?.mode ?? chosen ?? 'whole';
     const mark = history.marks.get(id) ?? 'none';
     const offers = scan ? offersOf(scan, survey, price) : [];
-    return { id, label, sent: question !== draft, mark, mode, offers, scan, error: errors.get(id) };
+    return { id, label, mark, mode, offers, scan, error: errors.get(id) };
   });
 }
 

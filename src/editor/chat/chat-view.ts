@@ -114,7 +114,7 @@ export class ChatView implements vscode.WebviewViewProvider, vscode.Disposable {
 
   private startFeed(): void {
     const { session, draft } = this.current;
-    this.post({ kind: 'snapshot', chat: session.id, draft: draft.text, panel: this.panel() });
+    this.post({ kind: 'snapshot', chat: session.id, draft: draft.text, panel: this.panel(this.chips()) });
     this.feed = new PageFeed(session, (update) => this.post(update));
     this.flush();
   }
@@ -123,7 +123,8 @@ export class ChatView implements vscode.WebviewViewProvider, vscode.Disposable {
     const { view, feed, toReveal } = this;
     if (!view || !feed) return;
     if (toReveal?.id) feed.include(toReveal.id);
-    feed.flush(this.panel(), this.chips());
+    const chips = this.chips();
+    feed.flush(this.panel(chips), chips);
     if (toReveal) this.post({ kind: 'reveal', ...toReveal });
     this.toReveal = undefined;
     // The header of a container with one view shows its title, but no description.
@@ -132,9 +133,10 @@ export class ChatView implements vscode.WebviewViewProvider, vscode.Disposable {
     if (view.title !== title) view.title = title;
   }
 
-  private panel(): Panel {
+  private panel(chips: Chip[]): Panel {
     const { session, meter, reading, confirmation, problem, left, isDraftWaiting } = this.current;
     const settings = this.leeway.settings();
+    const active = activeName();
     return {
       activity: session.activity,
       meter,
@@ -149,7 +151,7 @@ export class ChatView implements vscode.WebviewViewProvider, vscode.Disposable {
       compressor: this.compression.state,
       left: left.all,
       isDraftWaiting,
-      offered: this.offered(),
+      offered: chips.some(({ label }) => label === active) ? undefined : active,
     };
   }
 
@@ -157,11 +159,6 @@ export class ChatView implements vscode.WebviewViewProvider, vscode.Disposable {
   private flag(): void {
     if (this.view?.visible === false)
       this.view.badge = { value: 1, tooltip: vscode.l10n.t('A reply has ended') };
-  }
-
-  private offered(): string | undefined {
-    const name = activeName();
-    return this.chips().some(({ label }) => label === name) ? undefined : name;
   }
 
   /** The list comes from the chat and the draft, since the quotes follow a send only once it is measured. */

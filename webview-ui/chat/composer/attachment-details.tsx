@@ -83,7 +83,15 @@ function Findings({ scan: { skipped, skippedCount, masked, looksSecret } }: { sc
   );
 }
 
-export function AttachmentDetails({ quote, busy }: { quote: AttachmentQuote; busy: boolean }) {
+export function AttachmentDetails({
+  quote,
+  inDraft,
+  busy,
+}: {
+  quote: AttachmentQuote;
+  inDraft: boolean;
+  busy: boolean;
+}) {
   const { id, label, mark, scan } = quote;
   return (
     <div class="card details" role="group" aria-label={label}>
@@ -103,7 +111,7 @@ export function AttachmentDetails({ quote, busy }: { quote: AttachmentQuote; bus
             </span>
           )}
         </span>
-        {quote.sent && <MarkButtons id={id} mark={mark} disabled={busy} />}
+        {!inDraft && <MarkButtons id={id} mark={mark} disabled={busy} />}
       </header>
       {quote.error && <p role="alert">{quote.error}</p>}
       <AttachmentPreview id={id} />

@@ -82,7 +82,9 @@ export function Attachments({ chips, busy }: { chips: Chip[]; busy: boolean }) {
       aria-label={l10n.t('Attachments')}
       onKeyDown={(event) => isEscape(event) && setChoice({})}
     >
-      {open?.quote && <AttachmentDetails key={open.id} quote={open.quote} busy={busy} />}
+      {open?.quote && (
+        <AttachmentDetails key={open.id} quote={open.quote} inDraft={open.inDraft} busy={busy} />
+      )}
       <ul class="chips">
         {chips.map((chip) => (
           <ChipView
