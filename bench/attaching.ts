@@ -11,7 +11,7 @@ import { loadTokenizer } from '../src/tokenizer';
 import { startLibrary } from '../src/worker/client';
 import type { Row } from './support/benchmark';
 import { inScratch } from './support/scratch';
-import { median } from './support/timing';
+import { median, medianBy } from './support/timing';
 
 const root = join(__dirname, '..');
 const dist = join(root, 'dist');
@@ -58,8 +58,7 @@ async function measure(scratch: string): Promise<Row[]> {
     count: leeway('count', '--json', ten),
     small: ask(six),
   }));
-  const middle = (name: keyof (typeof rounds)[number]) =>
-    rounds.map((round) => round[name]).sort((a, b) => a.ms - b.ms)[ROUNDS >> 1]!;
+  const middle = (name: keyof (typeof rounds)[number]) => medianBy(rounds, (round) => round[name].ms)[name];
   const [peer, count, small] = [middle('peer'), middle('count'), middle('small')];
   const peerSix = median(rounds.map((round) => parseFloat(round.peer.output)));
   const { firstMs, followUpMs, blockMs } = await inOneChat(six);

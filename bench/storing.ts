@@ -14,7 +14,7 @@ import { message, reading } from '../test/unit/storage/entries';
 import type { Row } from './support/benchmark';
 import { readCorpus } from './support/corpus';
 import { inScratch } from './support/scratch';
-import { median, timed } from './support/timing';
+import { timed, timedRounds } from './support/timing';
 
 const DAY = 86_400_000;
 const RECORDS_A_DAY = 500;
@@ -31,13 +31,7 @@ export function run(): Promise<Row[]> {
 
     const open = async (length: number) => {
       await openStorage(home, 'long').chats.open(String(length)).append(chatOf(length));
-      const rounds = [];
-      for (let round = 0; round < ROUNDS; round++)
-        rounds.push(await timed(() => openStorage(home, 'long').chats.open(String(length)).read()));
-      return {
-        ms: median(rounds.map((each) => each.ms)),
-        blockMs: median(rounds.map((each) => each.blockMs)),
-      };
+      return timedRounds(ROUNDS, () => openStorage(home, 'long').chats.open(String(length)).read());
     };
     const small = await open(5000);
     const large = await open(50_000);
@@ -132,18 +126,13 @@ function reporting(): Promise<Row> {
   return blockOf("The dashboard's report on that year", () => reportOf(records, options, setImmediate));
 }
 
-/** The medians of several rounds, since any one of them may meet a full garbage collection. */
 async function blockOf(what: string, work: (round: number) => Promise<unknown>): Promise<Row> {
-  const rounds: Awaited<ReturnType<typeof timed>>[] = [];
-  for (let round = 0; round < ROUNDS; round++) rounds.push(await timed(() => work(round)));
-  const block = { ms: median(rounds.map(({ blockMs }) => blockMs)) };
-  const worst = { ms: Math.max(...rounds.map(({ blockMs }) => blockMs)) };
-  const whole = { ms: median(rounds.map((round) => round.ms)) };
+  const rounds = await timedRounds(ROUNDS, work);
   return {
     what,
-    leeway: `${ms(whole)}, longest block ${ms(block)} (worst round ${ms(worst)})`,
+    leeway: `${ms(rounds)}, longest block ${ms({ ms: rounds.blockMs })} (worst round ${ms({ ms: rounds.worstBlockMs })})`,
     target: 'blocks of at most 50 ms',
-    met: block.ms <= 50,
+    met: rounds.blockMs <= 50,
   };
 }
 

@@ -15,6 +15,22 @@ export async function timed(work: () => Promise<unknown>): Promise<{ ms: number;
   return { ms: elapsed, blockMs: delay.max / 1e6 };
 }
 
+/** The medians of several rounds, since any one of them may meet a full garbage collection. */
+export async function timedRounds(count: number, work: (round: number) => Promise<unknown>) {
+  const rounds = [];
+  for (let round = 0; round < count; round++) rounds.push(await timed(() => work(round)));
+  const blocks = rounds.map(({ blockMs }) => blockMs);
+  return {
+    ms: median(rounds.map(({ ms }) => ms)),
+    blockMs: median(blocks),
+    worstBlockMs: Math.max(...blocks),
+  };
+}
+
+export function medianBy<T>(items: T[], valueOf: (item: T) => number): T {
+  return items.toSorted((a, b) => valueOf(a) - valueOf(b))[Math.floor(items.length / 2)];
+}
+
 export function median(values: number[]): number {
-  return values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)];
+  return medianBy(values, (value) => value);
 }
