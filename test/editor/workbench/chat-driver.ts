@@ -64,6 +64,11 @@ export async function openChat({
       return server.requests.at(-1);
     },
     ask: (text) => chat.requestOf(() => chat.send(text)),
+    /** Accepts or discards a proposal. Until its tab has closed, an editor may still take the keyboard. */
+    async decide(button) {
+      await button.click();
+      await page.locator('.tab', { hasText: 'Proposed' }).waitFor({ state: 'detached' });
+    },
     async mention(query, option) {
       await chat.box().pressSequentially(`@${query}`);
       await chat.frame.getByRole('option', { name: option }).first().click();

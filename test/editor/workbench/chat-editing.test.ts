@@ -34,33 +34,33 @@ describe('working on code from the chat panel', function () {
     await propose(
       fenced('python', '# src/cart.py\nclass Cart:\n    # ...\n\n    def total(self):\n        return 2'),
     );
-    await page.getByRole('button', { name: 'Accept Proposed Change' }).click();
+    await chat.decide(page.getByRole('button', { name: 'Accept Proposed Change' }));
     await saved(CART.replace('1', '2'));
     await propose(
       fenced('diff', '--- a/src/cart.py\n+++ b/src/cart.py\n@@\n-        return 2\n+        return 3'),
     );
-    await chat.button('Accept').click();
+    await chat.decide(chat.button('Accept'));
     await saved(CART.replace('1', '3'));
   });
 
   it('creates a new file only when it is accepted, and never outside the workspace', async () => {
     await propose(`Add \`src/../../out.py\`:\n\n${fenced('python', 'RATE = 2')}`);
     await chat.see('Make this change to src/cart.py?');
-    await chat.button('Discard').click();
+    await chat.decide(chat.button('Discard'));
     await propose(`Add \`src/tax.py\`:\n\n${fenced('python', 'RATE = 2')}`);
     await chat.see('Create src/tax.py?');
     assert.ok(!existsSync(inShop('src/tax.py')));
-    await chat.button('Accept').click();
+    await chat.decide(chat.button('Accept'));
     await eventually(async () => assert.equal(await readFile(inShop('src/tax.py'), 'utf8'), 'RATE = 2\n'));
     await page.locator('.tab.active', { hasText: /tax\.py$/ }).waitFor();
 
     await symlink(chat.root, inShop('up'));
     await propose(`Create \`up/far/out.py\`:\n\n${fenced('python', 'RATE = 3')}`);
     await chat.see('Make this change to src/tax.py?');
-    await chat.button('Discard').click();
+    await chat.decide(chat.button('Discard'));
     await rm(inShop('up'));
     await propose(`Create \`shop/tests/unit/test_tax.py\`:\n\n${fenced('python', 'check()')}`);
-    await chat.button('Accept').click();
+    await chat.decide(chat.button('Accept'));
     await eventually(async () =>
       assert.equal(await readFile(inShop('tests/unit/test_tax.py'), 'utf8'), 'check()\n'),
     );
@@ -144,7 +144,7 @@ $\href{command:leeway.signOut}{x} \includegraphics{${server.url}/a.png}$ and $\n
     );
     await chat.see('+1 −2');
     await workbench.screenshot('chat-replacement');
-    await chat.button('Accept').click();
+    await chat.decide(chat.button('Accept'));
     await eventually(async () =>
       assert.equal(await readFile(inShop('src/sum.py'), 'utf8'), 'def f():\n    total = 1\n    total = 5\n'),
     );
@@ -157,8 +157,7 @@ $\href{command:leeway.signOut}{x} \includegraphics{${server.url}/a.png}$ and $\n
       await page.locator('.editor.modified .lines-content > .view-lines').click();
       await page.keyboard.insertText('mended = True');
       await page.locator('.tab.dirty', { hasText: 'Proposed' }).waitFor();
-      await chat.button(answer).click();
-      await page.locator('.tab', { hasText: 'Proposed' }).waitFor({ state: 'detached' });
+      await chat.decide(chat.button(answer));
     }
     assert.equal(await readFile(inShop('src/mend.py'), 'utf8'), 'name = "é"\nsize = 2\nmended = True');
   });
@@ -189,13 +188,13 @@ $\href{command:leeway.signOut}{x} \includegraphics{${server.url}/a.png}$ and $\n
   it("does not save the user's own edits with a change that is accepted", async () => {
     await writeFile(inShop('src/mine.py'), 'a = 1\n');
     await propose(`In src/mine.py:\n${fenced('py', 'a = 2')}`);
-    await chat.button('Discard').click();
+    await chat.decide(chat.button('Discard'));
     await chat.frame.getByRole('link', { name: 'src/mine.py' }).click();
     await user.editor.getByText('1', { exact: true }).waitFor();
     await user.editor.click();
     await page.keyboard.insertText('b = 3');
     await chat.button('Apply in Editor').last().click();
-    await chat.button('Accept').click();
+    await chat.decide(chat.button('Accept'));
     await chat.button('Accept').waitFor({ state: 'hidden' });
     await page.locator('.tab.dirty.active', { hasText: 'mine.py' }).waitFor();
     assert.equal(await readFile(inShop('src/mine.py'), 'utf8'), 'a = 1\n');

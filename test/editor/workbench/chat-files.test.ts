@@ -121,14 +121,19 @@ describe('files in the chat panel', function () {
     await chat.button('Discard').click();
     await page.locator('.tab').waitFor({ state: 'detached' });
     await chat.button('Apply in Editor').click();
-    await chat.button('Accept').click();
-    await page.locator('.tab.dirty.active', { hasText: 'cart.js' }).waitFor();
+    await chat.decide(chat.button('Accept'));
+    await page.locator('.tab.active:not(.dirty)', { hasText: 'cart.js' }).waitFor();
     await eventually(async () => assert.match(await editorText(), /items\.reduce/));
     assert.doesNotMatch(await editorText(), /items\.length/);
     assert.match(await editorText(), /function empty/);
 
+    await chat.user.editor.click();
+    await page.keyboard.insertText('// not saved yet');
+    await page.locator('.tab.dirty.active', { hasText: 'cart.js' }).waitFor();
     await chat.mention('cart', 'cart.js');
-    assert.match((await chat.ask('Is it saved?')).question, /items\.reduce/);
+    const { question } = await chat.ask('Is it saved?');
+    assert.match(question, /items\.reduce/);
+    assert.match(question, /not saved yet/);
     await workbench.runCommand('View: Revert and Close Editor');
     await openFile('ideas.md');
     await chat.button('Insert at Cursor').first().click();
