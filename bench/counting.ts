@@ -7,6 +7,7 @@ import type { Row } from './support/benchmark';
 import { readCorpus } from './support/corpus';
 import type { Measured, Messages } from './support/count-process';
 import { inScratch } from './support/scratch';
+import { median } from './support/timing';
 
 const root = join(__dirname, '..');
 const ROUNDS = 3;
@@ -66,13 +67,11 @@ function measureBoth(scratch: string, messages: Messages): { ours: Measured; pee
 }
 
 function medianOf(rounds: Measured[]): Measured {
-  const median = (key: 'loadMs' | 'countMs' | 'addedBytes') =>
-    rounds.map((round) => round[key]).sort((a, b) => a - b)[rounds.length >> 1];
   return {
     ...rounds[0],
-    loadMs: median('loadMs'),
-    countMs: median('countMs'),
-    addedBytes: median('addedBytes'),
+    loadMs: median(rounds.map(({ loadMs }) => loadMs)),
+    countMs: median(rounds.map(({ countMs }) => countMs)),
+    addedBytes: median(rounds.map(({ addedBytes }) => addedBytes)),
   };
 }
 
