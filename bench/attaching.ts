@@ -4,8 +4,8 @@ import { dirname, join, relative } from 'node:path';
 import { monitorEventLoopDelay } from 'node:perf_hooks';
 import { setTimeout } from 'node:timers/promises';
 import { TOKENIZER_JSON } from '../scripts/pack-vocabulary.mjs';
-import type { Attachment, Held } from '../src/core/attachments/attachment';
-import { formatShort } from '../src/core/format';
+import type { Attachment, SentExcerpt } from '../src/core/types/attachment';
+import { formatShort } from '../src/core/util/format';
 import { hashOf } from '../src/files/hash';
 import { loadTokenizer } from '../src/tokenizer';
 import { startLibrary } from '../src/worker/client';
@@ -148,7 +148,7 @@ function runNode(args: string[], home: string) {
 async function inOneChat(path: string) {
   const attachment: Attachment = { id: 'folder', label: 'project', source: { kind: 'path', path } };
   const library = startLibrary(dist);
-  const held: Held[] = [];
+  const held: SentExcerpt[] = [];
   async function ask(question: string): Promise<number> {
     const start = performance.now();
     await library.scan(attachment, {});

@@ -1,4 +1,4 @@
-import type { Content } from '../src/core/chat/content';
+import type { Content } from '../src/core/types/content';
 import type { ChatSession } from '../src/core/chat/session';
 import type { Leeway } from '../src/core/leeway';
 import type { Row } from './support/benchmark';

@@ -1,8 +1,8 @@
 import { execFileSync } from 'node:child_process';
 import { existsSync, readFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { formatCount } from '../src/core/format';
-import { DEFAULT_SETTINGS } from '../src/core/settings';
+import { formatCount } from '../src/core/util/format';
+import { DEFAULT_SETTINGS } from '../src/core/types/settings';
 import { fill, plainBm25 } from './support/baselines';
 import type { BenchOptions, Row } from './support/benchmark';
 import { firstRequest, HOST, share, tokenizer, withLeeway } from './support/first-request';

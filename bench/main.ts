@@ -3,7 +3,7 @@ import { existsSync, readdirSync } from 'node:fs';
 import { availableParallelism, cpus } from 'node:os';
 import { basename, join, resolve } from 'node:path';
 import { Argument, Command, InvalidArgumentError } from 'commander';
-import { messageOf } from '../src/core/errors';
+import { messageOf } from '../src/core/util/errors';
 import type { Benchmark, BenchOptions, Row } from './support/benchmark';
 
 const ALL = readdirSync(__dirname)

@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { DEFAULT_SETTINGS } from '../src/core/settings';
+import { DEFAULT_SETTINGS } from '../src/core/types/settings';
 import { fill, plainBm25 } from './support/baselines';
 import type { BenchOptions, Row } from './support/benchmark';
 import { firstRequest, HOST, share, tokenizer, withLeeway } from './support/first-request';

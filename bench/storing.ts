@@ -1,10 +1,10 @@
 import { appendFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
-import type { Entry } from '../src/core/chat/transcript/entries';
-import { ledgerRecordSchema, type LedgerRecord } from '../src/core/monitor/records';
+import type { Entry } from '../src/core/types/entries';
+import { ledgerRecordSchema, type LedgerRecord } from '../src/core/types/records';
 import { reportOf } from '../src/core/monitor/report';
-import { DEFAULT_SETTINGS } from '../src/core/settings';
+import { DEFAULT_SETTINGS } from '../src/core/types/settings';
 import { toJson } from '../src/core/transfer/export';
 import { parseImportInTurns } from '../src/core/transfer/import';
 import { openStorage } from '../src/storage';

@@ -1,9 +1,9 @@
 import { join } from 'node:path';
-import type { Draft, Host } from '../../src/core/chat/api';
-import type { Content } from '../../src/core/chat/content';
+import type { Draft, Host } from '../../src/core/types/api';
+import type { Content } from '../../src/core/types/content';
 import type { ChatSession } from '../../src/core/chat/session';
 import type { Leeway } from '../../src/core/leeway';
-import type { Settings } from '../../src/core/settings';
+import type { Settings } from '../../src/core/types/settings';
 import type { Connection } from '../../src/gemini/connection';
 import { createLeeway } from '../../src/runtime';
 import { loadTokenizer } from '../../src/tokenizer';

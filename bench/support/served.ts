@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { join } from 'node:path';
 import type { ChatSession } from '../../src/core/chat/session';
 import type { Leeway } from '../../src/core/leeway';
-import { DEFAULT_SETTINGS } from '../../src/core/settings';
+import { DEFAULT_SETTINGS } from '../../src/core/types/settings';
 import type { ServerOptions } from '../../test/gemini-server';
 import { withLeeway } from './first-request';
 

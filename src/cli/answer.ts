@@ -1,10 +1,13 @@
-import type { Meter } from '../core/budget/meter';
-import type { ChatEvent, Draft } from '../core/chat/api';
-import { textOf } from '../core/chat/content';
-import type { Message } from '../core/chat/transcript/entries';
-import { isUnfinished } from '../core/chat/transcript/history';
-import type { ChatSession } from '../core/chat/session';
-import { describeCoverage } from '../core/context/coverage';
+import type { ChatSession } from '../core';
+import {
+  describeCoverage,
+  isUnfinished,
+  textOf,
+  type ChatEvent,
+  type Draft,
+  type Message,
+  type Meter,
+} from '../core/common';
 import { EXIT } from './exit-codes';
 import { describeCompression, describeMeter, describeNotice } from './notices';
 import { Progress } from './progress';

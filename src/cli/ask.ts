@@ -1,11 +1,16 @@
 import { statSync } from 'node:fs';
 import { resolve } from 'node:path';
-import type { Attachment, Source } from '../core/attachments/attachment';
-import type { Draft } from '../core/chat/api';
-import type { ChatSession } from '../core/chat/session';
-import { LeewayError } from '../core/errors';
-import { formatCount } from '../core/format';
-import { DEFAULT_SETTINGS, type Settings, type StrategyName } from '../core/settings';
+import type { ChatSession } from '../core';
+import {
+  DEFAULT_SETTINGS,
+  formatCount,
+  LeewayError,
+  type Attachment,
+  type Draft,
+  type Settings,
+  type Source,
+  type StrategyName,
+} from '../core/common';
 import { checkEncoding } from '../files/decode';
 import { pathWithin } from '../files/path-within';
 import { answer } from './answer';

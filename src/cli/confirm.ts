@@ -1,7 +1,7 @@
 import { openSync } from 'node:fs';
 import { createInterface } from 'node:readline';
 import { ReadStream } from 'node:tty';
-import type { Confirmation, Consent } from '../core/chat/api';
+import type { Confirmation, Consent } from '../core/common';
 import { tell } from './terminal';
 
 export async function confirm(question: Confirmation, yes: boolean, signal: AbortSignal): Promise<Consent> {

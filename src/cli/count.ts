@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { formatCount } from '../core/format';
+import { formatCount } from '../core/common';
 import { countFiles } from '../files/count-files';
 import { MediaCounter } from '../files/media';
 import { createPause } from '../files/pause';

@@ -1,6 +1,5 @@
-import { LeewayError } from '../core/errors';
-import { DEFAULT_SETTINGS } from '../core/settings';
-import { toMarkdown } from '../core/transfer/export';
+import { toMarkdown } from '../core';
+import { DEFAULT_SETTINGS, LeewayError } from '../core/common';
 import { hostFor, openLeeway, tellDamage } from './open';
 import { print } from './terminal';
 

@@ -1,7 +1,6 @@
 import { createReadStream, fstatSync } from 'node:fs';
-import { LeewayError } from '../core/errors';
-import { MAX_IMPORT_MEGABYTES } from '../core/transfer/format';
-import { parseImport, type ImportedChat } from '../core/transfer/import';
+import { MAX_IMPORT_MEGABYTES, parseImport, type ImportedChat } from '../core';
+import { LeewayError } from '../core/common';
 import { decode, decodeJson } from '../files/decode';
 import { MEGABYTE } from '../files/limits';
 import { readingNamed, Unreadable } from '../files/unreadable';

@@ -1,6 +1,6 @@
 #!/usr/bin/env node
 import { CommanderError } from 'commander';
-import { messageOf } from '../core/errors';
+import { messageOf } from '../core/common';
 import { EXIT } from './exit-codes';
 import { runProgram } from './program';
 import { flush, tell } from './terminal';

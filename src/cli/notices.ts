@@ -1,8 +1,16 @@
-import type { Meter } from '../core/budget/meter';
-import type { Action, Notice } from '../core/chat/notice';
-import type { CompressionReport } from '../core/chat/transcript/entries';
-import { formatCount, formatShort, formatUsd } from '../core/format';
-import { describeBasis, describeBudget, describeUsage, progressBar } from '../core/monitor/describe';
+import {
+  describeBasis,
+  describeBudget,
+  describeUsage,
+  formatCount,
+  formatShort,
+  formatUsd,
+  progressBar,
+  type Action,
+  type CompressionReport,
+  type Meter,
+  type Notice,
+} from '../core/common';
 import { oneLine } from './terminal';
 
 const LISTED_ITEMS = 20;

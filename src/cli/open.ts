@@ -1,9 +1,6 @@
 import envPaths from 'env-paths';
-import type { Host } from '../core/chat/api';
-import type { ChatSession } from '../core/chat/session';
-import type { Leeway } from '../core/leeway';
-import type { Logger } from '../core/ports/system';
-import type { Settings } from '../core/settings';
+import type { ChatSession, Leeway } from '../core';
+import type { Host, Logger, Settings } from '../core/common';
 import { connectionFromEnvironment } from '../gemini/connection';
 import { createLeeway } from '../runtime';
 import { confirm } from './confirm';

@@ -1,6 +1,6 @@
 import { Command, InvalidArgumentError, Option } from 'commander';
 import { version } from '../../package.json';
-import { DEFAULT_SETTINGS, STRATEGIES } from '../core/settings';
+import { DEFAULT_SETTINGS, STRATEGIES } from '../core/common';
 import type { AskOptions } from './ask';
 import type { CountOptions } from './count';
 import { EXIT } from './exit-codes';

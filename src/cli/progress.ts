@@ -1,6 +1,4 @@
-import type { Activity } from '../core/chat/items';
-import { formatCount } from '../core/format';
-import { progressBar } from '../core/monitor/describe';
+import { formatCount, progressBar, type Activity } from '../core/common';
 import { showStatus, tell } from './terminal';
 
 /** Shows what a chat is doing: one live line on a terminal, and elsewhere a line for each wait or finished part. */

@@ -1,5 +1,5 @@
 import { fstatSync } from 'node:fs';
-import { LeewayError } from '../core/errors';
+import { LeewayError } from '../core/common';
 
 const { stdout, stderr } = process;
 

@@ -1,28 +1,32 @@
 import * as l10n from '@vscode/l10n';
-import { Accountant } from './budget/accountant';
-import type { Budget, ModelInfo } from './budget/meter';
-import type { ForeignRequest, Host, KnownQuota } from './chat/api';
-import { forkOf } from './chat/transcript/branching';
-import { completeForeign, type Caller, type ForeignResult } from './chat/foreign';
-import { messagesOf } from './chat/transcript/from-contents';
+import { completeForeign, type Caller, type ExternalResult } from './chat/foreign';
 import { ChatSession } from './chat/session';
-import { LeewayError } from './errors';
-import { newId } from './hash';
-import type { LedgerRecord } from './monitor/records';
-import type { Library } from './ports/library';
-import type { Account } from './ports/model';
-import type { ChatStore, Ledger, Memory } from './ports/storage';
-import { Gateway } from './recovery/gateway';
+import type { Account, ChatStore, KeyValueStore, Ledger, Library } from './ports';
+import { Gateway } from './request/gateway';
 import type { Ports, Services } from './services';
-import type { Settings, Tier } from './settings';
+import { forkOf } from './transcript/branching';
+import { messagesOf } from './transcript/from-contents';
 import type { ImportedChat } from './transfer/import';
 import { recount } from './transfer/recount';
+import type {
+  Budget,
+  ExternalRequest,
+  Host,
+  KnownQuota,
+  LedgerRecord,
+  ModelInfo,
+  Settings,
+  Tier,
+} from './types';
+import { Accountant } from './usage/accountant';
+import { LeewayError } from './util';
+import { newId } from './util/hash';
 
 /** The core, as the editor and the CLI see it: its chats, the account's models and limits, and the ledger. */
 export class Leeway {
   readonly library: Library;
   readonly chats: ChatStore;
-  readonly memory: Memory;
+  readonly memory: KeyValueStore;
   readonly ledger: Ledger;
   private readonly accountant: Accountant;
   private readonly services: Services;
@@ -73,7 +77,7 @@ export class Leeway {
     return fork;
   }
 
-  complete(request: ForeignRequest, caller: Caller): Promise<ForeignResult> {
+  complete(request: ExternalRequest, caller: Caller): Promise<ExternalResult> {
     return completeForeign(request, caller, this.services);
   }
 

@@ -1,11 +1,8 @@
-import type { Accountant } from './budget/accountant';
 import type { Shelf } from './chat/shelf';
-import type { Library } from './ports/library';
-import type { ModelPort } from './ports/model';
-import type { ChatStore, Ledger, Memory } from './ports/storage';
-import type { Clock, Logger } from './ports/system';
-import type { Gateway } from './recovery/gateway';
-import type { Settings } from './settings';
+import type { ChatStore, Clock, KeyValueStore, Ledger, Library, Logger, ModelPort } from './ports';
+import type { Gateway } from './request/gateway';
+import type { Settings } from './types';
+import type { Accountant } from './usage/accountant';
 
 /** What the outer parts lend to the core. */
 export interface Ports {
@@ -13,7 +10,7 @@ export interface Ports {
   library: Library;
   chats: ChatStore;
   ledger: Ledger;
-  memory: Memory;
+  memory: KeyValueStore;
   clock: Clock;
   log: Logger;
   settings: () => Settings;

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import type { AuthKind } from '../core/ports/model';
+import type { AuthKind } from '../core/common';
 import { connectionFromEnvironment, type Connection } from '../gemini/connection';
 import { readConnectionSettings, writeSetting } from './settings';
 

@@ -1,6 +1,5 @@
 import * as vscode from 'vscode';
-import type { Action } from '../core/chat/notice';
-import { LeewayError } from '../core/errors';
+import { LeewayError, type Action } from '../core/common';
 import type { CurrentChat } from './chat/current-chat';
 import { openSetting } from './settings';
 

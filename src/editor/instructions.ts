@@ -1,8 +1,7 @@
 import { realpath } from 'node:fs/promises';
 import path from 'node:path';
 import * as vscode from 'vscode';
-import { LeewayError, messageOf } from '../core/errors';
-import type { Logger } from '../core/ports/system';
+import { LeewayError, messageOf, type Logger } from '../core/common';
 import { pathWithin } from '../files/path-within';
 import { withoutLinks } from './plain-text';
 

@@ -1,5 +1,5 @@
 import type * as vscode from 'vscode';
-import type { Leeway } from '../core/leeway';
+import type { Leeway } from '../core';
 import type { Accounts } from './accounts';
 import type { ChatPart } from './chat';
 import { Lazy } from './lazy';

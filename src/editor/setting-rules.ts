@@ -1,6 +1,12 @@
 import * as l10n from '@vscode/l10n';
-import type { AuthKind } from '../core/ports/model';
-import { DEFAULT_SETTINGS, STRATEGIES, THINKING_LEVELS, type Price, type Settings } from '../core/settings';
+import {
+  DEFAULT_SETTINGS,
+  STRATEGIES,
+  THINKING_LEVELS,
+  type AuthKind,
+  type Price,
+  type Settings,
+} from '../core/common';
 
 /** The sign-in as the user's settings give it. What is missing may still come from the environment. */
 export interface ConnectionSettings {

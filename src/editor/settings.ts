@@ -1,6 +1,5 @@
 import * as vscode from 'vscode';
-import type { Logger } from '../core/ports/system';
-import type { Settings } from '../core/settings';
+import type { Logger, Settings } from '../core/common';
 import { parseSettings, type ConnectionSettings, type ParsedSettings } from './setting-rules';
 
 let last: { values: string; parsed: ParsedSettings } | undefined;

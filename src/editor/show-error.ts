@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { LeewayError, messageOf } from '../core/errors';
+import { LeewayError, messageOf } from '../core/common';
 import { withoutLinks } from './plain-text';
 
 /** Shows a failure in one sentence. The stack of an unexpected one goes to the log, never to the user. */

@@ -1,7 +1,5 @@
 import * as vscode from 'vscode';
-import type { Host } from '../core/chat/api';
-import type { ReadOptions } from '../core/ports/library';
-import type { Logger } from '../core/ports/system';
+import type { Host, Logger, ReadOptions } from '../core/common';
 import { Instructions } from './instructions';
 
 const ID_KEY = 'leeway.workspace';

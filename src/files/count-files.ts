@@ -1,8 +1,8 @@
 import { realpathSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import type { FileCount, Skipped } from '../core/attachments/attachment';
-import type { ReadOptions } from '../core/ports/library';
-import { tokensOf } from '../core/sum';
+import type { ReadOptions } from '../core/ports';
+import type { FileCount, Skipped } from '../core/types';
+import { tokensOf } from '../core/util';
 import type { Counters } from './count';
 import type { Pause } from './pause';
 import { listSource, type Readable } from './read';

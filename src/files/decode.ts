@@ -1,6 +1,6 @@
 import { isAscii, isUtf8 } from 'node:buffer';
 import * as l10n from '@vscode/l10n';
-import { LeewayError } from '../core/errors';
+import { LeewayError } from '../core/util';
 import { Unreadable } from './unreadable';
 
 /** UTF-32LE comes before UTF-16LE, whose mark is the start of its own. */

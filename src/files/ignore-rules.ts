@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import * as l10n from '@vscode/l10n';
 import ignore from 'ignore';
 import picomatch from 'picomatch';
-import type { ReadOptions } from '../core/ports/library';
+import type { ReadOptions } from '../core/ports';
 import { markedEncoding } from './decode';
 import { pathWithin } from './path-within';
 import { Unreadable } from './unreadable';

@@ -1,8 +1,7 @@
 import * as l10n from '@vscode/l10n';
-import type { Media } from '../core/chat/content';
-import { messageOf } from '../core/errors';
-import { formatCount } from '../core/format';
 import type { Count } from '../core/retrieval/text';
+import type { Media } from '../core/types';
+import { formatCount, messageOf } from '../core/util';
 import { countLong } from './count';
 import { hashOf } from './hash';
 import { MAX_MEDIA_BYTES, MAX_PDF_PAGES, MEGABYTE } from './limits';

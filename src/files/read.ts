@@ -1,9 +1,8 @@
 import { readFileSync, realpathSync, statSync } from 'node:fs';
 import { basename } from 'node:path';
 import * as l10n from '@vscode/l10n';
-import type { Skipped, Source } from '../core/attachments/attachment';
-import type { Media } from '../core/chat/content';
-import type { ReadOptions } from '../core/ports/library';
+import type { ReadOptions } from '../core/ports';
+import type { Media, Skipped, Source } from '../core/types';
 import { checkEncoding, decode, withLineFeeds } from './decode';
 import { hashOf } from './hash';
 import { LIMITS } from './limits';

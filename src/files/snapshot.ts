@@ -1,8 +1,7 @@
-import type { Attachment, Excerpt, Scan, Skipped } from '../core/attachments/attachment';
-import type { Media } from '../core/chat/content';
-import type { ReadOptions } from '../core/ports/library';
+import type { ReadOptions } from '../core/ports';
 import { isGenerated, type TextFile } from '../core/retrieval/corpus';
 import { showName, wholeExcerpt } from '../core/retrieval/excerpts';
+import type { Attachment, Excerpt, Media, Scan, Skipped } from '../core/types';
 import type { Counters } from './count';
 import { hashOf } from './hash';
 import { maskSecrets } from './mask';

@@ -1,5 +1,5 @@
 import * as l10n from '@vscode/l10n';
-import { LeewayError } from '../core/errors';
+import { LeewayError } from '../core/util';
 
 /** What is wrong with one file, as a phrase: a reason to skip it in a folder, an error if it was named. */
 export class Unreadable extends Error {}

@@ -1,10 +1,9 @@
 import { readdirSync, realpathSync, statSync, type Dirent, type Stats } from 'node:fs';
 import { basename, resolve, sep } from 'node:path';
 import * as l10n from '@vscode/l10n';
-import type { Skipped } from '../core/attachments/attachment';
-import { LeewayError } from '../core/errors';
-import { formatCount } from '../core/format';
-import type { ReadOptions } from '../core/ports/library';
+import type { ReadOptions } from '../core/ports';
+import type { Skipped } from '../core/types';
+import { formatCount, LeewayError } from '../core/util';
 import { excludedIn, ignoredBy, layersInside, type Layer } from './ignore-rules';
 import { LIMITS, MEGABYTE, type FolderLimits } from './limits';
 import { isBinaryName, isMediaName, isSecretName, isVersionControlName } from './names';

@@ -1,5 +1,5 @@
 import type { GoogleGenAI, Model } from '@google/genai';
-import type { ListedModel } from '../core/ports/model';
+import type { ListedModel } from '../core/ports';
 import { Wire } from './wire';
 
 /** These take `generateContent` too, but cannot hold a chat in text. */

@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import type { Account, AuthKind } from '../core/ports/model';
+import type { Account, AuthKind } from '../core/ports';
 
 export type Credentials =
   | { auth: 'apiKey' | 'vertexExpress'; key: string }

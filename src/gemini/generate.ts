@@ -1,8 +1,7 @@
 import type { GoogleGenAI } from '@google/genai';
 import * as l10n from '@vscode/l10n';
-import type { Part } from '../core/chat/content';
-import type { ModelOutcome, ModelRequest } from '../core/ports/model';
-import type { Failure } from '../core/recovery/failure';
+import type { ModelOutcome, ModelRequest } from '../core/ports';
+import type { Failure, Part } from '../core/types';
 import { Refusal } from './refusal';
 import { ReplyBuilder } from './reply';
 import { parametersOf } from './request';

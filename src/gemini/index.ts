@@ -1,5 +1,5 @@
 import * as l10n from '@vscode/l10n';
-import type { ListedModel, ModelPort } from '../core/ports/model';
+import type { ListedModel, ModelPort } from '../core/ports';
 import { listChatModels } from './catalogue';
 import { createClient } from './client';
 import { accountOf, type Connection } from './connection';

@@ -1,4 +1,4 @@
-import type { Failure } from '../core/recovery/failure';
+import type { Failure } from '../core/types';
 
 /** Carries a failure whose cause is already known, through the SDK if need be. */
 export class Refusal extends Error {

@@ -4,10 +4,9 @@ import type {
   Part as SdkPart,
 } from '@google/genai';
 import * as l10n from '@vscode/l10n';
-import type { Part, Usage } from '../core/chat/content';
-import { partSchema } from '../core/chat/content-schemas';
-import type { ModelOutcome, Reply } from '../core/ports/model';
-import type { Failure } from '../core/recovery/failure';
+import type { ModelOutcome, Reply } from '../core/ports';
+import type { Failure, Part, Usage } from '../core/types';
+import { partSchema } from '../core/types/content-schemas';
 
 /** The model went wrong, and asking again may well work. Any reason that is not named here is a filter's. */
 const MISHAPS = /^(?:OTHER|MALFORMED_\w+|UNEXPECTED_TOOL_CALL|TOO_MANY_TOOL_CALLS)$/;

@@ -4,8 +4,8 @@ import {
   type GenerateContentParameters,
   type ThinkingConfig,
 } from '@google/genai';
-import type { ModelRequest } from '../core/ports/model';
-import type { ThinkingLevel } from '../core/settings';
+import type { ModelRequest } from '../core/ports';
+import type { ThinkingLevel } from '../core/types';
 
 const TOOL_MODES = {
   auto: FunctionCallingConfigMode.AUTO,

@@ -1,8 +1,8 @@
 import * as l10n from '@vscode/l10n';
-import { classifyError } from '../core/recovery/classify';
-import { withRetryAfter } from '../core/recovery/classify-quota';
-import { errorText, innermostMessage } from '../core/recovery/error-text';
-import type { Failure } from '../core/recovery/failure';
+import { classifyError } from '../core/request/classify';
+import { withRetryAfter } from '../core/request/classify-quota';
+import { errorText, innermostMessage } from '../core/request/error-text';
+import type { Failure } from '../core/types';
 import { Refusal } from './refusal';
 
 const TAIL_CHARACTERS = 32_000;

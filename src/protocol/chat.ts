@@ -1,12 +1,19 @@
 import * as z from 'zod';
-import { readModeSchema } from '../core/attachments/attachment';
-import type { Meter } from '../core/budget/meter';
-import type { CompressionPreview, Confirmation } from '../core/chat/api';
-import { markSchema } from '../core/chat/transcript/entries';
-import type { Activity, AttachmentQuote, ChatItem, CoveredFile } from '../core/chat/items';
-import { actionSchema, type Notice } from '../core/chat/notice';
-import type { Reading } from '../core/monitor/describe';
-import { STRATEGIES, type StrategyName, type ThinkingLevel } from '../core/settings';
+import { actionSchema, markSchema, readModeSchema } from '../core';
+import {
+  STRATEGIES,
+  type Activity,
+  type AttachmentEstimate,
+  type ChatItem,
+  type CompressionPreview,
+  type Confirmation,
+  type CoveredFile,
+  type Meter,
+  type MeterSnapshot,
+  type Notice,
+  type StrategyName,
+  type ThinkingLevel,
+} from '../core/common';
 
 const id = z.string();
 const text = z.string();
@@ -116,7 +123,7 @@ export interface Chip {
   id: string;
   label: string;
   inDraft: boolean;
-  quote?: AttachmentQuote;
+  quote?: AttachmentEstimate;
 }
 
 export type Preview = { kind: 'text'; start: string } | { kind: 'image'; address: string };
@@ -153,7 +160,7 @@ export interface LeftChat {
 export interface Panel {
   activity: Activity;
   meter?: Meter;
-  reading?: Reading;
+  reading?: MeterSnapshot;
   signedIn: boolean;
   model: string;
   thinking: ThinkingLevel;

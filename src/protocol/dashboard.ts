@@ -1,18 +1,13 @@
 import * as z from 'zod';
-import type { Meter } from '../core/budget/meter';
-import type { KnownQuota } from '../core/chat/api';
-import { markSchema } from '../core/chat/transcript/entries';
-import { actionSchema } from '../core/chat/notice';
-import type { Reading } from '../core/monitor/describe';
-import type { Report } from '../core/monitor/report';
-import type { Thresholds } from '../core/settings';
+import { actionSchema, markSchema } from '../core';
+import type { KnownQuota, Meter, MeterSnapshot, Report, Thresholds } from '../core/common';
 
 /** The current chat at this moment. It is sent as the user types, so nothing in it comes from the ledger. */
 export interface Live {
   title: string;
   /** Missing until the chat is first measured. */
   meter?: Meter;
-  reading?: Reading;
+  reading?: MeterSnapshot;
   thresholds: Thresholds;
   turnsLeft?: number;
   busy: boolean;

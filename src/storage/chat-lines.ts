@@ -1,5 +1,6 @@
 import { join } from 'node:path';
-import { entrySchema, type Entry } from '../core/chat/transcript/entries';
+import type { Entry } from '../core/types';
+import { entrySchema } from '../core/types/entries';
 import { JsonLines } from './json-lines';
 
 /** The log in a chat's folder. Only a writer needs the id, which goes into the header. */

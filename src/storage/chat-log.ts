@@ -1,9 +1,8 @@
 import * as l10n from '@vscode/l10n';
 import { setTimeout } from 'node:timers/promises';
-import type { Entry } from '../core/chat/transcript/entries';
-import { LeewayError } from '../core/errors';
-import type { ChatLog, LogContents } from '../core/ports/storage';
-import { Queue } from '../core/queue';
+import type { ChatLog, LogContents } from '../core/ports';
+import type { Entry } from '../core/types';
+import { LeewayError, Queue } from '../core/util';
 import { indexChat } from './chat-index';
 import { chatLines } from './chat-lines';
 import { START, type Batch, type JsonLines } from './json-lines';

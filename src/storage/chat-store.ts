@@ -1,7 +1,7 @@
 import { rm, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import pLimit from 'p-limit';
-import type { ChatListing, ChatLog, ChatStore } from '../core/ports/storage';
+import type { ChatListing, ChatLog, ChatStore } from '../core/ports';
 import { indexChat } from './chat-index';
 import { chatLines } from './chat-lines';
 import { FileChatLog } from './chat-log';

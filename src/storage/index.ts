@@ -1,5 +1,5 @@
 import { resolve } from 'node:path';
-import type { ChatStore, Ledger, Memory } from '../core/ports/storage';
+import type { ChatStore, KeyValueStore, Ledger } from '../core/ports';
 import { FileChatStore } from './chat-store';
 import { hashedName } from './disk';
 import { FileLedger } from './ledger';
@@ -9,7 +9,7 @@ import { FileMemory } from './memory';
 export function openStorage(
   home: string,
   workspace: string,
-): { chats: ChatStore; ledger: Ledger; memory: Memory } {
+): { chats: ChatStore; ledger: Ledger; memory: KeyValueStore } {
   return {
     chats: new FileChatStore(resolve(home, 'chats', hashedName(workspace))),
     ledger: new FileLedger(resolve(home, 'ledger')),

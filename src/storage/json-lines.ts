@@ -4,7 +4,7 @@ import { constants, open, type FileHandle } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import * as z from 'zod';
-import { LeewayError } from '../core/errors';
+import { LeewayError } from '../core/util';
 import { hashedName, makeFolder, onDisk, PRIVATE_FILE, syncFolder, unlessMissing } from './disk';
 import { CHUNK_BYTES, linesOf, valueOf } from './lines';
 

@@ -1,7 +1,8 @@
 import { join } from 'node:path';
-import { ledgerRecordSchema, type LedgerRecord } from '../core/monitor/records';
-import type { Ledger } from '../core/ports/storage';
-import { Queue } from '../core/queue';
+import type { Ledger } from '../core/ports';
+import type { LedgerRecord } from '../core/types';
+import { ledgerRecordSchema } from '../core/types/records';
+import { Queue } from '../core/util';
 import { namesIn, onDisk } from './disk';
 import { JsonLines, START, type Cursor } from './json-lines';
 

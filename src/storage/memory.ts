@@ -1,14 +1,14 @@
 import { join } from 'node:path';
 import * as z from 'zod';
-import type { Memory } from '../core/ports/storage';
-import { Queue } from '../core/queue';
+import type { KeyValueStore } from '../core/ports';
+import { Queue } from '../core/util';
 import { hashedName, makeFolder, onDisk, readCache, writeCache } from './disk';
 import { FORMAT_VERSION } from './json-lines';
 
 const fileSchema = z.object({ version: z.literal(FORMAT_VERSION), value: z.unknown().optional() });
 
 /** One file for each key, so that two processes cannot undo each other's changes to different keys. */
-export class FileMemory implements Memory {
+export class FileMemory implements KeyValueStore {
   private readonly queue = new Queue();
 
   constructor(private readonly folder: string) {}

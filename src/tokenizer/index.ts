@@ -1,6 +1,6 @@
 import * as l10n from '@vscode/l10n';
 import { readFileSync } from 'node:fs';
-import { LeewayError, messageOf } from '../core/errors';
+import { LeewayError, messageOf } from '../core/util';
 import { Counter } from './counter';
 import { Vocabulary } from './vocabulary';
 

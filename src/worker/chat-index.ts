@@ -1,8 +1,8 @@
-import type { Recalled, RecallQuery, Utterance } from '../core/ports/library';
+import type { IndexedMessage, Recalled, RecallQuery } from '../core/ports';
 import { RecallIndex } from '../core/retrieval/recall';
 import type { Count } from '../core/retrieval/text';
+import { Queue } from '../core/util';
 import { createPause } from '../files/pause';
-import { Queue } from '../core/queue';
 
 /** One chat's recall index. Filling it gives way to other calls, so its own wait their turn. */
 export class ChatIndex {
@@ -17,7 +17,7 @@ export class ChatIndex {
     return this.queue.run(async () => this.index.lastId);
   }
 
-  add(messages: Utterance[]): Promise<void> {
+  add(messages: IndexedMessage[]): Promise<void> {
     return this.queue.run(async () => {
       const pause = createPause();
       for (const message of messages) {

@@ -1,7 +1,7 @@
 import * as l10n from '@vscode/l10n';
-import type { Attachment } from '../core/attachments/attachment';
-import { LeewayError } from '../core/errors';
-import type { Library, ReadOptions } from '../core/ports/library';
+import type { Library, ReadOptions } from '../core/ports';
+import type { Attachment } from '../core/types';
+import { LeewayError } from '../core/util';
 import type { Method } from './protocol';
 import { Thread, ThreadDied } from './thread';
 

@@ -1,11 +1,11 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { Attachment } from '../core/attachments/attachment';
-import type { ReadOptions } from '../core/ports/library';
-import { FileIndex } from '../core/retrieval/focus';
+import type { ReadOptions } from '../core/ports';
+import { FileIndex } from '../core/retrieval/file-index';
+import type { Attachment } from '../core/types';
+import { Queue } from '../core/util';
 import type { Counters } from '../files/count';
 import { createPause } from '../files/pause';
 import { takeSnapshot, type Cache, type Snapshot } from '../files/snapshot';
-import { Queue } from '../core/queue';
 
 /** Each chat that is reading an attachment needs one version. They share the text of unchanged files. */
 const KEPT_VERSIONS = 4;

@@ -1,8 +1,8 @@
 import * as l10n from '@vscode/l10n';
-import type { Attachment } from '../core/attachments/attachment';
-import { LeewayError } from '../core/errors';
-import type { ReadOptions, Version } from '../core/ports/library';
-import type { FileIndex } from '../core/retrieval/focus';
+import type { ReadOptions, Version } from '../core/ports';
+import type { FileIndex } from '../core/retrieval/file-index';
+import type { Attachment } from '../core/types';
+import { LeewayError } from '../core/util';
 import type { Counters } from '../files/count';
 import type { Snapshot } from '../files/snapshot';
 import { Holding } from './holding';

@@ -1,7 +1,7 @@
-import { countableText, type Part } from '../core/chat/content';
-import type { Library } from '../core/ports/library';
+import type { Library } from '../core/ports';
 import { search } from '../core/retrieval/focus';
 import { abridge, divide } from '../core/retrieval/text';
+import { countableText, type Part } from '../core/types';
 import { countLong, type Assistant } from '../files/count';
 import { countFiles } from '../files/count-files';
 import { MediaCounter } from '../files/media';

@@ -1,8 +1,8 @@
-import { formatCount } from '../core/format';
-import type { Library } from '../core/ports/library';
+import type { Library } from '../core/ports';
 import { showName } from '../core/retrieval/excerpts';
 import { readFile } from '../core/retrieval/reading';
 import { abridge, type Count } from '../core/retrieval/text';
+import { formatCount } from '../core/util';
 import type { Snapshot } from '../files/snapshot';
 
 // Paths from the model are only ever compared with those of a snapshot, and never opened. That is what keeps

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { parentPort, workerData } from 'node:worker_threads';
 import { createBirpc } from 'birpc';
-import { LeewayError } from '../core/errors';
+import { LeewayError } from '../core/util';
 import { loadTokenizer } from '../tokenizer';
 import { assistantStarter } from './assistant';
 import { createLibrary } from './library';

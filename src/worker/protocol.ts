@@ -1,4 +1,4 @@
-import type { Library } from '../core/ports/library';
+import type { Library } from '../core/ports';
 
 export type Method = keyof Library;
 

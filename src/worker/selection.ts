@@ -1,17 +1,18 @@
 import * as l10n from '@vscode/l10n';
-import type { Excerpt, Held, Skipped } from '../core/attachments/attachment';
-import type { FocusQuery, Slice } from '../core/ports/library';
+import type { FocusQuery, Slice } from '../core/ports';
 import { showName, wholeExcerpt } from '../core/retrieval/excerpts';
-import { tokensOf } from '../core/sum';
-import { focus, type FileIndex } from '../core/retrieval/focus';
+import type { FileIndex } from '../core/retrieval/file-index';
+import { focus } from '../core/retrieval/focus';
 import { sliceFiles } from '../core/retrieval/reading';
 import type { Count } from '../core/retrieval/text';
+import type { Excerpt, SentExcerpt, Skipped } from '../core/types';
+import { tokensOf } from '../core/util';
 import { mediaBytesOf, type Snapshot } from '../files/snapshot';
 
 /** Which version of each file the model saw last, and whether it saw all of it. */
 type Seen = Map<string, { hash: string; whole: boolean }>;
 
-function seenOf({ attachment }: Snapshot, held: Held[]): Seen {
+function seenOf({ attachment }: Snapshot, held: SentExcerpt[]): Seen {
   const seen: Seen = new Map();
   for (const { path, form, hash } of held.filter((excerpt) => excerpt.attachment === attachment)) {
     const whole = form === 'whole' || form === 'media';
@@ -38,7 +39,7 @@ function mediaAndRemovals(snapshot: Snapshot, seen: Seen, count: Count): Excerpt
   return [...media.filter((excerpt) => isUnsent(seen, excerpt)), ...removals];
 }
 
-export function selectWhole(snapshot: Snapshot, held: Held[], count: Count): Excerpt[] {
+export function selectWhole(snapshot: Snapshot, held: SentExcerpt[], count: Count): Excerpt[] {
   const seen = seenOf(snapshot, held);
   const texts = snapshot.files
     .filter((file) => isUnsent(seen, file))
@@ -92,9 +93,9 @@ export function selectFocus(
   return [...taken, ...notes, ...focus(indexes, { question, room: left.tokens, held: heldText }, count)];
 }
 
-export function withoutFiles(snapshot: Snapshot, known: Pick<Held, 'path' | 'hash'>[]): Snapshot {
+export function withoutFiles(snapshot: Snapshot, known: Pick<SentExcerpt, 'path' | 'hash'>[]): Snapshot {
   const versions = new Map(known.map(({ path, hash }) => [path, hash]));
-  const isNew = ({ path, hash }: Pick<Held, 'path' | 'hash'>) => versions.get(path) !== hash;
+  const isNew = ({ path, hash }: Pick<SentExcerpt, 'path' | 'hash'>) => versions.get(path) !== hash;
   return { ...snapshot, files: snapshot.files.filter(isNew), media: snapshot.media.filter(isNew) };
 }
 

@@ -1,8 +1,7 @@
 import { join } from 'node:path';
 import { Worker } from 'node:worker_threads';
 import { createBirpc, type BirpcReturn } from 'birpc';
-import { LeewayError, messageOf } from '../core/errors';
-import { untilAborted } from '../core/abort';
+import { LeewayError, messageOf, untilAborted } from '../core/util';
 import type { ClientCalls, Method, WorkerCalls } from './protocol';
 
 /** Room for the largest folder that may be attached, should all of its text take two bytes a character. */

@@ -1,4 +1,4 @@
-import type { Media, Part } from '../../src/core/chat/content';
+import type { Media, Part } from '../../src/core/types/content';
 import { tokenizer } from '../support/tokenizer';
 import { isLegacy } from './models';
 import { readSignature } from './signatures';

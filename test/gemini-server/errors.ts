@@ -1,5 +1,5 @@
-import type { Quota } from '../../src/core/recovery/failure';
-import type { Tier } from '../../src/core/settings';
+import type { Quota } from '../../src/core/types/failure';
+import type { Tier } from '../../src/core/types/settings';
 import type { HttpError } from './types';
 
 const RPC = 'type.googleapis.com/google.rpc.';

@@ -1,4 +1,4 @@
-import type { Quota } from '../../src/core/recovery/failure';
+import type { Quota } from '../../src/core/types/failure';
 import { quotaExceeded } from './errors';
 import { valueFor } from './models';
 import type { HttpError, RecordedRequest, ServerOptions } from './types';

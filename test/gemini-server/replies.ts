@@ -1,5 +1,5 @@
-import type { Part } from '../../src/core/chat/content';
-import { formatCount } from '../../src/core/format';
+import type { Part } from '../../src/core/types/content';
+import { formatCount } from '../../src/core/util/format';
 import { tokenizer } from '../support/tokenizer';
 import { partText } from './counting';
 import { sign } from './signatures';

@@ -1,6 +1,6 @@
 import type { ServerResponse } from 'node:http';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Part } from '../../src/core/chat/content';
+import type { Part } from '../../src/core/types/content';
 import { ERRORS } from './errors';
 import type { Answer } from './replies';
 import type { Fault, HttpError, RecordedRequest, StreamFault } from './types';

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import type { Content, Part } from '../../src/core/chat/content';
+import type { Content, Part } from '../../src/core/types/content';
 import { ERRORS, invalid, outputLimit } from './errors';
 import { isLegacy } from './models';
 import { PLACEHOLDER, readSignature } from './signatures';

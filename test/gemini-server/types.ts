@@ -1,7 +1,7 @@
 import type { IncomingHttpHeaders } from 'node:http';
-import type { Content, Part } from '../../src/core/chat/content';
+import type { Content, Part } from '../../src/core/types/content';
 import type { AuthKind } from '../../src/core/ports/model';
-import type { Tier } from '../../src/core/settings';
+import type { Tier } from '../../src/core/types/settings';
 import type { ErrorName } from './errors';
 
 /** One figure for every model, or figures by model id. */

@@ -3,7 +3,7 @@ import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Worker } from 'node:worker_threads';
-import { LeewayError } from '../../src/core/errors';
+import { LeewayError } from '../../src/core/util/errors';
 import { startLibrary } from '../../src/worker/client';
 import { tokenizer } from '../support/tokenizer';
 import { attach, folderOf, GOOGLE_KEY, pdf } from '../unit/files/fixtures';

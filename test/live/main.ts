@@ -1,10 +1,10 @@
 import assert from 'node:assert/strict';
-import { textOf, type Content } from '../../src/core/chat/content';
-import { priceOf } from '../../src/core/budget/prices';
-import { messageOf } from '../../src/core/errors';
-import { formatCount, formatUsd } from '../../src/core/format';
+import { textOf, type Content } from '../../src/core/types/content';
+import { priceOf } from '../../src/core/models/prices';
+import { messageOf } from '../../src/core/util/errors';
+import { formatCount, formatUsd } from '../../src/core/util/format';
 import type { ModelOutcome, ModelRequest } from '../../src/core/ports/model';
-import { DEFAULT_SETTINGS } from '../../src/core/settings';
+import { DEFAULT_SETTINGS } from '../../src/core/types/settings';
 import { connectionFromEnvironment, createGemini } from '../../src/gemini';
 import { tokenizer } from '../support/tokenizer';
 

@@ -1,6 +1,6 @@
 import * as l10n from '@vscode/l10n';
 import { useEffect, useState } from 'preact/hooks';
-import type { Activity } from '../../src/core/chat/items';
+import type { Activity } from '../../src/core/common';
 import { Icon } from '../shared/icon';
 import { post } from './host';
 

@@ -1,8 +1,12 @@
 import * as l10n from '@vscode/l10n';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
-import type { CompressionPreview, PreviewGroup } from '../../src/core/chat/api';
-import { formatCount } from '../../src/core/format';
-import { STRATEGIES, type StrategyName } from '../../src/core/settings';
+import {
+  formatCount,
+  STRATEGIES,
+  type CompressionPreview,
+  type PreviewGroup,
+  type StrategyName,
+} from '../../src/core/common';
 import type { Compressor, Panel } from '../../src/protocol/chat';
 import { IconButton } from '../shared/icon';
 import { Fold, Rows } from './fold';

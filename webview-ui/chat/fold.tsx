@@ -1,7 +1,7 @@
 import * as l10n from '@vscode/l10n';
 import type { ComponentChild, ComponentChildren } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
-import { formatCount } from '../../src/core/format';
+import { formatCount } from '../../src/core/common';
 import { Icon } from '../shared/icon';
 
 const ROWS_AT_A_TIME = 200;

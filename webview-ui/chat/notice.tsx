@@ -1,5 +1,5 @@
 import * as l10n from '@vscode/l10n';
-import type { Action, Notice } from '../../src/core/chat/notice';
+import type { Action, Notice } from '../../src/core/common';
 import { Icon, IconButton } from '../shared/icon';
 import { Fold, Rows } from './fold';
 import { post } from './host';

@@ -1,6 +1,6 @@
 import * as l10n from '@vscode/l10n';
 import { useLayoutEffect, useRef } from 'preact/hooks';
-import type { Confirmation, Consent } from '../../src/core/chat/api';
+import type { Confirmation, Consent } from '../../src/core/common';
 import type { Review } from '../../src/protocol/chat';
 import { Icon } from '../shared/icon';
 import { post } from './host';

@@ -1,7 +1,7 @@
 import * as l10n from '@vscode/l10n';
 import type { ComponentChildren } from 'preact';
 import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
-import type { Mark } from '../../src/core/chat/transcript/entries';
+import type { Mark } from '../../src/core/common';
 import { IconButton } from '../shared/icon';
 import { post } from './host';
 

@@ -1,6 +1,5 @@
 import * as l10n from '@vscode/l10n';
-import type { CompressionReport } from '../../src/core/chat/transcript/entries';
-import { formatCount, formatShort, formatUsd } from '../../src/core/format';
+import { formatCount, formatShort, formatUsd, type CompressionReport } from '../../src/core/common';
 
 export function describeTokens(tokens: number): string {
   return tokens === 1 ? l10n.t('1 token') : l10n.t('{0} tokens', formatShort(tokens));

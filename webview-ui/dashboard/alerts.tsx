@@ -1,7 +1,5 @@
 import * as l10n from '@vscode/l10n';
-import { formatShort, percentOf } from '../../src/core/format';
-import type { Response } from '../../src/core/monitor/alert-history';
-import type { Report } from '../../src/core/monitor/report';
+import { formatShort, percentOf, type Report, type Response } from '../../src/core/common';
 import { post } from './host';
 import { ChatName, Choice, Empty, LevelLabel, Section, useRows } from './parts';
 import { formatChange, formatTime } from './words';

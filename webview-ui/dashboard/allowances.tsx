@@ -1,8 +1,6 @@
 import * as l10n from '@vscode/l10n';
 import type { ComponentChildren } from 'preact';
-import type { KnownQuota } from '../../src/core/chat/api';
-import { formatShort, formatUsd } from '../../src/core/format';
-import { describeCost, type Cost } from '../../src/core/monitor/totals';
+import { describeCost, formatShort, formatUsd, type Cost, type KnownQuota } from '../../src/core/common';
 import type { Limits } from '../../src/protocol/dashboard';
 import { openSetting } from './host';
 

@@ -1,7 +1,7 @@
 import * as l10n from '@vscode/l10n';
 import type { ComponentChildren } from 'preact';
 import { useState } from 'preact/hooks';
-import { formatShort, formatUsd } from '../../src/core/format';
+import { formatShort, formatUsd } from '../../src/core/common';
 import { Icon } from '../shared/icon';
 import { Key } from './parts';
 

@@ -1,7 +1,5 @@
 import * as l10n from '@vscode/l10n';
-import { formatCount, formatShort } from '../../src/core/format';
-import type { CompressionStatistics } from '../../src/core/monitor/compressions';
-import { describeCost } from '../../src/core/monitor/totals';
+import { describeCost, formatCount, formatShort, type CompressionStatistics } from '../../src/core/common';
 import type { Live } from '../../src/protocol/dashboard';
 import { Icon } from '../shared/icon';
 import { post } from './host';

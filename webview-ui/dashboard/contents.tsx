@@ -1,7 +1,5 @@
 import * as l10n from '@vscode/l10n';
-import type { Meter, Occupant } from '../../src/core/budget/meter';
-import { formatCount } from '../../src/core/format';
-import { breakdownRows } from '../../src/core/monitor/describe';
+import { breakdownRows, formatCount, type ContextItem, type Meter } from '../../src/core/common';
 import type { Live } from '../../src/protocol/dashboard';
 import { Icon, IconButton } from '../shared/icon';
 import { post } from './host';
@@ -56,7 +54,7 @@ function Breakdown({ meter }: { meter: Meter }) {
   );
 }
 
-function OccupantRow({ occupant, busy }: { occupant: Occupant; busy: boolean }) {
+function OccupantRow({ occupant, busy }: { occupant: ContextItem; busy: boolean }) {
   const { id, kind, tokens, pinned, item } = occupant;
   const label = kind === 'message' ? plainLabel(occupant.label) : occupant.label;
   return (

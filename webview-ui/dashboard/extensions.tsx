@@ -1,7 +1,13 @@
 import * as l10n from '@vscode/l10n';
-import { formatCount, formatShort } from '../../src/core/format';
-import type { ProviderUse } from '../../src/core/monitor/spend';
-import { addCost, describeCost, noCost, tokensUsed } from '../../src/core/monitor/totals';
+import {
+  addCost,
+  describeCost,
+  formatCount,
+  formatShort,
+  noCost,
+  tokensUsed,
+  type ProviderUse,
+} from '../../src/core/common';
 import { Empty, Figure, Section, Table } from './parts';
 import { describeOutcome, formatTime } from './words';
 

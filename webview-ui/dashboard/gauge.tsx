@@ -1,8 +1,12 @@
 import * as l10n from '@vscode/l10n';
-import type { Meter } from '../../src/core/budget/meter';
-import { formatShort, percentOf } from '../../src/core/format';
-import { describeLevel, describeUsage } from '../../src/core/monitor/describe';
-import type { Thresholds } from '../../src/core/settings';
+import {
+  describeLevel,
+  describeUsage,
+  formatShort,
+  percentOf,
+  type Meter,
+  type Thresholds,
+} from '../../src/core/common';
 
 const RADIUS = 80;
 

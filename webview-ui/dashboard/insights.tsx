@@ -1,5 +1,5 @@
 import * as l10n from '@vscode/l10n';
-import type { Report } from '../../src/core/monitor/report';
+import type { Report } from '../../src/core/common';
 import { Icon, IconButton } from '../shared/icon';
 import { post } from './host';
 import { Empty, keepPlace, Section, useRows } from './parts';

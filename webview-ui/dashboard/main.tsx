@@ -1,6 +1,6 @@
 import * as l10n from '@vscode/l10n';
 import { useEffect, useMemo, useReducer } from 'preact/hooks';
-import type { Report } from '../../src/core/monitor/report';
+import type { Report } from '../../src/core/common';
 import type { FilterChoice, Limits, Live, ToDashboard } from '../../src/protocol/dashboard';
 import { Icon, IconButton } from '../shared/icon';
 import { startPage } from '../shared/page';

@@ -1,10 +1,7 @@
 import * as l10n from '@vscode/l10n';
 import type { ComponentChildren } from 'preact';
 import { useState } from 'preact/hooks';
-import type { Level } from '../../src/core/budget/meter';
-import { formatCount } from '../../src/core/format';
-import { describeLevel } from '../../src/core/monitor/describe';
-import type { Report } from '../../src/core/monitor/report';
+import { describeLevel, formatCount, type Level, type Report } from '../../src/core/common';
 import { Icon } from '../shared/icon';
 import { post } from './host';
 import { formatTime } from './words';

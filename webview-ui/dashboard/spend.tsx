@@ -1,10 +1,14 @@
 import * as l10n from '@vscode/l10n';
 import type { ComponentChildren } from 'preact';
 import { useState } from 'preact/hooks';
-import { formatCount, formatShort } from '../../src/core/format';
-import type { Report } from '../../src/core/monitor/report';
-import { weeksOf } from '../../src/core/monitor/spend';
-import { describeCost, type Totals } from '../../src/core/monitor/totals';
+import {
+  describeCost,
+  formatCount,
+  formatShort,
+  weeksOf,
+  type Report,
+  type Totals,
+} from '../../src/core/common';
 import type { Limits } from '../../src/protocol/dashboard';
 import { Icon } from '../shared/icon';
 import { Allowances } from './allowances';

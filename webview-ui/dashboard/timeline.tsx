@@ -1,8 +1,11 @@
 import * as l10n from '@vscode/l10n';
-import type { Meter } from '../../src/core/budget/meter';
-import { formatCount } from '../../src/core/format';
-import { describeUsage } from '../../src/core/monitor/describe';
-import type { Timeline as History, TimelineEvent } from '../../src/core/monitor/timeline';
+import {
+  describeUsage,
+  formatCount,
+  type Meter,
+  type Timeline as History,
+  type TimelineEvent,
+} from '../../src/core/common';
 import { Icon } from '../shared/icon';
 import { Chart, type Column } from './chart';
 import { post } from './host';

@@ -1,14 +1,18 @@
 import * as l10n from '@vscode/l10n';
-import type { Meter } from '../../src/core/budget/meter';
-import { formatCount, formatShort, formatUsd } from '../../src/core/format';
-import { adviseOn } from '../../src/core/monitor/advice';
 import {
+  addCost,
+  adviseOn,
   describeBudget,
+  describeCost,
   describeForecast,
-  describeReading,
+  describeSnapshot,
   describeUsage,
-} from '../../src/core/monitor/describe';
-import { addCost, describeCost, noCost } from '../../src/core/monitor/totals';
+  formatCount,
+  formatShort,
+  formatUsd,
+  noCost,
+  type Meter,
+} from '../../src/core/common';
 import type { Live } from '../../src/protocol/dashboard';
 import { Icon } from '../shared/icon';
 import { Gauge } from './gauge';
@@ -108,7 +112,7 @@ function Outlook({ live, meter }: { live: Live; meter: Meter }) {
   const calm = meter.level === 'ok';
   const focused = meter.tokens - meter.stable;
   const sentences = [
-    live.reading && describeReading(live.reading),
+    live.reading && describeSnapshot(live.reading),
     calm && focused === 0 && !live.reading && l10n.t('There is plenty of room.'),
     focused > 0 &&
       l10n.t('{0} tokens are attachments in Focus, which give way as needed.', formatShort(focused)),

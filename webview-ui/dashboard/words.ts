@@ -1,7 +1,5 @@
 import * as l10n from '@vscode/l10n';
-import { formatCount, formatShort } from '../../src/core/format';
-import type { InsightAction } from '../../src/core/monitor/insights/insight';
-import type { FailureKind } from '../../src/core/recovery/failure';
+import { formatCount, formatShort, type FailureKind, type InsightAction } from '../../src/core/common';
 
 function dateFormat(options: Intl.DateTimeFormatOptions): (at: number) => string {
   const format = new Intl.DateTimeFormat(document.documentElement.lang, options);

@@ -1,5 +1,4 @@
 import * as l10n from '@vscode/l10n';
-import { untilAborted } from '../abort';
 import {
   finishCompression,
   sketchCompression,
@@ -11,13 +10,11 @@ import { goalOf, type Desk } from '../context/planner';
 import { proseOf } from '../context/ruler';
 import { messagesIn, type Step } from '../context/steps';
 import type { Survey } from '../context/survey';
-import { LeewayError } from '../errors';
-import { newId } from '../hash';
-import { sum, tokensOf } from '../sum';
-import type { CompressionPreview, CompressOptions, PreviewGroup } from './api';
-import { clearCost } from './turn/clearance';
-import type { Message } from './transcript/entries';
+import type { CompressionPreview, CompressOptions, Message, PreviewGroup } from '../types';
+import { LeewayError, sum, tokensOf, untilAborted } from '../util';
+import { newId } from '../util/hash';
 import { defaultTarget } from './measuring';
+import { clearCost } from './turn/clearance';
 import type { Workroom } from './workroom';
 
 const SAMPLES = 3;

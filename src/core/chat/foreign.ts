@@ -5,17 +5,13 @@ import { plan, type Plan } from '../context/planner';
 import { Recall } from '../context/recall';
 import { Ruler } from '../context/ruler';
 import { pasteId } from '../context/subject';
-import { formatUsd } from '../format';
-import { newId } from '../hash';
-import type { Failure } from '../recovery/failure';
 import type { Services } from '../services';
-import { tokensOf } from '../sum';
-import type { ForeignRequest, Host } from './api';
-import type { Part } from './content';
-import { messagesOf } from './transcript/from-contents';
-import { isQuestion, readHistory } from './transcript/history';
+import { messagesOf } from '../transcript/from-contents';
+import { isQuestion, readHistory } from '../transcript/history';
+import type { ExternalRequest, Failure, Host, Notice, Part } from '../types';
+import { formatUsd, tokensOf } from '../util';
+import { newId } from '../util/hash';
 import { USUAL_REPLY_TOKENS } from './measuring';
-import type { Notice } from './notice';
 
 export interface Caller {
   onPart(part: Part): void;
@@ -23,15 +19,15 @@ export interface Caller {
   signal: AbortSignal;
 }
 
-export type ForeignResult =
+export type ExternalResult =
   { kind: 'answered' | 'stopped' } | { kind: 'failed'; notice: Notice; failure?: Failure };
 
 /** Answers a conversation that another extension owns: fitted without a model, and with only its usage stored. */
 export async function completeForeign(
-  request: ForeignRequest,
+  request: ExternalRequest,
   caller: Caller,
   services: Services,
-): Promise<ForeignResult> {
+): Promise<ExternalResult> {
   const { library, clock, accountant, gateway, log } = services;
   const { signal } = caller;
   const settings = services.settings();
@@ -108,6 +104,6 @@ export async function completeForeign(
   }
 }
 
-function refusal(text: string): ForeignResult {
+function refusal(text: string): ExternalResult {
   return { kind: 'failed', notice: { level: 'error', text } };
 }

@@ -1,12 +1,8 @@
-import { untilAborted } from '../abort';
-import { messageOf } from '../errors';
-import { hashOf, newId } from '../hash';
-import type { ChatLog } from '../ports/storage';
-import type { Clock } from '../ports/system';
-import type { ChatEvent } from './api';
-import type { Activity, NoticeItem } from './items';
-import type { Notice } from './notice';
-import { Transcript } from './transcript/transcript';
+import type { ChatLog, Clock } from '../ports';
+import { Transcript } from '../transcript/transcript';
+import type { Activity, ChatEvent, Notice, NoticeItem } from '../types';
+import { messageOf, untilAborted } from '../util';
+import { hashOf, newId } from '../util/hash';
 
 /** One chat's transcript, the right to extend it, and those who are watching it. */
 export class Journal {

@@ -1,6 +1,3 @@
-import type { ReadMode, Scan } from '../attachments/attachment';
-import type { Pricer } from '../budget/accountant';
-import type { Meter } from '../budget/meter';
 import { breathe } from '../context/breathe';
 import { sketchCompression } from '../context/compression/compression';
 import { partsNeeded } from '../context/everything/errand';
@@ -8,9 +5,9 @@ import { gauge, largestOf, type Load } from '../context/gauge';
 import { dueCompression, goalOf, recallFor, recallRoomOf } from '../context/planner';
 import { ceilingOf, planFocus } from '../context/readings';
 import { readingTokens, viewOf, type Survey } from '../context/survey';
-import { addCosts, sum, tokensOf } from '../sum';
-import type { Measurement } from './api';
-import type { AttachmentQuote, ReadOffer } from './items';
+import type { AttachmentEstimate, Measurement, Meter, ReadMode, ReadModeEstimate, Scan } from '../types';
+import type { Pricer } from '../usage/accountant';
+import { addCosts, sum, tokensOf } from '../util';
 import type { Matter, Workroom } from './workroom';
 
 /** A reply's length cannot be known beforehand; this is a long one, thinking included. */
@@ -97,7 +94,7 @@ export async function measure(workroom: Workroom, matter: Matter, survey: Survey
   };
 }
 
-function quotesOf(survey: Survey, { history, scans, errors }: Matter, price: Pricer): AttachmentQuote[] {
+function quotesOf(survey: Survey, { history, scans, errors }: Matter, price: Pricer): AttachmentEstimate[] {
   return [...history.attachments.values()].map(({ attachment: { id, label, mode: chosen } }) => {
     const scan = scans.get(id);
     const mode = survey.placed.find(({ attachment }) => attachment.id === id)?.mode ?? chosen ?? 'whole';
@@ -107,10 +104,10 @@ function quotesOf(survey: Survey, { history, scans, errors }: Matter, price: Pri
   });
 }
 
-function offersOf(scan: Scan, survey: Survey, price: Pricer): ReadOffer[] {
+function offersOf(scan: Scan, survey: Survey, price: Pricer): ReadModeEstimate[] {
   const { limits, essentials, subject } = survey;
   const { room } = essentials;
-  const offer = (mode: ReadMode, local: number, available: boolean): ReadOffer => {
+  const offer = (mode: ReadMode, local: number, available: boolean): ReadModeEstimate => {
     const tokens = Math.round(local * limits.scale);
     return {
       mode,
@@ -132,7 +129,7 @@ function offersOf(scan: Scan, survey: Survey, price: Pricer): ReadOffer[] {
   ];
 }
 
-function offerToReadAll(local: number, { limits, essentials }: Survey, price: Pricer): ReadOffer {
+function offerToReadAll(local: number, { limits, essentials }: Survey, price: Pricer): ReadModeEstimate {
   const { parts: requests, repeated } = partsNeeded(local, essentials.steps.question.tokens, limits);
   const tokens = Math.round((local + requests * repeated) * limits.scale);
   const each = price(limits.model, {

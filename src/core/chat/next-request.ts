@@ -2,11 +2,9 @@ import * as l10n from '@vscode/l10n';
 import { accountOf } from '../context/account';
 import { plan } from '../context/planner';
 import { pasteId } from '../context/subject';
-import { LeewayError } from '../errors';
-import { formatCount } from '../format';
-import { expectedTokens } from '../recovery/courier';
-import type { Draft, NextRequest } from './api';
-import type { Notice } from './notice';
+import { expectedTokens } from '../request/courier';
+import type { Draft, NextRequest, Notice } from '../types';
+import { formatCount, LeewayError } from '../util';
 import type { Workroom } from './workroom';
 
 /** What sending the draft would send first. Nothing is stored, and no model is asked. */

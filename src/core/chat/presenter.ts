@@ -1,9 +1,18 @@
 import { isPaste, pasteId } from '../context/subject';
 import { describeCalls } from '../context/tools';
-import { textOf, thinkingOf } from './content';
-import type { Checkpoint, Mark, Message } from './transcript/entries';
-import { hasCalls, isQuestion, type History } from './transcript/history';
-import type { AnswerItem, ChatItem, CheckpointItem, QuestionItem, Standing } from './items';
+import { hasCalls, isQuestion, type History } from '../transcript/history';
+import {
+  textOf,
+  thinkingOf,
+  type AnswerItem,
+  type ChatItem,
+  type Checkpoint,
+  type CheckpointItem,
+  type Mark,
+  type Message,
+  type QuestionItem,
+  type Standing,
+} from '../types';
 import type { Workroom } from './workroom';
 
 /** Turns the current branch into what people read. An item keeps its identity until something about it changes. */

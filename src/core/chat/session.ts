@@ -1,35 +1,39 @@
 import * as l10n from '@vscode/l10n';
-import type { Attachment, Source } from '../attachments/attachment';
-import { attachmentOf } from '../attachments/naming';
 import type { Compression } from '../context/compression/compression';
 import { filesIn } from '../context/coverage';
 import { labelOf } from '../context/gauge';
 import { isPaste } from '../context/subject';
-import { LeewayError } from '../errors';
 import type { Services } from '../services';
-import type {
-  ChatEvent,
-  CompressionPreview,
-  CompressOptions,
-  Draft,
-  Host,
-  Measurement,
-  NextRequest,
-  SendResult,
-} from './api';
-import { missingMessage } from './transcript/branching';
+import { attachmentOf } from '../transcript/attachment-names';
+import { missingMessage } from '../transcript/branching';
+import { isQuestion, type History } from '../transcript/history';
+import { titleOf } from '../transcript/title';
+import type { Transcript } from '../transcript/transcript';
+import {
+  textOf,
+  type Activity,
+  type Attachment,
+  type ChatEvent,
+  type ChatItem,
+  type CompressionPreview,
+  type CompressOptions,
+  type CoveredFile,
+  type Draft,
+  type Entry,
+  type Host,
+  type Mark,
+  type Measurement,
+  type NextRequest,
+  type Notice,
+  type SendResult,
+  type Source,
+} from '../types';
+import { LeewayError } from '../util';
 import { editSummary, previewCompression, storeCheckpoint, undoCompression } from './compressing';
-import { textOf } from './content';
-import type { Entry, Mark } from './transcript/entries';
-import { isQuestion, type History } from './transcript/history';
-import type { Activity, ChatItem, CoveredFile } from './items';
 import { measure } from './measuring';
 import { nextRequest } from './next-request';
-import type { Notice } from './notice';
 import { Presenter } from './presenter';
 import { answerAgain, continueReply, noticeOf, openQuestion, resend, sendDraft } from './turn/sending';
-import type { Transcript } from './transcript/transcript';
-import { titleOf } from './title';
 import { attachmentsIn, Workroom } from './workroom';
 
 /** One chat, as the editor and the CLI use it. It does one thing at a time, and Stop ends that thing. */

@@ -1,7 +1,6 @@
-import type { Attachment, Scan } from '../attachments/attachment';
-import { messageOf } from '../errors';
 import type { Services } from '../services';
-import type { Host } from './api';
+import type { Attachment, Host, Scan } from '../types';
+import { messageOf } from '../util';
 
 /** The meter reuses a scan for this many times as long as it took, so typing never keeps a large folder being read. */
 const REUSE_FACTOR = 20;

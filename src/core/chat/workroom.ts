@@ -1,7 +1,5 @@
 import * as l10n from '@vscode/l10n';
-import type { Attachment } from '../attachments/attachment';
-import type { Limits } from '../budget/limits';
-import type { Budget } from '../budget/meter';
+import { Summaries } from '../context/compression/summaries';
 import { CompleteReading } from '../context/everything/complete-reading';
 import { errandOf } from '../context/everything/errand';
 import type { Desk, Plan } from '../context/planner';
@@ -9,18 +7,15 @@ import { SYSTEM_PROMPT } from '../context/prompts';
 import { Recall } from '../context/recall';
 import { Ruler } from '../context/ruler';
 import type { Subject } from '../context/subject';
-import { Summaries } from '../context/compression/summaries';
 import { surveyOf, type Survey } from '../context/survey';
-import { LeewayError } from '../errors';
-import { formatCount } from '../format';
+import type { Limits } from '../models/limits';
 import type { Services } from '../services';
-import type { Draft, Host } from './api';
-import type { Part } from './content';
-import type { Message, Selection } from './transcript/entries';
-import { readHistory, type History } from './transcript/history';
+import { readHistory, type History } from '../transcript/history';
+import { unstored } from '../transcript/transcript';
+import type { Attachment, Budget, Draft, Host, KeptHistory, Message, Part } from '../types';
+import { formatCount, LeewayError } from '../util';
 import { Journal } from './journal';
 import { Shelf, type Scans } from './shelf';
-import { unstored } from './transcript/transcript';
 
 const LONGEST_MESSAGE = 50_000_000;
 
@@ -43,7 +38,7 @@ export class Workroom {
   readonly summaries: Summaries;
   readonly desk: Desk;
   /** A fit that a passing limit forced, with the limit and the stored selection that it stands in for. */
-  private held?: { selection: Selection; budget: Budget; over?: Selection };
+  private held?: { selection: KeptHistory; budget: Budget; over?: KeptHistory };
 
   constructor(
     readonly id: string,
@@ -115,7 +110,7 @@ export class Workroom {
   }
 
   /** The selection that shapes the next view, as far as can be told without asking for the limits. */
-  selectionIn(history: History): Selection | undefined {
+  selectionIn(history: History): KeptHistory | undefined {
     const holds = (this.held?.budget.expiresAt ?? 0) > this.services.clock.now();
     return (holds ? this.heldIn(history) : undefined) ?? history.checkpoints.at(-1)?.selection;
   }
@@ -134,7 +129,7 @@ export class Workroom {
     return errand && new CompleteReading(errand, this.journal.transcript, this.services);
   }
 
-  private heldIn({ places, checkpoints }: History): Selection | undefined {
+  private heldIn({ places, checkpoints }: History): KeptHistory | undefined {
     const { held } = this;
     const stored = checkpoints.at(-1)?.selection;
     const applies =

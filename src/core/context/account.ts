@@ -1,9 +1,9 @@
 import * as l10n from '@vscode/l10n';
-import type { Notice } from '../chat/notice';
-import { formatCount, formatShort } from '../format';
-import { hashOf } from '../hash';
-import { getTokenLimitErrorMessage, type Audience } from '../recovery/messages';
-import { sum, tokensOf } from '../sum';
+import { getTokenLimitErrorMessage } from '../request/messages';
+import type { Audience } from '../request/messages-tips';
+import type { Notice } from '../types';
+import { formatCount, formatShort, sum, tokensOf } from '../util';
+import { hashOf } from '../util/hash';
 import { coverageOf, describeCoverage } from './coverage';
 import { stableGauge } from './gauge';
 import type { Plan } from './planner';

@@ -1,5 +1,5 @@
 import { setImmediate } from 'node:timers/promises';
-import type { History } from '../chat/transcript/history';
+import type { History } from '../transcript/history';
 
 /** A pass over fewer messages than this takes a millisecond or so. */
 const LONG_CHAT = 2000;

@@ -1,8 +1,6 @@
 import * as l10n from '@vscode/l10n';
-import type { Excerpt } from '../attachments/attachment';
-import type { Coverage, Digest, Reading } from '../chat/transcript/entries';
-import type { CoveredFile } from '../chat/items';
-import { formatCount } from '../format';
+import type { Coverage, CoveredFile, Digest, Excerpt, Reading } from '../types';
+import { formatCount } from '../util';
 
 const FORMS: Partial<Record<Excerpt['form'], CoveredFile['form']>> = {
   whole: 'whole',

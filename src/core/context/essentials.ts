@@ -1,10 +1,7 @@
 import * as l10n from '@vscode/l10n';
-import { roomOf, type Limits, type Room } from '../budget/limits';
-import type { Message } from '../chat/transcript/entries';
-import type { Action, Notice } from '../chat/notice';
-import { LeewayError } from '../errors';
-import { formatCount } from '../format';
-import { sum } from '../sum';
+import { roomOf, type Limits, type Room } from '../models/limits';
+import type { Action, Message, Notice } from '../types';
+import { formatCount, LeewayError, sum } from '../util';
 import { isHeldWhole } from './modes';
 import { FILLER, FINDINGS_HEADING, GAP_NOTE } from './prompts';
 import type { Ruler } from './ruler';

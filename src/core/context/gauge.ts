@@ -1,9 +1,8 @@
-import type { Breakdown, Meter, Occupant } from '../budget/meter';
-import { TokenManager, type TokenStatus } from '../budget/token-manager';
-import { textOf } from '../chat/content';
-import { sum, tokensOf } from '../sum';
+import { textOf, type Breakdown, type ContextItem, type Meter } from '../types';
+import { sum, tokensOf } from '../util';
 import type { Slot } from './slots';
 import type { Survey } from './survey';
+import { TokenManager, type TokenStatus } from './token-manager';
 
 const LARGEST = 10;
 const LABEL_LENGTH = 80;
@@ -106,10 +105,10 @@ function reconcile(counted: Breakdown, total: number): Breakdown {
 }
 
 /** The messages and attachments that take the most room, largest first. */
-export function largestOf({ subject, essentials, placed, limits }: Survey, load: Load): Occupant[] {
+export function largestOf({ subject, essentials, placed, limits }: Survey, load: Load): ContextItem[] {
   const { marks, attachments } = subject.history;
   const draft = load.drafting ? essentials.steps.question.message : undefined;
-  const messages: Occupant[] = [];
+  const messages: ContextItem[] = [];
   for (const slot of load.slots.toReversed()) {
     const { message } = slot;
     const tokens = Math.round(sizeOf(slot, limits.scale));
@@ -122,7 +121,7 @@ export function largestOf({ subject, essentials, placed, limits }: Survey, load:
   }
 
   const inFocus = tokensByAttachment(load.slots);
-  const files = placed.flatMap(({ attachment: { id, label }, scan, mode, pinned }): Occupant[] => {
+  const files = placed.flatMap(({ attachment: { id, label }, scan, mode, pinned }): ContextItem[] => {
     const item = attachments.get(id)?.question;
     if (item === undefined || item === draft?.id) return [];
     const tokens = Math.round((mode === 'whole' ? scan.wholeTokens : (inFocus.get(id) ?? 0)) * limits.scale);

@@ -1,7 +1,6 @@
-import { mediaBytesOf, type Part } from '../chat/content';
-import type { Message, Reading, Selection } from '../chat/transcript/entries';
-import { hasCalls, hasResults } from '../chat/transcript/history';
-import { tokensOf } from '../sum';
+import { hasCalls, hasResults } from '../transcript/history';
+import { mediaBytesOf, type KeptHistory, type Message, type Part, type Reading } from '../types';
+import { tokensOf } from '../util';
 import { breathe } from './breathe';
 import { FILLER, FOCUS_HEADING, GAP_NOTE, SUMMARY_HEADING } from './prompts';
 import type { Ruler } from './ruler';
@@ -13,7 +12,7 @@ import type { Subject } from './subject';
 interface Arrangement {
   model: string;
   steps: Steps;
-  selection?: Selection;
+  selection?: KeptHistory;
   /** Messages that must be cut to a size whatever the selection says. */
   rooms: ReadonlyMap<string, number>;
   unsignedTail: boolean;
@@ -155,7 +154,7 @@ export async function layOut(subject: Subject, arrangement: Arrangement, ruler: 
 }
 
 /** Follows the opening request: the note of what is missing, and the summary. */
-async function preambleOf(selection: Selection | undefined, ruler: Ruler): Promise<Slot[]> {
+async function preambleOf(selection: KeptHistory | undefined, ruler: Ruler): Promise<Slot[]> {
   const note = noteSlot(GAP_NOTE, await ruler.count(GAP_NOTE), 'messages');
   const summary = selection?.summary;
   if (!summary?.text) return [note];

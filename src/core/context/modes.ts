@@ -1,8 +1,7 @@
-import type { Attachment, ReadMode, Scan } from '../attachments/attachment';
-import type { Room } from '../budget/limits';
-import type { Selection } from '../chat/transcript/entries';
-import type { History } from '../chat/transcript/history';
-import { sum } from '../sum';
+import type { Room } from '../models/limits';
+import type { History } from '../transcript/history';
+import type { Attachment, KeptHistory, ReadMode, Scan } from '../types';
+import { sum } from '../util';
 import type { Subject } from './subject';
 
 /** However full the view is, a focus is given this share of the budget. */
@@ -50,7 +49,7 @@ export function wholeTokens(placed: readonly Placed[]): number {
 export function placeAttachments(
   subject: Subject,
   question: string,
-  selection: Selection | undefined,
+  selection: KeptHistory | undefined,
   space: Space,
 ): Placed[] {
   const { history } = subject;

@@ -1,4 +1,4 @@
-import { tokensOf } from '../sum';
+import { tokensOf } from '../util';
 import type { Counted } from './subject';
 
 /** Gathers neighbours into groups of at most `room`. */

@@ -1,10 +1,8 @@
-import type { Limits } from '../budget/limits';
-import type { Reading } from '../chat/transcript/entries';
-import type { Library } from '../ports/library';
-import type { Clock } from '../ports/system';
-import type { Fitted } from '../recovery/call';
-import type { StrategyName } from '../settings';
-import { sum, tokensOf } from '../sum';
+import type { Limits } from '../models/limits';
+import type { Clock, Library } from '../ports';
+import type { Fitted } from '../request/call';
+import type { Reading, StrategyName } from '../types';
+import { sum, tokensOf } from '../util';
 import {
   finishCompression,
   sketchCompression,
@@ -14,6 +12,7 @@ import {
   type Summarised,
   type SummaryNeed,
 } from './compression/compression';
+import { STRATEGY } from './compression/strategies';
 import { CannotFit } from './essentials';
 import { stableGauge } from './gauge';
 import { LEAST_FOCUS_SHARE } from './modes';
@@ -22,7 +21,6 @@ import { ceilingOf, planFocus, questionText, readFocus, readWhole, wantedFocus }
 import type { Recall } from './recall';
 import type { Ruler } from './ruler';
 import { contentsOf, noteSlot, type Slot } from './slots';
-import { STRATEGY } from './compression/strategies';
 import type { Subject } from './subject';
 import { readingTokens, surveyOf, viewOf, type Survey } from './survey';
 import { TOOLS } from './tools';

@@ -1,9 +1,7 @@
-import type { Excerpt, Held } from '../attachments/attachment';
-import { textOf } from '../chat/content';
-import type { Reading } from '../chat/transcript/entries';
-import { unstored } from '../chat/transcript/transcript';
-import type { Library } from '../ports/library';
-import { sum, tokensOf } from '../sum';
+import type { Library } from '../ports';
+import { unstored } from '../transcript/transcript';
+import { textOf, type Excerpt, type Reading, type SentExcerpt } from '../types';
+import { sum, tokensOf } from '../util';
 import { LEAST_FOCUS_SHARE } from './modes';
 import { isPaste } from './subject';
 import { readingTokens, type Survey } from './survey';
@@ -28,7 +26,7 @@ function newReading(
   return { kind: 'reading', ...unstored(), question, ...fields };
 }
 
-function heldOf(excerpts: Excerpt[]): Held[] {
+function heldOf(excerpts: Excerpt[]): SentExcerpt[] {
   return excerpts.map(({ text: _text, media: _media, ...held }) => held);
 }
 

@@ -1,13 +1,13 @@
-import type { Message } from '../chat/transcript/entries';
-import { hasCalls, hasResults, type History } from '../chat/transcript/history';
-import type { Library, Recalled, Utterance } from '../ports/library';
-import { Queue } from '../queue';
+import type { IndexedMessage, Library, Recalled } from '../ports';
+import { hasCalls, hasResults, type History } from '../transcript/history';
+import type { Message } from '../types';
+import { Queue } from '../util';
 import { proseOf } from './ruler';
 
 /** Handing the worker more at once would hold up this thread. */
 const BATCH = { messages: 2000, tokens: 500_000 };
 
-function utteranceOf(message: Message, place: number): Utterance {
+function utteranceOf(message: Message, place: number): IndexedMessage {
   const role = hasResults(message) || hasCalls(message) ? 'tool' : message.role;
   return { id: message.id, number: place + 1, role, text: proseOf(message) };
 }
@@ -52,7 +52,7 @@ export class Recall {
     let from = (places.get(last ?? '') ?? -1) + 1;
     let reset = from === 0;
     while (from < count || reset) {
-      const batch: Utterance[] = [];
+      const batch: IndexedMessage[] = [];
       for (let tokens = 0; from < count && batch.length < BATCH.messages && tokens < BATCH.tokens; from++) {
         const message = messages[from] as Message;
         batch.push(utteranceOf(message, from));

@@ -1,6 +1,5 @@
-import { countableText, textOf, type Part } from '../chat/content';
-import type { Message } from '../chat/transcript/entries';
-import type { Library } from '../ports/library';
+import type { Library } from '../ports';
+import { countableText, textOf, type Message, type Part } from '../types';
 import { MEDIA_NOTE, STUB } from './prompts';
 
 interface Sized {

@@ -1,6 +1,12 @@
-import type { Breakdown } from '../budget/meter';
-import { countableText, type Content, type Part, type Role } from '../chat/content';
-import type { Message, Reading } from '../chat/transcript/entries';
+import {
+  countableText,
+  type Breakdown,
+  type Content,
+  type Message,
+  type Part,
+  type Reading,
+  type Role,
+} from '../types';
 import { SIGNATURE_PLACEHOLDER } from './prompts';
 
 /** One piece of a view, in the form in which it is sent. */

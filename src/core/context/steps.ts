@@ -1,8 +1,7 @@
-import { replaysThoughts } from '../budget/catalogue';
-import type { Part } from '../chat/content';
-import type { Message } from '../chat/transcript/entries';
-import { hasCalls, isQuestion, type History } from '../chat/transcript/history';
-import { sum } from '../sum';
+import { replaysThoughts } from '../models/catalogue';
+import { hasCalls, isQuestion, type History } from '../transcript/history';
+import type { Message, Part } from '../types';
+import { sum } from '../util';
 
 const STUB_TOKENS = 20;
 

@@ -1,8 +1,6 @@
-import type { Attachment, Scan } from '../attachments/attachment';
-import type { Message, Selection } from '../chat/transcript/entries';
-import type { History } from '../chat/transcript/history';
-import type { ToolDeclaration } from '../ports/model';
-import type { Settings } from '../settings';
+import type { ToolDeclaration } from '../ports';
+import type { History } from '../transcript/history';
+import type { Attachment, KeptHistory, Message, Scan, Settings } from '../types';
 
 export interface Counted {
   text: string;
@@ -22,7 +20,7 @@ export interface Subject {
   /** A fallback with a smaller budget is answering for the chosen model. */
   standIn?: boolean;
   /** A fit that a passing limit forced. It stands in for a checkpoint while that limit holds, and is not stored. */
-  held?: Selection;
+  held?: KeptHistory;
   /** What a complete reading found for this question. */
   findings?: Counted;
   /** Set when another extension owns the conversation: its tools go in place of ours, and nothing is recalled. */

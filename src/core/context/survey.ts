@@ -1,8 +1,13 @@
-import type { Attachment } from '../attachments/attachment';
-import type { Limits } from '../budget/limits';
-import { mediaBytesOf, textOf } from '../chat/content';
-import type { Message, Reading, Selection } from '../chat/transcript/entries';
-import { sum, tokensOf } from '../sum';
+import type { Limits } from '../models/limits';
+import {
+  mediaBytesOf,
+  textOf,
+  type Attachment,
+  type KeptHistory,
+  type Message,
+  type Reading,
+} from '../types';
+import { sum, tokensOf } from '../util';
 import { breathe } from './breathe';
 import { essentialsOf, type Essentials } from './essentials';
 import { layOut, type View } from './layout';
@@ -17,7 +22,7 @@ export interface Survey {
   subject: Subject;
   limits: Limits;
   essentials: Essentials;
-  selection?: Selection;
+  selection?: KeptHistory;
   placed: Placed[];
   /** What goes in focus: attachments, and the bulk of messages that are too long. */
   focused: { attachment: Attachment; tokens: number }[];

@@ -1,11 +1,9 @@
 import * as l10n from '@vscode/l10n';
 import * as z from 'zod';
-import type { Attachment } from '../attachments/attachment';
-import type { Part } from '../chat/content';
-import type { History } from '../chat/transcript/history';
-import type { Library } from '../ports/library';
-import type { ToolDeclaration } from '../ports/model';
-import { tokensOf } from '../sum';
+import type { Library, ToolDeclaration } from '../ports';
+import type { History } from '../transcript/history';
+import type { Attachment, Part } from '../types';
+import { tokensOf } from '../util';
 import type { Recall } from './recall';
 import { proseOf } from './ruler';
 

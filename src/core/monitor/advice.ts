@@ -1,15 +1,14 @@
 import * as l10n from '@vscode/l10n';
-import type { Meter } from '../budget/meter';
-import { formatShort } from '../format';
-import type { StrategyName } from '../settings';
+import type { Meter, StrategyName } from '../types';
+import { formatShort } from '../util';
 
 /** The actions of a notice that make room or save money. */
-export type Remedy =
+export type AdviceAction =
   { kind: 'compress' | 'newChat' | 'selectModel' } | { kind: 'openSetting'; setting: string };
 
 export interface Advice {
   advice: string;
-  action: Remedy | { kind: 'openDashboard' };
+  action: AdviceAction | { kind: 'openDashboard' };
   recommendation?: { strategy: StrategyName; frees: number };
 }
 

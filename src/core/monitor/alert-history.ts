@@ -1,4 +1,4 @@
-import type { LedgerRecord, RecordOf } from './records';
+import type { LedgerRecord, RecordOf } from '../types';
 
 /** What was done about an alert, as far as the records after it show. */
 export type Response =

@@ -1,5 +1,4 @@
-import type { StrategyName } from '../settings';
-import type { LedgerRecord, RecordOf } from './records';
+import type { LedgerRecord, RecordOf, StrategyName } from '../types';
 import {
   addCost,
   addRequest,

@@ -1,5 +1,5 @@
 import { stringify } from 'csv-stringify/sync';
-import type { RecordOf } from './records';
+import type { RecordOf } from '../types';
 
 const COLUMNS = [
   'time',

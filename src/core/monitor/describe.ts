@@ -1,7 +1,6 @@
 import * as l10n from '@vscode/l10n';
-import type { Breakdown, Budget, Level, Meter } from '../budget/meter';
-import type { AttachmentQuote } from '../chat/items';
-import { formatCount, formatShort, percentOf } from '../format';
+import type { AttachmentEstimate, Breakdown, Budget, Level, Meter } from '../types';
+import { formatCount, formatShort, percentOf } from '../util';
 
 /** A bar of text. It is empty only at zero and full only at the budget, so neither end misleads. */
 export function progressBar(tokens: number, budget: number, width = 20): string {
@@ -56,21 +55,21 @@ export function describeUsage(tokens: number, budget: number): string {
 }
 
 /** What Read everything sends ahead of the request that the meter shows. */
-export interface Reading {
+export interface MeterSnapshot {
   tokens: number;
   requests: number;
 }
 
-export function readingOf(quotes: readonly AttachmentQuote[]): Reading | undefined {
+export function snapshotOf(quotes: readonly AttachmentEstimate[]): MeterSnapshot | undefined {
   const offers = quotes
     .filter(({ mode, mark }) => mode === 'everything' && mark !== 'leftOut')
     .flatMap((quote) => quote.offers.filter(({ mode }) => mode === 'everything'));
   if (offers.length === 0) return undefined;
-  const sum = (key: keyof Reading) => offers.reduce((total, offer) => total + offer[key], 0);
+  const sum = (key: keyof MeterSnapshot) => offers.reduce((total, offer) => total + offer[key], 0);
   return { tokens: sum('tokens'), requests: sum('requests') };
 }
 
-export function describeReading({ tokens, requests }: Reading): string {
+export function describeSnapshot({ tokens, requests }: MeterSnapshot): string {
   return requests === 1
     ? l10n.t('Read everything first sends {0} tokens in 1 request.', formatShort(tokens))
     : l10n.t(

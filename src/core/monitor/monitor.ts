@@ -1,11 +1,8 @@
 import * as l10n from '@vscode/l10n';
-import type { Level, Meter } from '../budget/meter';
-import type { Notice } from '../chat/notice';
-import type { Thresholds } from '../settings';
-import { percentOf } from '../format';
+import type { LedgerRecord, Level, Meter, Notice, Thresholds } from '../types';
+import { percentOf } from '../util';
 import { adviseOn, type Advice } from './advice';
 import { describeBudget, describeForecast, describeUsage } from './describe';
-import type { LedgerRecord } from './records';
 
 export type Moment = 'draft' | 'send' | 'stream' | 'reply';
 

@@ -1,8 +1,8 @@
+import type { LedgerRecord, RecordOf } from '../types';
 import { alertHistoryOf, type PastAlert } from './alert-history';
 import { compressionStatisticsOf, type CompressionStatistics } from './compressions';
 import { insightsOf, type Surroundings } from './insights';
 import { EVIDENCE_DAYS, type Insight } from './insights/insight';
-import type { LedgerRecord, RecordOf } from './records';
 import { dayStart, providerUseOf, spendOf, type ProviderUse, type Spend } from './spend';
 import { timelineOf, type Timeline } from './timeline';
 

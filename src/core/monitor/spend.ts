@@ -1,5 +1,5 @@
-import { sum } from '../sum';
-import type { LedgerRecord, RecordOf } from './records';
+import type { LedgerRecord, RecordOf } from '../types';
+import { sum } from '../util';
 import { addRequest, entryOf, noTotals, tokensUsed, type Totals } from './totals';
 
 export interface Spend {

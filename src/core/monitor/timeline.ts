@@ -1,4 +1,4 @@
-import type { LedgerRecord } from './records';
+import type { LedgerRecord } from '../types';
 
 export type TimelineEvent =
   | { kind: 'compression'; before: number; after: number }

@@ -1,8 +1,6 @@
 import * as l10n from '@vscode/l10n';
-import type { Usage } from '../chat/content';
-import { formatUsd } from '../format';
-import type { Price } from '../settings';
-import type { RecordOf } from './records';
+import type { Price, RecordOf, Usage } from '../types';
+import { formatUsd } from '../util';
 
 /** A sum of costs that remembers what it could not add, so that an unknown price never passes for zero. */
 export interface Cost {

@@ -1,5 +1,4 @@
-import type { Attachment, Excerpt, FileCount, Held, Scan, Skipped } from '../attachments/attachment';
-import type { Part } from '../chat/content';
+import type { Attachment, Excerpt, FileCount, Part, Scan, SentExcerpt, Skipped } from '../types';
 
 export interface ReadOptions {
   /** A name as in VS Code's `files.encoding`, for files with no byte order mark. UTF-8 by default. */
@@ -15,7 +14,7 @@ export interface FocusQuery {
   /** The excerpts' tokens never add up to more. */
   room: number;
   /** Empty for a fresh focus. For a follow-up, only what this question needs beyond these is returned. */
-  held: Held[];
+  held: SentExcerpt[];
   /** The most base64 that may be returned. */
   mediaBytes: number;
 }
@@ -37,7 +36,7 @@ export interface Slice {
 }
 
 /** A message as the recall index knows it. */
-export interface Utterance {
+export interface IndexedMessage {
   id: string;
   /** Its place in the chat, from 1, by which the model's `read` tool finds it. */
   number: number;
@@ -86,7 +85,7 @@ export interface Library {
     signal?: AbortSignal,
   ): Promise<{ tokens: number; files: FileCount[]; skipped: Skipped[] }>;
   /** Every file that is not held as it now stands, whole, and a `removed` excerpt for each held file now gone. */
-  whole(attachment: Attachment, held: Held[]): Promise<Excerpt[]>;
+  whole(attachment: Attachment, held: SentExcerpt[]): Promise<Excerpt[]>;
   focus(attachments: Attachment[], query: FocusQuery, signal?: AbortSignal): Promise<Excerpt[]>;
   /**
    * Starts at position 0. Positions belong to one version of the attachments, whatever the room, so a reading
@@ -98,7 +97,7 @@ export interface Library {
     from: number,
     room: number,
     mediaBytes: number,
-    without: Pick<Held, 'path' | 'hash'>[],
+    without: Pick<SentExcerpt, 'path' | 'hash'>[],
   ): Promise<Slice>;
   /** The best passages for the model's `search` tool. */
   search(attachments: Attachment[], query: string, room: number, signal?: AbortSignal): Promise<Excerpt[]>;
@@ -117,7 +116,7 @@ export interface Library {
   /** The id of the last message in a chat's recall index, which may have been dropped since it was filled. */
   lastIndexed(chat: string): Promise<string | undefined>;
   /** Adds messages to a chat's recall index, emptying it first if `reset` is set. */
-  index(chat: string, messages: Utterance[], reset: boolean): Promise<void>;
+  index(chat: string, messages: IndexedMessage[], reset: boolean): Promise<void>;
   recall(chat: string, query: RecallQuery): Promise<Recalled>;
 
   /** Frees the memory held for these attachment and chat ids. */

@@ -1,6 +1,4 @@
-import type { Content, Part, Usage } from '../chat/content';
-import type { Failure } from '../recovery/failure';
-import type { ThinkingLevel } from '../settings';
+import type { Content, Failure, Part, ThinkingLevel, Usage } from '../types';
 
 /** `google` is Application Default Credentials on the Gemini API; the last two are Vertex AI. */
 export type AuthKind = 'apiKey' | 'google' | 'vertex' | 'vertexExpress';

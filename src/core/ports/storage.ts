@@ -1,5 +1,4 @@
-import type { Entry } from '../chat/transcript/entries';
-import type { LedgerRecord } from '../monitor/records';
+import type { Entry, LedgerRecord } from '../types';
 
 export interface ChatListing {
   id: string;
@@ -41,7 +40,7 @@ export interface Ledger {
 }
 
 /** Small JSON values that outlive the process and can be learned again if lost. */
-export interface Memory {
+export interface KeyValueStore {
   get(key: string): Promise<unknown>;
   set(key: string, value: unknown): Promise<void>;
 }

@@ -1,5 +1,5 @@
-import { sum } from '../sum';
-import { type Emit, TERM_BITS } from './scanner';
+import { sum } from '../util';
+import { TERM_BITS, type Emit } from './scanner';
 
 /**
  * The distinct terms of one passage, each with its frequency in the low bits. The index is no more than these

@@ -1,6 +1,6 @@
-import type { Excerpt } from '../attachments/attachment';
+import type { Excerpt } from '../types';
 import type { TextFile } from './corpus';
-import { type Count, countNewlines } from './text';
+import { countNewlines, type Count } from './text';
 
 /** A place in a file's text. Lines and columns count from 1. */
 export interface Place {

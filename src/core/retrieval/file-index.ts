@@ -1,7 +1,7 @@
-import { type Bag, bagOf } from './bm25';
-import { type FileKind, folderOf, introductionWorth, kindOf, subjectOf, type TextFile } from './corpus';
+import { bagOf, type Bag } from './bm25';
+import { folderOf, introductionWorth, kindOf, subjectOf, type FileKind, type TextFile } from './corpus';
 import { definitionsIn, definitionTerm } from './definitions';
-import { advance, type Place, startOf } from './excerpts';
+import { advance, startOf, type Place } from './excerpts';
 import { importsOf, resolveImports } from './imports';
 import { passageEnd } from './passages';
 import { scanTerms } from './scanner';

@@ -1,5 +1,5 @@
-import type { Excerpt, Held } from '../attachments/attachment';
-import { tokensOf } from '../sum';
+import type { Excerpt, SentExcerpt } from '../types';
+import { tokensOf } from '../util';
 import { backgroundWorth } from './background';
 import { bestFirst } from './bm25';
 import type { FileIndex } from './file-index';
@@ -8,7 +8,7 @@ import { mapExcerpts, outlineExcerpts } from './overview';
 import { cluesOfQuery, cluesOfQuestion } from './question';
 import { directHits, namedPassages, rankFiles } from './rank-files';
 import { partFrom } from './reading';
-import { placesOf, type Row, type RowFile, rowOf } from './row';
+import { placesOf, rowOf, type Row, type RowFile } from './row';
 import { Selection } from './selection';
 import type { Count } from './text';
 
@@ -28,7 +28,7 @@ const SEARCH_FLOOR = 0.15;
 /** The excerpts that a question most needs, within `room` tokens. With `held`, only those that are new. */
 export function focus(
   indexes: FileIndex[],
-  { question, room, held }: { question: string; room: number; held: Held[] },
+  { question, room, held }: { question: string; room: number; held: SentExcerpt[] },
   count: Count,
 ): Excerpt[] {
   const row = rowOf(indexes);

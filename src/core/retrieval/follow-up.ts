@@ -1,4 +1,4 @@
-import type { Excerpt, Held } from '../attachments/attachment';
+import type { Excerpt, SentExcerpt } from '../types';
 import type { Passage } from './file-index';
 import { directHits, namedPassages, type Ranking } from './rank-files';
 import { passageTokens, type Row } from './row';
@@ -16,8 +16,8 @@ const FLOOR = 0.3;
 const CHANGED = ' (changed; this replaces what was sent before)';
 
 /** What the model has of each file, in the last version that it saw. `held` is in the order of sending. */
-function lastSeen(held: Held[]): Map<string, Held[]> {
-  const seen = new Map<string, Held[]>();
+function lastSeen(held: SentExcerpt[]): Map<string, SentExcerpt[]> {
+  const seen = new Map<string, SentExcerpt[]>();
   for (const excerpt of held) {
     const key = keyOf(excerpt);
     const earlier = seen.get(key);
@@ -32,11 +32,11 @@ function keyOf({ attachment, path }: { attachment: string; path: string }): stri
   return `${attachment}\0${path}`;
 }
 
-function contains({ form, range }: Held, passage: Passage): boolean {
+function contains({ form, range }: SentExcerpt, passage: Passage): boolean {
   return form === 'whole' || (range !== undefined && range[0] <= passage.start && passage.end <= range[1]);
 }
 
-function overlaps({ form, range }: Held, passage: Passage): boolean {
+function overlaps({ form, range }: SentExcerpt, passage: Passage): boolean {
   return form === 'whole' || (range !== undefined && range[0] < passage.end && passage.start < range[1]);
 }
 
@@ -59,7 +59,13 @@ function neededPlaces(row: Row, ranking: Ranking, room: number): number[] {
 }
 
 /** What a further question needs beyond what is held, and the present text of what has changed since. */
-export function followUp(row: Row, ranking: Ranking, held: Held[], room: number, count: Count): Excerpt[] {
+export function followUp(
+  row: Row,
+  ranking: Ranking,
+  held: SentExcerpt[],
+  room: number,
+  count: Count,
+): Excerpt[] {
   const selection = new Selection(row, count, { completesFiles: false });
   const seen = lastSeen(held);
   const outdated: number[] = [];

@@ -1,10 +1,10 @@
-import type { Excerpt } from '../attachments/attachment';
-import { formatCount } from '../format';
+import type { Excerpt } from '../types';
+import { formatCount } from '../util';
 import { folderOf, type TextFile } from './corpus';
 import { definitionsIn } from './definitions';
 import { advance, framed, originOf, showName, startOf } from './excerpts';
 import type { RowFile } from './row';
-import { type Count, fittingStart, safeCut } from './text';
+import { fittingStart, safeCut, type Count } from './text';
 
 const NAMES_IN_FOLDER = 60;
 /** Enough to outline any file that a person wrote. */

@@ -1,5 +1,5 @@
 import { definitionTerm } from './definitions';
-import { type Reference, referencesIn } from './references';
+import { referencesIn, type Reference } from './references';
 import { GENERALITIES } from './stop-words';
 import { countTerms, endsOf, lacksSubject, withoutStopWords } from './terms';
 

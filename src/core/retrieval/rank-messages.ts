@@ -1,5 +1,5 @@
-import { sum } from '../sum';
-import { type Bag, bestFirst, findTerms, normalised, type Postings, rarity, scoresOf, termsIn } from './bm25';
+import { sum } from '../util';
+import { bestFirst, findTerms, normalised, rarity, scoresOf, termsIn, type Bag, type Postings } from './bm25';
 import { countTerms, endsOf, lacksSubject, withoutStopWords } from './terms';
 
 const OWN_WORDS = { saturation: 1.2, lengthWeight: 0.2 };

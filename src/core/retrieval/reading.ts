@@ -1,15 +1,15 @@
-import type { Excerpt } from '../attachments/attachment';
+import type { Excerpt } from '../types';
 import type { TextFile } from './corpus';
 import {
   advance,
   passageExcerpt,
   passageText,
-  type Place,
   showName,
   startOf,
   wholeExcerpt,
+  type Place,
 } from './excerpts';
-import { type Count, fittingStart, safeCut } from './text';
+import { fittingStart, safeCut, type Count } from './text';
 
 /** The offset at which a line starts, or the text's length if there is no such line. */
 function offsetOfLine(text: string, from: Place, line: number): number {

@@ -1,5 +1,5 @@
-import type { Recalled, RecallQuery, Utterance } from '../ports/library';
-import { type Bag, bagOf, bestFirst, highest, NO_TERMS } from './bm25';
+import type { IndexedMessage, Recalled, RecallQuery } from '../ports';
+import { bagOf, bestFirst, highest, NO_TERMS, type Bag } from './bm25';
 import { fenceFor } from './excerpts';
 import { passageEnd } from './passages';
 import { rankMessages } from './rank-messages';
@@ -18,7 +18,7 @@ const ROLE_TOKENS = 3;
 const LOOKS_LIKE_HEADING = /[\r\n](?:#\d+ )?(?:user|model|tool):/;
 
 interface Passage {
-  message: Utterance;
+  message: IndexedMessage;
   start: number;
   end: number;
   /** Counted when it is first considered for a request. */
@@ -34,7 +34,7 @@ export class RecallIndex {
   constructor(private readonly count: Count) {}
 
   /** Appends messages, which follow those already added. */
-  add(messages: Utterance[]): void {
+  add(messages: IndexedMessage[]): void {
     for (const message of messages) {
       const { text } = message;
       for (let start = 0; start < text.length;) {

@@ -1,5 +1,5 @@
-import type { Excerpt } from '../attachments/attachment';
-import { tokensOf } from '../sum';
+import type { Excerpt } from '../types';
+import { tokensOf } from '../util';
 import { passageExcerpt, wholeExcerpt } from './excerpts';
 import { passageTokens, placesOf, type Row } from './row';
 import type { Count } from './text';

@@ -1,6 +1,5 @@
 import * as l10n from '@vscode/l10n';
-import { LeewayError } from '../errors';
-import { formatCount } from '../format';
+import { formatCount, LeewayError } from '../util';
 
 export type Count = (text: string) => number;
 

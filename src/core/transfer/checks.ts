@@ -1,8 +1,7 @@
 import * as l10n from '@vscode/l10n';
 import type * as z from 'zod';
-import type { Notice } from '../chat/notice';
-import { LeewayError } from '../errors';
-import { formatCount } from '../format';
+import type { Notice } from '../types';
+import { formatCount, LeewayError } from '../util';
 
 export type JsonObject = Record<string, unknown>;
 

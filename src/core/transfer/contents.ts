@@ -1,5 +1,5 @@
 import * as l10n from '@vscode/l10n';
-import type { Content, Part, Role } from '../chat/content';
+import type { Content, Part, Role } from '../types';
 import { isObject, refuse, type Changes } from './checks';
 import { fieldsOf, readParts } from './parts';
 

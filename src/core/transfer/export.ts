@@ -1,7 +1,6 @@
 import * as l10n from '@vscode/l10n';
-import { textOf, thinkingOf, type Part } from '../chat/content';
-import type { Checkpoint, Entry, Message } from '../chat/transcript/entries';
-import { formatCount, formatShort } from '../format';
+import { textOf, thinkingOf, type Checkpoint, type Entry, type Message, type Part } from '../types';
+import { formatCount, formatShort } from '../util';
 import { EXPORT_FORMAT } from './format';
 import { closeFences, fenced, literal } from './markdown';
 

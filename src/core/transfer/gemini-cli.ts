@@ -1,7 +1,7 @@
 // Gemini CLI's saved chats, as of version 0.61: see chatRecordingService and sessionUtils in its core.
 import * as l10n from '@vscode/l10n';
 import * as z from 'zod';
-import type { Content, Part } from '../chat/content';
+import type { Content, Part } from '../types';
 import { check, isObject, type Changes, type JsonObject } from './checks';
 import { turnOf } from './contents';
 import type { JsonLine } from './json';

@@ -1,8 +1,6 @@
 import * as l10n from '@vscode/l10n';
-import type { Content } from '../chat/content';
-import type { Entry } from '../chat/transcript/entries';
-import type { Notice } from '../chat/notice';
-import { LeewayError } from '../errors';
+import type { Content, Entry, Notice } from '../types';
+import { LeewayError } from '../util';
 import { Changes, isObject, refuse } from './checks';
 import { readContent, readInstruction } from './contents';
 import { EXPORT_FORMAT } from './format';

@@ -1,5 +1,5 @@
 import * as l10n from '@vscode/l10n';
-import { LeewayError, messageOf } from '../errors';
+import { LeewayError, messageOf } from '../util';
 import { isObject } from './checks';
 import { eachOf, flatMapped, type Stepwise } from './stepwise';
 

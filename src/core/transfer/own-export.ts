@@ -1,8 +1,8 @@
 import * as l10n from '@vscode/l10n';
 import * as z from 'zod';
-import type { Attachment } from '../attachments/attachment';
-import { entrySchema, type Entry } from '../chat/transcript/entries';
-import { LeewayError } from '../errors';
+import type { Attachment, Entry } from '../types';
+import { entrySchema } from '../types/entries';
+import { LeewayError } from '../util';
 import { check, refuse, type Changes, type JsonObject } from './checks';
 import { EXPORT_FORMAT } from './format';
 import { eachOf, flatMapped, type Stepwise } from './stepwise';

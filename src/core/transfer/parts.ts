@@ -1,6 +1,6 @@
 import * as l10n from '@vscode/l10n';
 import * as z from 'zod';
-import type { Part } from '../chat/content';
+import type { Part } from '../types';
 import { check, isObject, refuse, type Changes, type JsonObject } from './checks';
 import { fenced } from './markdown';
 

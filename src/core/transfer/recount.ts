@@ -1,7 +1,6 @@
-import type { Part } from '../chat/content';
-import type { Entry } from '../chat/transcript/entries';
-import { messagesOf } from '../chat/transcript/from-contents';
-import type { Library } from '../ports/library';
+import type { Library } from '../ports';
+import { messagesOf } from '../transcript/from-contents';
+import type { Entry, Part } from '../types';
 
 interface Counted {
   holder: { tokens: number };

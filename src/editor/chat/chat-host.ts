@@ -1,5 +1,5 @@
-import type { Confirmation, Consent, Host, SendResult } from '../../core/chat/api';
-import type { ChatSession } from '../../core/chat/session';
+import type { ChatSession } from '../../core';
+import type { Confirmation, Consent, Host, SendResult } from '../../core/common';
 
 export type Workspace = Pick<Host, 'readOptions' | 'instructions'>;
 

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
-import type { Leeway } from '../../core/leeway';
-import type { ChatListing } from '../../core/ports/storage';
+import type { Leeway } from '../../core';
+import type { ChatListing } from '../../core/common';
 import { withoutIcons } from '../plain-text';
 import type { CurrentChat } from './current-chat';
 import { SerialTask } from '../serial-task';

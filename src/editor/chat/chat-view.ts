@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import type { Leeway } from '../../core/leeway';
+import type { Leeway } from '../../core';
 import type { Chip, Panel, Update } from '../../protocol/chat';
 import { mountPage } from '../webview-page';
 import { CodeReview } from './apply/code-review';

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
-import type { ChatEvent, CompressOptions } from '../../core/chat/api';
-import type { ChatSession } from '../../core/chat/session';
+import type { ChatSession } from '../../core';
+import type { ChatEvent, CompressOptions } from '../../core/common';
 import type { Compressor } from '../../protocol/chat';
 import type { CurrentChat } from './current-chat';
 

@@ -1,15 +1,19 @@
 import * as vscode from 'vscode';
-import type { Source } from '../../core/attachments/attachment';
-import type { Meter } from '../../core/budget/meter';
-import type { ChatEvent, Draft, Host, SendResult } from '../../core/chat/api';
-import type { AttachmentQuote } from '../../core/chat/items';
-import type { Notice } from '../../core/chat/notice';
-import type { ChatSession } from '../../core/chat/session';
-import { messageOf } from '../../core/errors';
-import type { Leeway } from '../../core/leeway';
-import { Queue } from '../../core/queue';
-import { type Reading, readingOf } from '../../core/monitor/describe';
-import type { ImportedChat } from '../../core/transfer/import';
+import type { ChatSession, ImportedChat, Leeway } from '../../core';
+import {
+  messageOf,
+  Queue,
+  snapshotOf,
+  type AttachmentEstimate,
+  type ChatEvent,
+  type Draft,
+  type Host,
+  type Meter,
+  type MeterSnapshot,
+  type Notice,
+  type SendResult,
+  type Source,
+} from '../../core/common';
 import { workspaceId } from '../workspace';
 import { ChatHost, type OpenChat, type Workspace } from './chat-host';
 import { LeftChats } from './left-chats';
@@ -53,7 +57,7 @@ export class CurrentChat {
   /** The draft is on its way, and not yet saved as a question. */
   private sending = false;
   private waiting: { text: string; onAccepted: (sent: Draft) => void } | undefined;
-  private quoted: AttachmentQuote[] = [];
+  private quoted: AttachmentEstimate[] = [];
 
   constructor(
     private readonly leeway: Leeway,
@@ -101,17 +105,17 @@ export class CurrentChat {
   }
 
   /** Quotes are for the next question, so a complete reading that is under way has to be put back in. */
-  get quotes(): AttachmentQuote[] {
+  get quotes(): AttachmentEstimate[] {
     const { kind } = this.session.activity;
     if (kind === 'idle' || kind === 'streaming') return this.quoted;
     const last = this.session.lineage().findLast((entry) => entry.kind === 'message');
-    const isRead = (quote: AttachmentQuote) =>
+    const isRead = (quote: AttachmentEstimate) =>
       last?.attachments?.some(({ id, mode }) => id === quote.id && mode === 'everything');
     return this.quoted.map((quote) => (isRead(quote) ? { ...quote, mode: 'everything' } : quote));
   }
 
-  get reading(): Reading | undefined {
-    return readingOf(this.quotes);
+  get reading(): MeterSnapshot | undefined {
+    return snapshotOf(this.quotes);
   }
 
   /** Measures again, after a change of settings, sign-in or files. */

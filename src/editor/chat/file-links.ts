@@ -1,8 +1,8 @@
 import { realpath } from 'node:fs/promises';
 import path from 'node:path';
 import * as vscode from 'vscode';
-import type { ChatSession } from '../../core/chat/session';
-import { LeewayError } from '../../core/errors';
+import type { ChatSession } from '../../core';
+import { LeewayError } from '../../core/common';
 import { pathWithin } from '../../files/path-within';
 import { withoutIcons } from '../plain-text';
 import type { Target } from './apply/code-review';

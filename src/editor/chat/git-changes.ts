@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { LeewayError } from '../../core/errors';
+import { LeewayError } from '../../core/common';
 import { withoutSecretFiles } from '../../files/secret-diffs';
 import { withoutLinks } from '../plain-text';
 

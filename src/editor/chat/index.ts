@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import type { Leeway } from '../../core/leeway';
+import type { Leeway } from '../../core';
 import type { Accounts } from '../accounts';
 import { Dashboard } from '../dashboard';
 import { registerAlerts } from '../dashboard/alerts';

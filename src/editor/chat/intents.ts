@@ -1,6 +1,5 @@
 import * as vscode from 'vscode';
-import type { Action } from '../../core/chat/notice';
-import { LeewayError } from '../../core/errors';
+import { LeewayError, type Action } from '../../core/common';
 import type { Intent, IntentOf } from '../../protocol/chat';
 import { runAction } from '../actions';
 import { insertAtCursor, insertInTerminal } from './apply/insert';

@@ -1,4 +1,4 @@
-import type { ChatItem } from '../../core/chat/items';
+import type { ChatItem } from '../../core/common';
 import type { ItemPage, ShownItem } from '../../protocol/chat';
 
 const PAGE_ITEMS = 30;

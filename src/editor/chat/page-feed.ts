@@ -1,6 +1,5 @@
-import type { ChatEvent } from '../../core/chat/api';
-import type { ChatSession } from '../../core/chat/session';
-import { CONTINUE_PROMPT } from '../../core/context/prompts';
+import type { ChatSession } from '../../core';
+import { CONTINUE_PROMPT, type ChatEvent } from '../../core/common';
 import type { Chip, Panel, Update } from '../../protocol/chat';
 import { ItemWindow } from './item-window';
 

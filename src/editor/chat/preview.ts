@@ -1,4 +1,4 @@
-import type { Source } from '../../core/attachments/attachment';
+import type { Source } from '../../core/common';
 import type { Preview } from '../../protocol/chat';
 
 const PREVIEW_CHARACTERS = 2000;

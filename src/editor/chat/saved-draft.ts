@@ -1,15 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import type * as vscode from 'vscode';
 import * as z from 'zod';
-import {
-  type Attachment,
-  attachmentSchema,
-  type ReadMode,
-  type Source,
-} from '../../core/attachments/attachment';
-import type { Draft } from '../../core/chat/api';
-import type { ChatSession } from '../../core/chat/session';
-import type { Memory } from '../../core/ports/storage';
+import { attachmentSchema, type ChatSession } from '../../core';
+import type { Attachment, Draft, KeyValueStore, ReadMode, Source } from '../../core/common';
 import { SerialTask } from '../serial-task';
 import { workspaceId } from '../workspace';
 
@@ -37,7 +30,7 @@ export class SavedDraft {
 
   constructor(
     state: vscode.Memento,
-    private readonly memory: Memory,
+    private readonly memory: KeyValueStore,
     private readonly listener: { onChange(): void; onError(error: unknown): void },
   ) {
     this.key = `draft ${ownerOf(state)}`;

@@ -1,8 +1,7 @@
 import { stat } from 'node:fs/promises';
 import path from 'node:path';
 import * as vscode from 'vscode';
-import type { Source } from '../../core/attachments/attachment';
-import { LeewayError } from '../../core/errors';
+import { LeewayError, type Source } from '../../core/common';
 import { isSecretName } from '../../files/names';
 import type { IntentOf } from '../../protocol/chat';
 import { gitChanges } from './git-changes';

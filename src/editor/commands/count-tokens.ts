@@ -1,8 +1,7 @@
 import { basename } from 'node:path';
 import * as vscode from 'vscode';
-import { LeewayError } from '../../core/errors';
-import { formatCount, percentOf } from '../../core/format';
-import type { Leeway } from '../../core/leeway';
+import type { Leeway } from '../../core';
+import { formatCount, LeewayError, percentOf } from '../../core/common';
 import { withSignal } from '../cancellation';
 import { withoutIcons, withoutLinks } from '../plain-text';
 import type { WorkspaceHost } from '../workspace';

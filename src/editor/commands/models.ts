@@ -1,8 +1,12 @@
 import * as vscode from 'vscode';
-import type { ModelInfo } from '../../core/budget/meter';
-import { formatShort } from '../../core/format';
-import type { Leeway } from '../../core/leeway';
-import { THINKING_LEVELS, type ThinkingLevel, type Tier } from '../../core/settings';
+import type { Leeway } from '../../core';
+import {
+  formatShort,
+  THINKING_LEVELS,
+  type ModelInfo,
+  type ThinkingLevel,
+  type Tier,
+} from '../../core/common';
 import { withoutIcons } from '../plain-text';
 import { MODEL_ID } from '../setting-rules';
 import { readSettings, writeSetting } from '../settings';

@@ -1,7 +1,5 @@
 import * as l10n from '@vscode/l10n';
-import type { NextRequest } from '../../core/chat/api';
-import { formatCount } from '../../core/format';
-import type { Library } from '../../core/ports/library';
+import { formatCount, type Library, type NextRequest } from '../../core/common';
 import { oneLine } from '../plain-text';
 
 export type Tally = Awaited<ReturnType<Library['countFiles']>>;

@@ -1,6 +1,5 @@
 import * as vscode from 'vscode';
-import { LeewayError } from '../../core/errors';
-import type { AuthKind } from '../../core/ports/model';
+import { LeewayError, type AuthKind } from '../../core/common';
 import type { Accounts, KeyKind } from '../accounts';
 import type { Parts } from '../parts';
 import { withoutLinks } from '../plain-text';

@@ -1,10 +1,8 @@
 import { homedir } from 'node:os';
 import path from 'node:path';
 import * as vscode from 'vscode';
-import { LeewayError, messageOf } from '../../core/errors';
-import { toJson, toMarkdown } from '../../core/transfer/export';
-import { MAX_IMPORT_MEGABYTES } from '../../core/transfer/format';
-import { parseImportInTurns } from '../../core/transfer/import';
+import { MAX_IMPORT_MEGABYTES, parseImportInTurns, toJson, toMarkdown } from '../../core';
+import { LeewayError, messageOf } from '../../core/common';
 import { decodeJson } from '../../files/decode';
 import type { CurrentChat } from '../chat/current-chat';
 import { withoutLinks } from '../plain-text';

@@ -1,9 +1,6 @@
 import * as vscode from 'vscode';
-import type { Meter } from '../../core/budget/meter';
-import type { ChatSession } from '../../core/chat/session';
-import type { Leeway } from '../../core/leeway';
-import { noticeOf, ProactiveTokenMonitor, type Alert, type Moment } from '../../core/monitor/monitor';
-import { DAY_MS } from '../../core/monitor/totals';
+import { noticeOf, ProactiveTokenMonitor, type ChatSession, type Leeway } from '../../core';
+import { DAY_MS, type Alert, type Meter, type Moment } from '../../core/common';
 import { runAction } from '../actions';
 import type { CurrentChat } from '../chat/current-chat';
 import { withoutLinks } from '../plain-text';

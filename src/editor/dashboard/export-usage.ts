@@ -1,9 +1,8 @@
 import { homedir } from 'node:os';
 import { setImmediate as pause } from 'node:timers/promises';
 import * as vscode from 'vscode';
-import type { Leeway } from '../../core/leeway';
-import { toCsv } from '../../core/monitor/csv';
-import { dayStart } from '../../core/monitor/spend';
+import { toCsv, type Leeway } from '../../core';
+import { dayStart } from '../../core/common';
 import { titlesOf } from './feed';
 
 /** A year in one piece would hold up every extension for a second. */

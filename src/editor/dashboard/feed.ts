@@ -1,10 +1,7 @@
 import { setImmediate } from 'node:timers/promises';
 import * as vscode from 'vscode';
-import { priceOf, PRICES_DATE } from '../../core/budget/prices';
-import { messageOf } from '../../core/errors';
-import type { Leeway } from '../../core/leeway';
-import type { LedgerRecord } from '../../core/monitor/records';
-import { reachOf, reportOf, type Report } from '../../core/monitor/report';
+import { reachOf, reportOf, type Leeway } from '../../core';
+import { messageOf, priceOf, PRICES_DATE, type LedgerRecord, type Report } from '../../core/common';
 import type { ToDashboard } from '../../protocol/dashboard';
 import type { CurrentChat } from '../chat/current-chat';
 import { SerialTask } from '../serial-task';

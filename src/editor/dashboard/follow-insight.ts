@@ -1,7 +1,6 @@
 import * as vscode from 'vscode';
-import type { ChatSession } from '../../core/chat/session';
-import { LeewayError } from '../../core/errors';
-import type { InsightAction } from '../../core/monitor/insights/insight';
+import type { ChatSession } from '../../core';
+import { LeewayError, type InsightAction } from '../../core/common';
 import { runAction } from '../actions';
 import type { CurrentChat } from '../chat/current-chat';
 

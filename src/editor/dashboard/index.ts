@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import type { Leeway } from '../../core/leeway';
+import type { Leeway } from '../../core';
 import type { CurrentChat } from '../chat/current-chat';
 import { DASHBOARD_VIEW } from '../views';
 

@@ -1,6 +1,5 @@
-import type { Meter } from '../../core/budget/meter';
-import type { ChatSession } from '../../core/chat/session';
-import type { ProactiveTokenMonitor } from '../../core/monitor/monitor';
+import type { ChatSession, ProactiveTokenMonitor } from '../../core';
+import type { Meter } from '../../core/common';
 
 /** Each open chat's monitor. They stand apart from the alerts, so that the status bar starts without those. */
 export const monitors = new WeakMap<ChatSession, ProactiveTokenMonitor>();

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
-import { messageOf } from '../../core/errors';
-import type { Leeway } from '../../core/leeway';
+import type { Leeway } from '../../core';
+import { messageOf } from '../../core/common';
 import { fromDashboardSchema, type FromDashboard, type ToDashboard } from '../../protocol/dashboard';
 import { runAction } from '../actions';
 import type { CurrentChat } from '../chat/current-chat';

@@ -1,5 +1,4 @@
-import type { ForeignRequest } from '../../core/chat/api';
-import { textOf, type Content, type Part, type Role } from '../../core/chat/content';
+import { textOf, type Content, type ExternalRequest, type Part, type Role } from '../../core/common';
 import type { CallExtras } from './tool-calls';
 
 type Call = { kind: 'call'; id: string; name: string; args: Record<string, unknown> };
@@ -23,7 +22,7 @@ type Recall = (callId: string) => CallExtras;
 export function toConversation(
   messages: readonly ForeignMessage[],
   recall: Recall,
-): Pick<ForeignRequest, 'system' | 'contents'> {
+): Pick<ExternalRequest, 'system' | 'contents'> {
   const system = messages
     .filter((message) => message.role === 'system')
     .map((message) => textOf(partsOf(message)))

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import type { Leeway } from '../../core/leeway';
+import type { Leeway } from '../../core';
 import { Lazy } from '../lazy';
 import type { ModelList } from './model-list';
 

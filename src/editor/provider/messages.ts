@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import type { Part } from '../../core/chat/content';
+import type { Part } from '../../core/common';
 import type { ForeignMessage, ForeignPart } from './conversation';
 
 /** The system role is not in the stable API, but VS Code's own Chat sends it to every provider. */

@@ -1,10 +1,13 @@
 import * as vscode from 'vscode';
-import type { Budget, ModelInfo } from '../../core/budget/meter';
-import { messageOf } from '../../core/errors';
-import { formatCount } from '../../core/format';
-import type { Leeway } from '../../core/leeway';
-import { describeBudget } from '../../core/monitor/describe';
-import type { Logger } from '../../core/ports/system';
+import type { Leeway } from '../../core';
+import {
+  describeBudget,
+  formatCount,
+  messageOf,
+  type Budget,
+  type Logger,
+  type ModelInfo,
+} from '../../core/common';
 import type { Accounts } from '../accounts';
 import type { Lazy } from '../lazy';
 import { type Kept, Remembered } from '../remembered';

@@ -1,9 +1,6 @@
 import * as vscode from 'vscode';
-import type { Confirmation, Consent, ForeignRequest } from '../../core/chat/api';
-import type { Part } from '../../core/chat/content';
-import type { Notice } from '../../core/chat/notice';
-import type { Leeway } from '../../core/leeway';
-import type { FailureKind } from '../../core/recovery/failure';
+import type { Leeway } from '../../core';
+import type { Confirmation, Consent, ExternalRequest, FailureKind, Notice, Part } from '../../core/common';
 import { withSignal } from '../cancellation';
 import { partsOf, toConversation } from './conversation';
 import { readMessage } from './messages';
@@ -28,7 +25,7 @@ export class Responder {
     progress: vscode.Progress<vscode.LanguageModelResponsePart>,
     token: vscode.CancellationToken,
   ): Promise<void> {
-    const request: ForeignRequest = {
+    const request: ExternalRequest = {
       model: model.id,
       ...toConversation(messages.map(readMessage), (callId) => this.toolCalls.recall(callId)),
       ...(tools.length > 0 && {

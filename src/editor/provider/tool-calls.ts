@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import type { Part } from '../../core/chat/content';
+import type { Part } from '../../core/common';
 
 /** Gemini checks signatures only in the current turn, so forgetting the oldest does no harm. */
 const MAX_CALLS = 2000;

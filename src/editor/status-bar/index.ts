@@ -1,6 +1,5 @@
 import * as vscode from 'vscode';
-import { bundledModel } from '../../core/budget/catalogue';
-import { limitsOf } from '../../core/budget/limits';
+import { bundledModel, limitsOf } from '../../core/common';
 import type { CurrentChat } from '../chat/current-chat';
 import { turnsLeft } from '../dashboard/monitors';
 import type { Parts } from '../parts';

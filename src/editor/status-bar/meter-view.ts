@@ -1,17 +1,21 @@
 import * as l10n from '@vscode/l10n';
-import type { Level, Meter } from '../../core/budget/meter';
-import { formatCount, formatShort, formatUsd, percentOf } from '../../core/format';
 import {
   breakdownRows,
   describeBasis,
   describeBudget,
   describeForecast,
   describeLevel,
-  describeReading,
+  describeSnapshot,
   describeUsage,
+  formatCount,
+  formatShort,
+  formatUsd,
+  percentOf,
   progressBar,
-  type Reading,
-} from '../../core/monitor/describe';
+  type Level,
+  type Meter,
+  type MeterSnapshot,
+} from '../../core/common';
 import { escapeMarkdown } from '../plain-text';
 
 export interface MeterView {
@@ -40,7 +44,11 @@ const LOOKS: Record<Level, { icon: string; background?: string }> = {
 };
 
 /** The whole of the status-bar item. There is no meter until the chat is first measured. */
-export function viewOfMeter(meter: Meter | undefined, turnsLeft?: number, reading?: Reading): MeterView {
+export function viewOfMeter(
+  meter: Meter | undefined,
+  turnsLeft?: number,
+  reading?: MeterSnapshot,
+): MeterView {
   if (!meter) {
     const label = l10n.t('Leeway has not measured the next request yet');
     return { text: '$(dashboard) Leeway', label, tooltip: `${escapeMarkdown(label)}\n\n${links()}` };
@@ -48,7 +56,7 @@ export function viewOfMeter(meter: Meter | undefined, turnsLeft?: number, readin
   const { tokens, budget, level } = meter;
   const { icon, background } = LOOKS[level];
   const usage = describeUsage(tokens, budget.tokens);
-  const ahead = reading ? [describeReading(reading)] : [];
+  const ahead = reading ? [describeSnapshot(reading)] : [];
   const extra = reading ? ` + ${formatShort(reading.tokens)}` : '';
   return {
     text: `$(${icon}) ${figure(tokens, budget.tokens)}${extra}`,

@@ -6,7 +6,7 @@ import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { mock } from 'node:test';
 import * as vscode from 'vscode';
-import { DEFAULT_SETTINGS } from '../../../src/core/settings';
+import { DEFAULT_SETTINGS } from '../../../src/core/types/settings';
 import { Lazy } from '../../../src/editor/lazy';
 import { registerProvider } from '../../../src/editor/provider';
 import { ModelList } from '../../../src/editor/provider/model-list';

@@ -7,7 +7,7 @@ import * as vscode from 'vscode';
 import { Instructions } from '../../../src/editor/instructions';
 import { readConnectionSettings, readSettings } from '../../../src/editor/settings';
 import { WorkspaceHost } from '../../../src/editor/workspace';
-import { DEFAULT_SETTINGS } from '../../../src/core/settings';
+import { DEFAULT_SETTINGS } from '../../../src/core/types/settings';
 import { eventually } from '../eventually';
 import { configure, extension, folder, write } from './support';
 

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { downloadAndUnzipVSCode } from '@vscode/test-electron';
-import { messageOf } from '../../../src/core/errors';
+import { messageOf } from '../../../src/core/util/errors';
 import { cacheFolder } from './cache';
 
 /** The executable of desktop VS Code, unless there is no display for it or it cannot be downloaded. */

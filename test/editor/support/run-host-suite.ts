@@ -4,7 +4,7 @@ import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { runTests } from '@vscode/test-electron';
 import { build } from 'esbuild';
-import { messageOf } from '../../../src/core/errors';
+import { messageOf } from '../../../src/core/util/errors';
 import { startGeminiServer } from '../../gemini-server';
 import { root } from './cache';
 import { installDesktopEditor } from './desktop';

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { formatCount, formatShort, percentOf } from '../../../src/core/format';
+import { formatCount, formatShort, percentOf } from '../../../src/core/util/format';
 import { eventually } from '../eventually';
 import { openChat } from './chat-driver';
 

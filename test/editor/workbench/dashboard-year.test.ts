@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { appendFile } from 'node:fs/promises';
 import path from 'node:path';
-import { formatUsd } from '../../../src/core/format';
+import { formatUsd } from '../../../src/core/util/format';
 import { openStorage } from '../../../src/storage';
 import { rejected } from '../../unit/monitor/fixtures';
 import { yearOfUse } from '../../unit/monitor/year';

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { readFile } from 'node:fs/promises';
 import path from 'node:path';
-import { formatShort, formatUsd } from '../../../src/core/format';
+import { formatShort, formatUsd } from '../../../src/core/util/format';
 import { openStorage } from '../../../src/storage';
 import { request } from '../../unit/monitor/fixtures';
 import { eventually } from '../eventually';

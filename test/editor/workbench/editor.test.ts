@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { readFile, rm } from 'node:fs/promises';
 import path from 'node:path';
 import manifest from '../../../package.json';
-import { formatCount } from '../../../src/core/format';
+import { formatCount } from '../../../src/core/util/format';
 import { startGeminiServer } from '../../gemini-server';
 import { tokenizer } from '../../support/tokenizer';
 import { eventually } from '../eventually';

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { setImmediate } from 'node:timers/promises';
-import { STRATEGIES } from '../../../src/core/settings';
+import { STRATEGIES } from '../../../src/core/types/settings';
 import { toMarkdown } from '../../../src/core/transfer/export';
 import {
   CHAT_MODEL,

@@ -1,5 +1,5 @@
-import { entrySchema } from '../../../src/core/chat/transcript/entries';
-import { ledgerRecordSchema } from '../../../src/core/monitor/records';
+import { entrySchema } from '../../../src/core/types/entries';
+import { ledgerRecordSchema } from '../../../src/core/types/records';
 
 const stored = (value) => JSON.parse(JSON.stringify(value));
 

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
-import { STRATEGIES } from '../../../src/core/settings';
+import { STRATEGIES } from '../../../src/core/types/settings';
 import { folderOf } from '../../unit/files/fixtures';
 import {
   CHAT_MODEL,

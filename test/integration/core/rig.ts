@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { setImmediate } from 'node:timers/promises';
 import { Leeway } from '../../../src/core/leeway';
-import { DEFAULT_SETTINGS } from '../../../src/core/settings';
+import { DEFAULT_SETTINGS } from '../../../src/core/types/settings';
 import { createGemini } from '../../../src/gemini';
 import { createLibrary } from '../../../src/worker/library';
 import { startGeminiServer } from '../../gemini-server';

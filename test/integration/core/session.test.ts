@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { LeewayError } from '../../../src/core/errors';
+import { LeewayError } from '../../../src/core/util/errors';
 import { toJson } from '../../../src/core/transfer/export';
 import { parseImport } from '../../../src/core/transfer/import';
 import { openStorage } from '../../../src/storage';

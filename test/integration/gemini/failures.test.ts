@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { textOf } from '../../../src/core/chat/content';
+import { textOf } from '../../../src/core/types/content';
 import { createGemini } from '../../../src/gemini';
 import { ERRORS } from '../../gemini-server';
 import { ask, useServer, user } from './support';

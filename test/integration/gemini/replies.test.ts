@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { getEventListeners } from 'node:events';
-import { textOf, thinkingOf } from '../../../src/core/chat/content';
+import { textOf, thinkingOf } from '../../../src/core/types/content';
 import { MODEL, TOOLS, ask, useServer, user } from './support';
 
 describe('replies through the SDK', () => {

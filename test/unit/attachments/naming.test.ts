@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import * as fc from 'fast-check';
-import { attachmentOf } from '../../../src/core/attachments/naming';
+import { attachmentOf } from '../../../src/core/transcript/attachment-names';
 
 const folder = (path) => ({ kind: 'path', path });
 const file = (path) => ({ kind: 'path', path, name: path.slice(1) });

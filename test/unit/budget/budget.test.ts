@@ -1,11 +1,11 @@
 import assert from 'node:assert/strict';
-import { calibrate, correctionOf } from '../../../src/core/budget/calibration';
-import { limitsOf } from '../../../src/core/budget/limits';
-import { costOf, priceOf } from '../../../src/core/budget/prices';
-import { TokenManager } from '../../../src/core/budget/token-manager';
-import { formatShort } from '../../../src/core/format';
-import { earliestStart } from '../../../src/core/recovery/pacer';
-import { nextQuotaReset, quotaDayStart } from '../../../src/core/recovery/quota-day';
+import { calibrate, correctionOf } from '../../../src/core/models/calibration';
+import { limitsOf } from '../../../src/core/models/limits';
+import { costOf, priceOf } from '../../../src/core/models/prices';
+import { TokenManager } from '../../../src/core/context/token-manager';
+import { formatShort } from '../../../src/core/util/format';
+import { earliestStart } from '../../../src/core/request/pacer';
+import { nextQuotaReset, quotaDayStart } from '../../../src/core/usage/quota-day';
 
 describe('TokenManager', () => {
   it('gives OK, WARNING and LIMIT_EXCEEDED against the window', () => {

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { titleOf } from '../../../src/core/chat/title';
+import { titleOf } from '../../../src/core/transcript/title';
 
 describe('the title of a chat', () => {
   for (const [opening, expected] of [

@@ -4,7 +4,7 @@ import path from 'node:path';
 import * as z from 'zod';
 import manifest from '../../../package.json';
 import strings from '../../../package.nls.json';
-import { DEFAULT_SETTINGS } from '../../../src/core/settings';
+import { DEFAULT_SETTINGS } from '../../../src/core/types/settings';
 import { parseSettings } from '../../../src/editor/setting-rules';
 import { TOOLTIP_COMMANDS } from '../../../src/editor/status-bar/meter-view';
 

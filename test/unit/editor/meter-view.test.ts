@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import * as fc from 'fast-check';
 import MarkdownIt from 'markdown-it';
-import { readingOf } from '../../../src/core/monitor/describe';
+import { snapshotOf } from '../../../src/core/monitor/describe';
 import { TOOLTIP_COMMANDS, viewOfMeter } from '../../../src/editor/status-bar/meter-view';
 
 const meter = {
@@ -104,10 +104,10 @@ describe('the meter of a send that reads everything', () => {
   const quote = (mode, mark = 'none') => ({ mode, mark, offers });
 
   it('adds what is read first to the final request', () => {
-    const reading = readingOf([quote('everything'), quote('everything'), quote('everything', 'leftOut')]);
+    const reading = snapshotOf([quote('everything'), quote('everything'), quote('everything', 'leftOut')]);
     const { text, label } = viewOfMeter(meter, undefined, reading);
     assert.match(text, /\(9%\) \+ 6M$/);
     assert.match(label, /6M tokens in about 8 requests/);
-    assert.equal(readingOf([quote('focus')]), undefined);
+    assert.equal(snapshotOf([quote('focus')]), undefined);
   });
 });

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import * as fc from 'fast-check';
-import { DEFAULT_SETTINGS } from '../../../src/core/settings';
+import { DEFAULT_SETTINGS } from '../../../src/core/types/settings';
 import { parseSettings } from '../../../src/editor/setting-rules';
 
 const parse = (values) => parseSettings((name) => values[name]);

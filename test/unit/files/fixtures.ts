@@ -2,7 +2,7 @@ import { mkdirSync, mkdtempSync, rmSync, utimesSync, writeFileSync } from 'node:
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { crc32, deflateSync } from 'node:zlib';
-import type { Attachment } from '../../../src/core/attachments/attachment';
+import type { Attachment } from '../../../src/core/types/attachment';
 
 const scratch = mkdtempSync(join(tmpdir(), 'leeway-files-'));
 process.on('exit', () => rmSync(scratch, { recursive: true, force: true }));

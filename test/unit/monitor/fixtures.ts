@@ -1,7 +1,7 @@
-import type { Meter } from '../../../src/core/budget/meter';
-import { priceOf } from '../../../src/core/budget/prices';
-import type { RecordOf } from '../../../src/core/monitor/records';
-import { DEFAULT_SETTINGS } from '../../../src/core/settings';
+import type { Meter } from '../../../src/core/types/meter';
+import { priceOf } from '../../../src/core/models/prices';
+import type { RecordOf } from '../../../src/core/types/records';
+import { DEFAULT_SETTINGS } from '../../../src/core/types/settings';
 
 export const NOW = new Date(2026, 5, 15, 12).getTime();
 export const MINUTE = 60_000;

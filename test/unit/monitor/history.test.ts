@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
 import { alertHistoryOf } from '../../../src/core/monitor/alert-history';
-import { ledgerRecordSchema, type LedgerRecord } from '../../../src/core/monitor/records';
+import { ledgerRecordSchema, type LedgerRecord } from '../../../src/core/types/records';
 import { reachOf, reportOf, type Filter } from '../../../src/core/monitor/report';
 import { timelineOf } from '../../../src/core/monitor/timeline';
-import { DEFAULT_SETTINGS } from '../../../src/core/settings';
+import { DEFAULT_SETTINGS } from '../../../src/core/types/settings';
 import {
   alert,
   compression,

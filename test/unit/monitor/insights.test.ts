@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import { insightsOf } from '../../../src/core/monitor/insights';
-import type { LedgerRecord, RecordOf } from '../../../src/core/monitor/records';
+import type { LedgerRecord, RecordOf } from '../../../src/core/types/records';
 import { topicOf } from '../../../src/core/retrieval/terms';
-import { DEFAULT_SETTINGS, type Settings } from '../../../src/core/settings';
+import { DEFAULT_SETTINGS, type Settings } from '../../../src/core/types/settings';
 import { DAY, MINUTE, NOW, prices, rejected, turn, usage } from './fixtures';
 
 type Turn = Partial<RecordOf<'turn'>>;

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import * as fc from 'fast-check';
 import { adviseOn } from '../../../src/core/monitor/advice';
 import { noticeOf, ProactiveTokenMonitor, type Moment } from '../../../src/core/monitor/monitor';
-import { DEFAULT_SETTINGS } from '../../../src/core/settings';
+import { DEFAULT_SETTINGS } from '../../../src/core/types/settings';
 import { alert, meter, turn } from './fixtures';
 
 const newMonitor = () => new ProactiveTokenMonitor(() => DEFAULT_SETTINGS.thresholds);

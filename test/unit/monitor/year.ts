@@ -1,6 +1,6 @@
-import { costOf } from '../../../src/core/budget/prices';
-import type { LedgerRecord } from '../../../src/core/monitor/records';
-import { STRATEGIES } from '../../../src/core/settings';
+import { costOf } from '../../../src/core/models/prices';
+import type { LedgerRecord } from '../../../src/core/types/records';
+import { STRATEGIES } from '../../../src/core/types/settings';
 import * as make from './fixtures';
 
 const BUDGET = 250_000;

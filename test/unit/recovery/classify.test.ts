@@ -4,7 +4,7 @@ import {
   classifyError,
   extractTokenInfo,
   isTokenLimitExceededError,
-} from '../../../src/core/recovery/classify';
+} from '../../../src/core/request/classify';
 import { quotaExceeded } from '../../gemini-server/errors';
 
 const causeOf = (error, status?) => {

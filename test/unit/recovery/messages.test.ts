@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
-import { noticeSchema } from '../../../src/core/chat/notice';
-import { describeFailure, getTokenLimitErrorMessage, shortReason } from '../../../src/core/recovery/messages';
+import { noticeSchema } from '../../../src/core/types/notice';
+import { describeFailure, getTokenLimitErrorMessage, shortReason } from '../../../src/core/request/messages';
 
 const now = Date.UTC(2026, 5, 15, 12);
 const tooLong = (changes) =>

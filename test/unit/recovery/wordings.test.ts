@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { classifyError } from '../../../src/core/recovery/classify';
+import { classifyError } from '../../../src/core/request/classify';
 import { LOOK_ALIKES, OVERFLOWS } from './wordings';
 
 /** As an object, as the body of a response, and as a proxy wraps that body. */

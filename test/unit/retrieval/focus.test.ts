@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
 import { focus, search } from '../../../src/core/retrieval/focus';
-import { tokensOf } from '../../../src/core/sum';
+import { tokensOf } from '../../../src/core/util/sum';
 import {
   ask,
   awkwardFiles,

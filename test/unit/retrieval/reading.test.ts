@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
 import { readFile, sliceFiles } from '../../../src/core/retrieval/reading';
-import { tokensOf } from '../../../src/core/sum';
+import { tokensOf } from '../../../src/core/util/sum';
 import { awkwardFiles, awkwardText, bodyOf, count, cutsPair, fileOf, filler, linesOf, RUNS } from './support';
 
 /** Reads to the end, taking the rooms in turn. */

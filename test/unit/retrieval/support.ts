@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { hashOf } from '../../../src/core/hash';
+import { hashOf } from '../../../src/core/util/hash';
 import { FileIndex, focus } from '../../../src/core/retrieval/focus';
 import { tokenizer } from '../../support/tokenizer';
 

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
-import { LeewayError } from '../../../src/core/errors';
+import { LeewayError } from '../../../src/core/util/errors';
 import { wholeExcerpt } from '../../../src/core/retrieval/excerpts';
 import { abridge, divide } from '../../../src/core/retrieval/text';
 import { awkwardText, bodyOf, count, cutsPair, fileOf, linesOf, RUNS } from './support';

@@ -1,4 +1,4 @@
-import type { Entry } from '../../../src/core/chat/transcript/entries';
+import type { Entry } from '../../../src/core/types/entries';
 
 export const WORKSPACE = '/projects/demo';
 

@@ -3,7 +3,7 @@ import { chmodSync, existsSync, rmSync, statSync, symlinkSync, writeFileSync } f
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import * as fc from 'fast-check';
-import { textOf } from '../../../src/core/chat/content';
+import { textOf } from '../../../src/core/types/content';
 import { idsOf, message } from './entries';
 import { refusal, useHome } from './support';
 

@@ -5,7 +5,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { buildSync } from 'esbuild';
-import { LeewayError } from '../../../src/core/errors';
+import { LeewayError } from '../../../src/core/util/errors';
 import { openStorage } from '../../../src/storage';
 import { WORKSPACE } from './entries';
 

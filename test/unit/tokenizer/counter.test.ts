@@ -3,7 +3,7 @@ import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import * as fc from 'fast-check';
-import { LeewayError } from '../../../src/core/errors';
+import { LeewayError } from '../../../src/core/util/errors';
 import { loadTokenizer } from '../../../src/tokenizer';
 import { Merger } from '../../../src/tokenizer/merger';
 import { unitsOf, Vocabulary } from '../../../src/tokenizer/vocabulary';

@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
-import { partSchema } from '../../../src/core/chat/content-schemas';
-import { entrySchema } from '../../../src/core/chat/transcript/entries';
-import { LeewayError } from '../../../src/core/errors';
+import { partSchema } from '../../../src/core/types/content-schemas';
+import { entrySchema } from '../../../src/core/types/entries';
+import { LeewayError } from '../../../src/core/util/errors';
 import { toJson, toMarkdown } from '../../../src/core/transfer/export';
 import { parseImport } from '../../../src/core/transfer/import';
 import { chain, checkpoint, jsonLines, message, SESSION, turn } from './sample';

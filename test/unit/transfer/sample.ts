@@ -1,4 +1,4 @@
-import type { Entry } from '../../../src/core/chat/transcript/entries';
+import type { Entry } from '../../../src/core/types/entries';
 
 /** Gives entries their ids, from "1", and makes each the child of the one before. */
 export function chain(...entries: object[]): Entry[] {

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { rmSync, symlinkSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Attachment } from '../../../src/core/attachments/attachment';
+import type { Attachment } from '../../../src/core/types/attachment';
 import { createLibrary } from '../../../src/worker/library';
 import { tokenizer } from '../../support/tokenizer';
 import { attach, folderOf, GOOGLE_KEY } from '../files/fixtures';

@@ -1,8 +1,12 @@
 import * as l10n from '@vscode/l10n';
 import { useState } from 'preact/hooks';
-import type { ReadMode, Scan } from '../../../src/core/attachments/attachment';
-import type { AttachmentQuote, ReadOffer } from '../../../src/core/chat/items';
-import { formatCount } from '../../../src/core/format';
+import {
+  formatCount,
+  type AttachmentEstimate,
+  type ReadMode,
+  type ReadModeEstimate,
+  type Scan,
+} from '../../../src/core/common';
 import { Fold, Rows } from '../fold';
 import { post } from '../host';
 import { FileLink } from '../markdown/file-link';
@@ -22,17 +26,17 @@ export function describeModes(): Record<ReadMode, { name: string; does: string }
   };
 }
 
-function describeOffer({ available, tokens, requests, minutes, costUsd }: ReadOffer): string {
+function describeOffer({ available, tokens, requests, minutes, costUsd }: ReadModeEstimate): string {
   if (!available) return `${describeTokens(tokens)} · ${l10n.t('does not fit')}`;
   const parts = requests > 1 ? [l10n.t('{0} requests', formatCount(requests))] : [];
   if (minutes) parts.push(l10n.t('over {0} min', formatCount(minutes)));
   return [describeTokens(tokens), ...parts, describeCost(costUsd)].join(' · ');
 }
 
-function Offers({ quote }: { quote: AttachmentQuote }) {
+function Offers({ quote }: { quote: AttachmentEstimate }) {
   const modes = describeModes();
   // A click shows at once, and gives way to the next quote.
-  const [clicked, setClicked] = useState<{ quote: AttachmentQuote; mode: ReadMode }>();
+  const [clicked, setClicked] = useState<{ quote: AttachmentEstimate; mode: ReadMode }>();
   const shown = clicked?.quote === quote ? clicked.mode : quote.mode;
   const choose = (mode: ReadMode) => {
     setClicked({ quote, mode });
@@ -88,7 +92,7 @@ export function AttachmentDetails({
   inDraft,
   busy,
 }: {
-  quote: AttachmentQuote;
+  quote: AttachmentEstimate;
   inDraft: boolean;
   busy: boolean;
 }) {

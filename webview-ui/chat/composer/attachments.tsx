@@ -1,6 +1,6 @@
 import * as l10n from '@vscode/l10n';
 import { useLayoutEffect, useState } from 'preact/hooks';
-import { formatShort } from '../../../src/core/format';
+import { formatShort } from '../../../src/core/common';
 import type { Chip } from '../../../src/protocol/chat';
 import { Icon, IconButton } from '../../shared/icon';
 import { post, useUpdate } from '../host';

@@ -1,13 +1,14 @@
 import * as l10n from '@vscode/l10n';
-import type { Meter } from '../../../src/core/budget/meter';
-import { formatShort, percentOf } from '../../../src/core/format';
 import {
   describeBasis,
   describeBudget,
-  describeReading,
+  describeSnapshot,
   describeUsage,
-  type Reading,
-} from '../../../src/core/monitor/describe';
+  formatShort,
+  percentOf,
+  type Meter,
+  type MeterSnapshot,
+} from '../../../src/core/common';
 import type { Panel } from '../../../src/protocol/chat';
 import { Icon } from '../../shared/icon';
 import { post } from '../host';
@@ -47,8 +48,8 @@ export function Pickers({ panel: { model, thinking } }: { panel: Panel }) {
   );
 }
 
-export function ReadingLine({ reading }: { reading: Reading | undefined }) {
-  return reading ? <p class="reading-line muted">{describeReading(reading)}</p> : null;
+export function ReadingLine({ reading }: { reading: MeterSnapshot | undefined }) {
+  return reading ? <p class="reading-line muted">{describeSnapshot(reading)}</p> : null;
 }
 
 /** `priced`: there is something to send, so its price is worth showing. */

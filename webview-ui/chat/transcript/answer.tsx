@@ -1,7 +1,5 @@
 import * as l10n from '@vscode/l10n';
-import type { Finish } from '../../../src/core/chat/transcript/entries';
-import type { AnswerItem } from '../../../src/core/chat/items';
-import { formatCount, formatShort } from '../../../src/core/format';
+import { formatCount, formatShort, type AnswerItem, type Finish } from '../../../src/core/common';
 import type { Streamed } from '../../../src/protocol/chat';
 import { IconButton } from '../../shared/icon';
 import { Fold } from '../fold';

@@ -1,6 +1,6 @@
 import * as l10n from '@vscode/l10n';
 import { useState } from 'preact/hooks';
-import type { CheckpointItem } from '../../../src/core/chat/items';
+import type { CheckpointItem } from '../../../src/core/common';
 import { Icon } from '../../shared/icon';
 import { Fold } from '../fold';
 import { post } from '../host';

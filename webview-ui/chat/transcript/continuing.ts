@@ -1,5 +1,4 @@
-import type { ChatItem } from '../../../src/core/chat/items';
-import { CONTINUE_PROMPT } from '../../../src/core/context/prompts';
+import { CONTINUE_PROMPT, type ChatItem } from '../../../src/core/common';
 import { openFenceOf } from '../markdown/blocks';
 
 /** A reply that goes on inside a block of code is drawn after that block's start, so the block is whole again. */

@@ -1,7 +1,6 @@
 import * as l10n from '@vscode/l10n';
 import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
-import type { AnswerItem, CoveredFile } from '../../../src/core/chat/items';
-import { describeCoverage } from '../../../src/core/context/coverage';
+import { describeCoverage, type AnswerItem, type CoveredFile } from '../../../src/core/common';
 import { Fold, Rows } from '../fold';
 import { post, useUpdate } from '../host';
 import { FileLink } from '../markdown/file-link';

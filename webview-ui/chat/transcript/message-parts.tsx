@@ -1,8 +1,7 @@
 import * as l10n from '@vscode/l10n';
 import type { ComponentChildren } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
-import type { AnswerItem, QuestionItem } from '../../../src/core/chat/items';
-import { formatCount } from '../../../src/core/format';
+import { formatCount, type AnswerItem, type QuestionItem } from '../../../src/core/common';
 import { Icon, IconButton } from '../../shared/icon';
 import { post } from '../host';
 import { isEscape, isSubmit } from '../keys';

@@ -1,7 +1,6 @@
 import * as l10n from '@vscode/l10n';
 import { useState } from 'preact/hooks';
-import type { QuestionItem } from '../../../src/core/chat/items';
-import { formatShort } from '../../../src/core/format';
+import { formatShort, type QuestionItem } from '../../../src/core/common';
 import { Icon, IconButton } from '../../shared/icon';
 import { post, useUpdate } from '../host';
 import { shortName } from '../wording';

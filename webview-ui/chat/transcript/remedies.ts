@@ -1,5 +1,4 @@
-import type { ChatItem } from '../../../src/core/chat/items';
-import type { Action } from '../../../src/core/chat/notice';
+import type { Action, ChatItem } from '../../../src/core/common';
 
 export type Remedy = 'retry' | 'continue';
 

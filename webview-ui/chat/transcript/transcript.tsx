@@ -1,6 +1,6 @@
 import * as l10n from '@vscode/l10n';
 import { useMemo } from 'preact/hooks';
-import { formatCount } from '../../../src/core/format';
+import { formatCount } from '../../../src/core/common';
 import type { ShownItem } from '../../../src/protocol/chat';
 import { Icon, IconButton } from '../../shared/icon';
 import { Linked } from '../markdown/file-link';

@@ -1,9 +1,8 @@
 import * as l10n from '@vscode/l10n';
-import type { Attachment } from '../../attachments/attachment';
-import { LeewayError } from '../../errors';
-import { formatUsd } from '../../format';
-import type { Spending } from './tool-steps';
+import type { Attachment } from '../../types';
+import { formatUsd, LeewayError } from '../../util';
 import type { Workroom } from '../workroom';
+import type { Spending } from './tool-steps';
 
 /** Asks about a cost above the user's limits. Rejects with the reason if the answer is no. */
 export async function clearCost(

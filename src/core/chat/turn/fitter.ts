@@ -1,20 +1,18 @@
 import * as l10n from '@vscode/l10n';
-import { untilAborted } from '../../abort';
-import { FIT_SHARE, type Limits } from '../../budget/limits';
+import { storeCheckpoint } from '../compressing';
 import { accountOf } from '../../context/account';
-import type { Findings } from '../../context/everything/complete-reading';
 import type { Summarised, SummaryNeed } from '../../context/compression/compression';
+import type { Findings } from '../../context/everything/complete-reading';
 import { findingsWithin } from '../../context/everything/findings';
 import { plan, type Plan } from '../../context/planner';
 import type { Slot } from '../../context/slots';
-import type { RecordOf } from '../../monitor/records';
-import { expectedTokens } from '../../recovery/courier';
-import { addCosts } from '../../sum';
-import { storeCheckpoint } from '../compressing';
-import type { Notice } from '../notice';
+import { FIT_SHARE, type Limits } from '../../models/limits';
+import { expectedTokens } from '../../request/courier';
+import type { Notice, RecordOf } from '../../types';
+import { addCosts, untilAborted } from '../../util';
+import type { Matter, Workroom } from '../workroom';
 import { mayCallTools, type Spending } from './tool-steps';
 import { prefixBreakOf } from './turn-record';
-import type { Matter, Workroom } from '../workroom';
 
 /** The longest that a send waits for a summary. */
 const PATIENCE_MS = 10_000;

@@ -1,5 +1,5 @@
-import type { Meter } from '../../budget/meter';
-import { TokenManager } from '../../budget/token-manager';
+import { TokenManager } from '../../context/token-manager';
+import type { Meter } from '../../types';
 import type { Workroom } from '../workroom';
 
 const INTERVAL_MS = 250;

@@ -1,14 +1,20 @@
 import * as l10n from '@vscode/l10n';
-import { liesIn } from '../../attachments/naming';
 import { coverageOf } from '../../context/coverage';
 import type { Plan } from '../../context/planner';
 import { isPaste } from '../../context/subject';
-import { LeewayError, messageOf } from '../../errors';
-import { hashOf } from '../../hash';
-import type { Sent } from '../../recovery/call';
-import { sum } from '../../sum';
-import { textOf, type Part } from '../content';
-import type { Coverage, Digest, Finish, NewEntry, Used } from '../transcript/entries';
+import type { Sent } from '../../request/call';
+import { liesIn } from '../../transcript/attachment-names';
+import {
+  textOf,
+  type Coverage,
+  type Digest,
+  type Finish,
+  type NewEntry,
+  type Part,
+  type Used,
+} from '../../types';
+import { LeewayError, messageOf, sum } from '../../util';
+import { hashOf } from '../../util/hash';
 import type { Workroom } from '../workroom';
 
 interface Ending {

@@ -1,20 +1,16 @@
 import * as l10n from '@vscode/l10n';
-import { untilAborted } from '../../abort';
 import { CannotFit } from '../../context/essentials';
 import { CONTINUE_PROMPT } from '../../context/prompts';
 import type { Survey } from '../../context/survey';
-import { LeewayError, messageOf } from '../../errors';
-import { describeFailure } from '../../recovery/messages';
-import type { Draft, SendResult } from '../api';
-import { branchWith, marksOf, questionAt, type Replacement } from '../transcript/branching';
-import { clearAttachments, clearCost } from './clearance';
-import { textOf } from '../content';
-import type { Finish, Message } from '../transcript/entries';
-import { hasCalls, isQuestion, isUnfinished, readHistory, type History } from '../transcript/history';
 import { forecast } from '../measuring';
-import type { Notice } from '../notice';
-import { Turn } from './turn';
+import { describeFailure } from '../../request/messages';
+import { branchWith, marksOf, questionAt, type Replacement } from '../../transcript/branching';
+import { hasCalls, isQuestion, isUnfinished, readHistory, type History } from '../../transcript/history';
+import { textOf, type Draft, type Finish, type Message, type Notice, type SendResult } from '../../types';
+import { LeewayError, messageOf, untilAborted } from '../../util';
 import type { Matter, Workroom } from '../workroom';
+import { clearAttachments, clearCost } from './clearance';
+import { Turn } from './turn';
 
 /** Tool steps may add this much to a cost that the user has confirmed. */
 const CONFIRMED_LEEWAY = 1.5;

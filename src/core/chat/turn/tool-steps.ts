@@ -1,10 +1,10 @@
-import type { Limits } from '../../budget/limits';
 import { shownIn, type Desk, type Plan } from '../../context/planner';
 import { runTool } from '../../context/tools';
-import type { Sent } from '../../recovery/call';
-import type { Services } from '../../services';
-import type { Part } from '../content';
 import { USUAL_REPLY_TOKENS } from '../measuring';
+import type { Limits } from '../../models/limits';
+import type { Sent } from '../../request/call';
+import type { Services } from '../../services';
+import type { Part } from '../../types';
 
 const MOST_STEPS = { paid: 8, free: 3 };
 /** More calls than this in one step would leave each too little room to be of use. */

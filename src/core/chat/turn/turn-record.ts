@@ -1,12 +1,10 @@
-import type { Meter } from '../../budget/meter';
 import { tokensByAttachment } from '../../context/gauge';
 import type { Plan } from '../../context/planner';
 import { questionText } from '../../context/readings';
-import { hashOf } from '../../hash';
-import type { RecordOf } from '../../monitor/records';
-import type { Sent } from '../../recovery/call';
+import type { Sent } from '../../request/call';
 import { topicOf } from '../../retrieval/terms';
-import { textOf } from '../content';
+import { textOf, type Meter, type RecordOf } from '../../types';
+import { hashOf } from '../../util/hash';
 
 type TurnRecord = RecordOf<'turn'>;
 

@@ -1,26 +1,22 @@
 import * as l10n from '@vscode/l10n';
-import { untilAborted } from '../../abort';
-import { NOTHING_USED, withRequest } from '../../budget/used';
-import type { Plan } from '../../context/planner';
-import { messageOf } from '../../errors';
-import { hashOf } from '../../hash';
-import type { CallResult, Sent, Witness } from '../../recovery/call';
-import { expectedTokens } from '../../recovery/courier';
-import { addCosts } from '../../sum';
-import type { SendResult } from '../api';
-import { marksOf } from '../transcript/branching';
-import { clearOverrun } from './clearance';
 import { prepareSummary } from '../compressing';
-import { textOf } from '../content';
-import type { Finish } from '../transcript/entries';
-import { Fitter, type TurnPlan } from './fitter';
-import { isQuestion } from '../transcript/history';
-import { LiveMeter } from './live-meter';
+import type { Plan } from '../../context/planner';
 import { measure, meterOf, USUAL_REPLY_TOKENS } from '../measuring';
+import type { CallResult, Sent, Witness } from '../../request/call';
+import { expectedTokens } from '../../request/courier';
+import { marksOf } from '../../transcript/branching';
+import { isQuestion } from '../../transcript/history';
+import { textOf, type Finish, type SendResult } from '../../types';
+import { NOTHING_USED, withRequest } from '../../usage/used';
+import { addCosts, messageOf, untilAborted } from '../../util';
+import { hashOf } from '../../util/hash';
+import type { Matter, Workroom } from '../workroom';
+import { clearOverrun } from './clearance';
+import { Fitter, type TurnPlan } from './fitter';
+import { LiveMeter } from './live-meter';
 import { storePartial, storeReply } from './replies';
 import { runCalls, type Spending } from './tool-steps';
 import { turnRecordOf } from './turn-record';
-import type { Matter, Workroom } from '../workroom';
 
 /** Answers the last question of a chat: any complete reading, then requests and tool steps until there is a reply. */
 export class Turn {

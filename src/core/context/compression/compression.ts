@@ -1,12 +1,11 @@
-import type { CompressionReport, Selection, Summary } from '../../chat/transcript/entries';
-import type { StrategyName } from '../../settings';
-import { ContextCompressor, type Pool } from './compressor';
 import { wholeTokens, type Placed } from '../modes';
 import { wantedFocus } from '../readings';
 import type { Ruler } from '../ruler';
 import type { Step } from '../steps';
-import { STRATEGY } from './strategies';
 import { arrange, readingTokens, unreadableReadings, type Survey } from '../survey';
+import type { CompressionReport, KeptHistory, StrategyName, Summary } from '../../types';
+import { ContextCompressor, type Pool } from './compressor';
+import { STRATEGY } from './strategies';
 
 /** Shares of the budget. */
 const SHARE = {
@@ -66,7 +65,7 @@ export interface Sketch {
 
 export interface Compression {
   survey: Survey;
-  selection: Selection;
+  selection: KeptHistory;
   report: CompressionReport;
   dropped: Step[];
   /** The labels of attachments that move from Whole to Focus. */

@@ -1,8 +1,7 @@
-import type { Selection, Summary } from '../../chat/transcript/entries';
-import { isQuestion } from '../../chat/transcript/history';
-import type { StrategyName } from '../../settings';
-import { Picker } from './picker';
 import type { Step } from '../steps';
+import { isQuestion } from '../../transcript/history';
+import type { KeptHistory, StrategyName, Summary } from '../../types';
+import { Picker } from './picker';
 import { STRATEGY } from './strategies';
 
 const SUMMARY_TOKENS = { least: 100, most: 8000, heading: 10 };
@@ -57,7 +56,7 @@ export class ContextCompressor {
   }
 
   /** Gives the room that a summary did not use back to the messages. */
-  settle(pool: Pool, summary: Summary | undefined): { kept: Selection['kept']; dropped: Step[] } {
+  settle(pool: Pool, summary: Summary | undefined): { kept: KeptHistory['kept']; dropped: Step[] } {
     const { kept, dropped } = this.pick(pool, summary ? summary.tokens + SUMMARY_TOKENS.heading : 0);
     return { kept, dropped };
   }

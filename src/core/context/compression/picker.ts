@@ -1,6 +1,6 @@
-import type { Selection } from '../../chat/transcript/entries';
-import { hasCalls, hasResults, isQuestion } from '../../chat/transcript/history';
 import { stubbedTokens, type Step } from '../steps';
+import { hasCalls, hasResults, isQuestion } from '../../transcript/history';
+import type { KeptHistory } from '../../types';
 
 /** A message cut shorter than this says nothing. */
 const LEAST_ABRIDGED = 60;
@@ -31,7 +31,7 @@ export class Picker {
     return this.steps.filter((step) => !this.sizes.has(step));
   }
 
-  get kept(): Selection['kept'] {
+  get kept(): KeptHistory['kept'] {
     return [...this.sizes]
       .sort(([a], [b]) => a.end - b.end)
       .map(([step, size]) => {

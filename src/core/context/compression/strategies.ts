@@ -1,5 +1,5 @@
-import { isQuestion } from '../../chat/transcript/history';
-import type { StrategyName } from '../../settings';
+import { isQuestion } from '../../transcript/history';
+import type { StrategyName } from '../../types';
 import type { Picker } from './picker';
 
 /** A way to choose what stands for a long history. */

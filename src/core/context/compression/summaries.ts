@@ -1,14 +1,12 @@
 import * as l10n from '@vscode/l10n';
-import { untilAborted } from '../../abort';
-import type { Digest, Revision, Summary } from '../../chat/transcript/entries';
-import { hasResults } from '../../chat/transcript/history';
-import { unstored, type Transcript } from '../../chat/transcript/transcript';
-import { messageOf } from '../../errors';
-import { hashOf } from '../../hash';
 import type { Services } from '../../services';
-import { tokensOf } from '../../sum';
-import type { Summarised, SummaryNeed } from './compression';
 import { messagesIn, type Step } from '../steps';
+import { hasResults } from '../../transcript/history';
+import { unstored, type Transcript } from '../../transcript/transcript';
+import type { Digest, Revision, Summary } from '../../types';
+import { messageOf, tokensOf, untilAborted } from '../../util';
+import { hashOf } from '../../util/hash';
+import type { Summarised, SummaryNeed } from './compression';
 import { STRATEGY } from './strategies';
 import { chunkRoomOf, SummaryWriter } from './summary-writer';
 

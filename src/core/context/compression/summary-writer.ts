@@ -1,19 +1,17 @@
 import * as l10n from '@vscode/l10n';
 import { setImmediate } from 'node:timers/promises';
 import pLimit from 'p-limit';
-import { FIT_SHARE, roomOf, type Limits } from '../../budget/limits';
-import { textOf } from '../../chat/content';
-import type { Message } from '../../chat/transcript/entries';
-import type { Transcript } from '../../chat/transcript/transcript';
-import { LeewayError } from '../../errors';
-import { hashOf } from '../../hash';
-import type { Library } from '../../ports/library';
-import { NO_WITNESS } from '../../recovery/call';
-import type { Gateway } from '../../recovery/gateway';
-import { addCosts, sum, tokensOf } from '../../sum';
+import { FIT_SHARE, roomOf, type Limits } from '../../models/limits';
 import { joined, pack } from '../pack';
+import type { Library } from '../../ports';
+import { NO_WITNESS } from '../../request/call';
+import type { Gateway } from '../../request/gateway';
 import { proseOf } from '../ruler';
 import type { Counted } from '../subject';
+import type { Transcript } from '../../transcript/transcript';
+import { textOf, type Message } from '../../types';
+import { addCosts, LeewayError, sum, tokensOf } from '../../util';
+import { hashOf } from '../../util/hash';
 import { faultOfSummary, SUMMARY_SECTIONS } from './summary-check';
 
 const AT_ONCE = 3;

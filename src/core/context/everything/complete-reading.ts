@@ -1,20 +1,16 @@
 import * as l10n from '@vscode/l10n';
-import type { Excerpt } from '../../attachments/attachment';
-import type { Limits } from '../../budget/limits';
-import { textOf, type Part } from '../../chat/content';
-import type { Activity } from '../../chat/items';
-import type { Digest, Used } from '../../chat/transcript/entries';
-import type { Transcript } from '../../chat/transcript/transcript';
-import { formatCount } from '../../format';
-import type { Slice } from '../../ports/library';
-import type { CallResult, Fitted } from '../../recovery/call';
+import type { Limits } from '../../models/limits';
+import { joined } from '../pack';
+import type { Slice } from '../../ports';
+import type { CallResult, Fitted } from '../../request/call';
 import type { Services } from '../../services';
-import { tokensOf } from '../../sum';
+import type { Counted } from '../subject';
+import type { Transcript } from '../../transcript/transcript';
+import { textOf, type Activity, type Digest, type Excerpt, type Part, type Used } from '../../types';
+import { formatCount, tokensOf } from '../../util';
 import { largestPart, partsNeeded, Runner, tooSmall, type Errand, type Overseer } from './errand';
 import { Merger, type Unfinished } from './findings';
 import { finishedIn, Progress } from './progress';
-import { joined } from '../pack';
-import type { Counted } from '../subject';
 
 const NOTHING = 'Nothing relevant.';
 

@@ -1,19 +1,18 @@
 import * as l10n from '@vscode/l10n';
-import { roomOf, type Limits } from '../../budget/limits';
-import { NOTHING_USED, withRequest } from '../../budget/used';
-import { textOf, type Part } from '../../chat/content';
-import { formatCount } from '../../format';
-import { hashOf } from '../../hash';
-import type { Library } from '../../ports/library';
-import type { Call, CallResult, Fitted, Witness } from '../../recovery/call';
-import type { Services } from '../../services';
-import { addCosts, sum } from '../../sum';
 import { CannotFit } from '../essentials';
+import { roomOf, type Limits } from '../../models/limits';
 import type { Placed } from '../modes';
+import type { Library } from '../../ports';
 import { questionText } from '../readings';
+import type { Call, CallResult, Fitted, Witness } from '../../request/call';
 import { proseOf } from '../ruler';
+import type { Services } from '../../services';
 import type { Counted } from '../subject';
 import type { Survey } from '../survey';
+import { textOf, type Part } from '../../types';
+import { NOTHING_USED, withRequest } from '../../usage/used';
+import { addCosts, formatCount, sum } from '../../util';
+import { hashOf } from '../../util/hash';
 
 /** What the question, and the exchange before it, may take of each request. */
 const QUESTION_SHARE = 0.4;

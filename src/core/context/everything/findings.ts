@@ -1,14 +1,13 @@
 import * as l10n from '@vscode/l10n';
-import { roomOf, type Limits } from '../../budget/limits';
-import { textOf } from '../../chat/content';
-import type { Notice } from '../../chat/notice';
-import type { Transcript } from '../../chat/transcript/transcript';
-import { hashOf } from '../../hash';
-import type { Library } from '../../ports/library';
-import { tokensOf } from '../../sum';
-import type { Overseer, Runner } from './errand';
+import { roomOf, type Limits } from '../../models/limits';
 import { joined } from '../pack';
+import type { Library } from '../../ports';
 import type { Counted } from '../subject';
+import type { Transcript } from '../../transcript/transcript';
+import { textOf, type Notice } from '../../types';
+import { tokensOf } from '../../util';
+import { hashOf } from '../../util/hash';
+import type { Overseer, Runner } from './errand';
 
 const MERGE_PROMPT =
   'You merge findings from several parts of a larger input. Keep every distinct finding that bears on the ' +

@@ -1,8 +1,8 @@
-import type { Digest } from '../../chat/transcript/entries';
-import type { Transcript } from '../../chat/transcript/transcript';
-import { hashOf } from '../../hash';
-import type { Slice } from '../../ports/library';
-import { sum, tokensOf } from '../../sum';
+import type { Slice } from '../../ports';
+import type { Transcript } from '../../transcript/transcript';
+import type { Digest } from '../../types';
+import { sum, tokensOf } from '../../util';
+import { hashOf } from '../../util/hash';
 import type { Errand } from './errand';
 
 /**

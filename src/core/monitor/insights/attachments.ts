@@ -1,6 +1,6 @@
 import * as l10n from '@vscode/l10n';
-import { formatShort, percentOf } from '../../format';
 import { inputCost, type PriceList } from '../totals';
+import { formatShort, percentOf } from '../../util';
 import { savingPerTurn, type Evidence, type Insight, type Turn } from './insight';
 
 type Carried = Turn['attachments'][number];

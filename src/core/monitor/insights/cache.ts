@@ -1,8 +1,7 @@
 import * as l10n from '@vscode/l10n';
-import { formatShort, formatUsd } from '../../format';
-import { sum } from '../../sum';
-import type { Remedy } from '../advice';
+import type { AdviceAction } from '../advice';
 import { entryOf, priceAt } from '../totals';
+import { formatShort, formatUsd, sum } from '../../util';
 import { EVIDENCE_DAYS, type Evidence, type Insight, type Turn } from './insight';
 
 type Cause = NonNullable<Turn['prefixBreak']> | 'pause';
@@ -15,7 +14,7 @@ const LEAST_MISSES = 4;
 /** Any chat misses now and then. A cause is a habit once it spoils this share of the turns. */
 const LEAST_SHARE = 0.2;
 
-function explain(cause: Cause): { title: string; why: string; action: Remedy } {
+function explain(cause: Cause): { title: string; why: string; action: AdviceAction } {
   switch (cause) {
     case 'compression':
       return {

@@ -1,6 +1,5 @@
-import type { Settings } from '../../settings';
-import type { LedgerRecord } from '../records';
 import { DAY_MS, entryOf, type PriceList } from '../totals';
+import type { LedgerRecord, Settings } from '../../types';
 import { wastefulAttachments } from './attachments';
 import { cacheMisses } from './cache';
 import { EVIDENCE_DAYS, type Evidence, type Insight } from './insight';

@@ -1,12 +1,11 @@
 import * as l10n from '@vscode/l10n';
-import { formatShort, formatUsd } from '../../format';
-import type { Settings } from '../../settings';
-import type { Remedy } from '../advice';
-import type { RecordOf } from '../records';
+import type { AdviceAction } from '../advice';
 import type { PriceList } from '../totals';
+import type { RecordOf, Settings } from '../../types';
+import { formatShort, formatUsd } from '../../util';
 
 export type InsightAction =
-  | Remedy
+  | AdviceAction
   | { kind: 'leaveOut'; chat: string; attachment: string }
   /** Opens the `.geminiignore` of an attached folder. */
   | { kind: 'ignoreFiles'; chat: string; attachment: string }

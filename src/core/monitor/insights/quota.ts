@@ -1,5 +1,5 @@
 import * as l10n from '@vscode/l10n';
-import { formatCount } from '../../format';
+import { formatCount } from '../../util';
 import { EVIDENCE_DAYS, type Evidence, type Insight } from './insight';
 
 const LEAST_HITS = 3;

@@ -1,10 +1,8 @@
 import * as l10n from '@vscode/l10n';
-import { costOf } from '../../budget/prices';
-import type { Usage } from '../../chat/content';
-import { formatShort, formatUsd } from '../../format';
-import { DEFAULT_SETTINGS } from '../../settings';
-import { sum } from '../../sum';
+import { costOf } from '../../models/prices';
 import { priceAt } from '../totals';
+import { DEFAULT_SETTINGS, type Usage } from '../../types';
+import { formatShort, formatUsd, sum } from '../../util';
 import { describeAmount, EVIDENCE_DAYS, type Evidence, type Insight, type Turn } from './insight';
 
 const SHORT_QUESTION_TOKENS = 60;

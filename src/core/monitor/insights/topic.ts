@@ -1,6 +1,6 @@
 import * as l10n from '@vscode/l10n';
-import { formatShort } from '../../format';
 import { inputCost } from '../totals';
+import { formatShort } from '../../util';
 import { savingPerTurn, type Evidence, type Insight, type Turn } from './insight';
 
 const LEAST_OLD_TURNS = 6;

@@ -1,4 +1,4 @@
-import { sum } from '../../../core/sum';
+import { sum } from '../../../core/common';
 import { indentOf, isDefinition } from './statements';
 
 /** A line that is not blank. */

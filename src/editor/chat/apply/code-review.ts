@@ -1,8 +1,7 @@
 import path from 'node:path';
 import { diffLines } from 'diff';
 import * as vscode from 'vscode';
-import { LeewayError } from '../../../core/errors';
-import { sum } from '../../../core/sum';
+import { LeewayError, sum } from '../../../core/common';
 import type { Review } from '../../../protocol/chat';
 import { activeEditor } from './insert';
 import { PROPOSAL_SCHEME, ProposedFiles } from './proposed-files';

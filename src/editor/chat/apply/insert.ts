@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { LeewayError } from '../../../core/errors';
+import { LeewayError } from '../../../core/common';
 import { PROPOSAL_SCHEME } from './proposed-files';
 
 export function activeEditor(): vscode.TextEditor {

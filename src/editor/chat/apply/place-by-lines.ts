@@ -1,4 +1,4 @@
-import { sum } from '../../../core/sum';
+import { sum } from '../../../core/common';
 import {
   align,
   type Alignment,

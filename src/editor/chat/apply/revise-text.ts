@@ -1,5 +1,5 @@
 import * as l10n from '@vscode/l10n';
-import { LeewayError } from '../../../core/errors';
+import { LeewayError } from '../../../core/common';
 import { withWiderImports } from './imports';
 import { findNamed, findOwner, withDefinitionAt } from './landmarks';
 import { applyPatch, findLines } from './patch';

@@ -1,0 +1,23 @@
+// The entry point for start-up and the webviews: every type, and functions that load neither zod nor Node's modules.
+export type * from './ports';
+export * from './types';
+export * from './util/errors';
+export * from './util/format';
+export { Queue } from './util/queue';
+export { sum } from './util/sum';
+export { isUnfinished } from './transcript/history';
+export { bundledModel } from './models/catalogue';
+export { limitsOf } from './models/limits';
+export { priceOf, PRICES_DATE } from './models/prices';
+export { describeCoverage } from './context/coverage';
+export { CONTINUE_PROMPT } from './context/prompts';
+export { adviseOn } from './monitor/advice';
+export * from './monitor/describe';
+export { dayStart, weeksOf, type ProviderUse } from './monitor/spend';
+export * from './monitor/totals';
+export type { Response } from './monitor/alert-history';
+export type { CompressionStatistics } from './monitor/compressions';
+export type { InsightAction } from './monitor/insights/insight';
+export type { Alert, Moment } from './monitor/monitor';
+export type { Report } from './monitor/report';
+export type { Timeline, TimelineEvent } from './monitor/timeline';

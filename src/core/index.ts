@@ -1,0 +1,12 @@
+// The entry point for all that runs the core. It loads zod, so start-up imports only its types.
+export { Leeway } from './leeway';
+export type { ChatSession } from './chat/session';
+export { attachmentSchema, readModeSchema } from './types/attachment';
+export { markSchema } from './types/entries';
+export { actionSchema } from './types/notice';
+export { toCsv } from './monitor/csv';
+export { noticeOf, ProactiveTokenMonitor } from './monitor/monitor';
+export { reachOf, reportOf } from './monitor/report';
+export { toJson, toMarkdown } from './transfer/export';
+export { MAX_IMPORT_MEGABYTES } from './transfer/format';
+export { parseImport, parseImportInTurns, type ImportedChat } from './transfer/import';

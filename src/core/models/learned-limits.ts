@@ -1,0 +1,113 @@
+import * as z from 'zod';
+import type { Clock, KeyValueStore, Logger } from '../ports';
+import type { Quota, Tier } from '../types';
+import { messageOf, Queue } from '../util';
+import { calibrate } from './calibration';
+
+const ENFORCED_LIFETIME_MS = 10 * 60_000;
+const QUOTA_LIFETIME_MS = 24 * 3_600_000;
+
+const modelSchema = z.object({
+  enforced: z.object({ limit: z.number(), expiresAt: z.number() }).optional(),
+  quotas: z
+    .array(
+      z.object({
+        metric: z.enum(['tokens', 'requests']),
+        per: z.enum(['minute', 'day']),
+        limit: z.number(),
+        expiresAt: z.number(),
+      }),
+    )
+    .default([]),
+  calibration: z.object({ server: z.number().positive(), local: z.number().positive() }).optional(),
+  /** The server asked for no request before this time. */
+  quietUntil: z.number().optional(),
+  /** The model cannot answer for now. `reason` follows its name in a sentence. */
+  unavailable: z.object({ reason: z.string(), expiresAt: z.number() }).optional(),
+});
+
+const tierSchema = z.object({ tier: z.enum(['free', 'paid']), expiresAt: z.number() });
+
+export type LearnedModelLimits = z.infer<typeof modelSchema>;
+
+/** What the server's replies have taught about one account. Limits expire, so that a stray error does no lasting harm. */
+export class LearnedLimits {
+  private readonly changes = new Queue();
+  /** What could not be stored still holds for this process. */
+  private readonly unsaved = new Map<string, unknown>();
+
+  constructor(
+    private readonly account: string,
+    private readonly memory: KeyValueStore,
+    private readonly clock: Clock,
+    private readonly log: Logger,
+  ) {}
+
+  async about(model: string): Promise<LearnedModelLimits> {
+    const known = modelSchema.safeParse(await this.get(`model/${model}`)).data ?? { quotas: [] };
+    const holds = (fact?: { expiresAt: number }) => fact !== undefined && fact.expiresAt > this.clock.now();
+    return {
+      ...known,
+      enforced: holds(known.enforced) ? known.enforced : undefined,
+      unavailable: holds(known.unavailable) ? known.unavailable : undefined,
+      quotas: known.quotas.filter(holds),
+    };
+  }
+
+  async tier(): Promise<Tier | undefined> {
+    const known = tierSchema.safeParse(await this.get('tier')).data;
+    return known && known.expiresAt > this.clock.now() ? known.tier : undefined;
+  }
+
+  learnTier(tier: Tier): Promise<void> {
+    return this.set('tier', { tier, expiresAt: this.clock.now() + QUOTA_LIFETIME_MS });
+  }
+
+  learnWindow(model: string, limit: number): Promise<void> {
+    return this.update(model, () => ({
+      enforced: { limit, expiresAt: this.clock.now() + ENFORCED_LIFETIME_MS },
+    }));
+  }
+
+  learnQuota(model: string, quota: Required<Quota>): Promise<void> {
+    return this.update(model, ({ quotas }) => ({
+      quotas: [
+        ...quotas.filter(({ metric, per }) => metric !== quota.metric || per !== quota.per),
+        { ...quota, expiresAt: this.clock.now() + QUOTA_LIFETIME_MS },
+      ],
+    }));
+  }
+
+  learnCount(model: string, server: number, local: number): Promise<void> {
+    return this.update(model, ({ calibration }) => ({ calibration: calibrate(calibration, server, local) }));
+  }
+
+  /** Forgets the limits and the tier, which billing changes. What the counts have taught still holds. */
+  async forgetLimits(models: string[]): Promise<void> {
+    const nothing = { quotas: [], enforced: undefined, unavailable: undefined, quietUntil: undefined };
+    for (const model of models) await this.update(model, () => nothing);
+    await this.set('tier', {});
+  }
+
+  /** Merges a change into what is known. Changes take turns, so that parallel requests lose none. */
+  update(model: string, change: (known: LearnedModelLimits) => Partial<LearnedModelLimits>): Promise<void> {
+    return this.changes.run(async () => {
+      const known = await this.about(model);
+      await this.set(`model/${model}`, { ...known, ...change(known) });
+    });
+  }
+
+  private async get(name: string): Promise<unknown> {
+    return this.unsaved.get(name) ?? this.memory.get(`${this.account}/${name}`).catch(() => undefined);
+  }
+
+  private async set(name: string, value: unknown): Promise<void> {
+    try {
+      await this.memory.set(`${this.account}/${name}`, value);
+      this.unsaved.delete(name);
+    } catch (error) {
+      this.unsaved.set(name, value);
+      this.log.warn(`Could not store a learned limit: ${messageOf(error)}`);
+    }
+  }
+}

@@ -1,0 +1,76 @@
+import type { Budget, ModelInfo } from '../types';
+import { correctionOf } from './calibration';
+import { sharesWindow } from './catalogue';
+import type { LearnedModelLimits } from './learned-limits';
+
+/** A request that must shrink is fitted to this share of the budget. */
+export const FIT_SHARE = 0.8;
+
+/** Until it is calibrated, the local count is trusted no further than a server that counts 15% more. */
+const MARGIN = { uncalibrated: 1.16, calibrated: 1.01 };
+
+const USUAL_MAX_OUTPUT = 65_536;
+
+/** Leaves room for a full window of text under the 20 MiB that every endpoint accepts. */
+const MEDIA_BYTES = 15 * 2 ** 20;
+
+/** All that bears on how large a request to one model may be. */
+export interface Limits {
+  model: string;
+  budget: Budget;
+  /** Server tokens for one locally counted token. */
+  scale: number;
+  calibrated: boolean;
+  /** In local tokens: set after a rejection, so that the retry is smaller. */
+  atMost?: number;
+  /** The most base64 that a request may carry. */
+  mediaBytes: number;
+}
+
+/** Limits in locally counted tokens, which is what planning works in. */
+export interface Room {
+  budget: number;
+  /** No request is larger. */
+  usable: number;
+  /** What a request that must shrink is brought down to. */
+  fitted: number;
+}
+
+function budgetOf(model: ModelInfo, lessons: LearnedModelLimits, cap: number | undefined): Budget {
+  const { window } = model;
+  const reserve = sharesWindow(model.id)
+    ? Math.min(model.maxOutput ?? USUAL_MAX_OUTPUT, Math.floor(window / 8))
+    : 0;
+  const quota = lessons.quotas.find(({ metric, per }) => metric === 'tokens' && per === 'minute');
+  const { enforced } = lessons;
+  const tighter: Pick<Budget, 'tokens' | 'bound' | 'expiresAt'>[] = [];
+  if (cap !== undefined) tighter.push({ tokens: cap, bound: 'cap' });
+  if (quota) tighter.push({ tokens: quota.limit, bound: 'quota', expiresAt: quota.expiresAt });
+  if (enforced) tighter.push({ tokens: enforced.limit, bound: 'enforced', expiresAt: enforced.expiresAt });
+
+  return tighter.reduce<Budget>(
+    (budget, limit) => (limit.tokens < budget.tokens ? { ...limit, window, reserve } : budget),
+    { tokens: window - reserve, bound: 'window', window, reserve },
+  );
+}
+
+export function limitsOf(model: ModelInfo, lessons: LearnedModelLimits, cap: number | undefined): Limits {
+  return {
+    model: model.id,
+    budget: budgetOf(model, lessons, cap),
+    ...correctionOf(lessons.calibration),
+    mediaBytes: MEDIA_BYTES,
+  };
+}
+
+/** `least` is the smallest request worth sending: a rejection alone never squeezes a request below it. */
+export function roomOf(limits: Limits, least = 0): Room {
+  const budget = limits.budget.tokens / limits.scale;
+  const usable = budget / (limits.calibrated ? MARGIN.calibrated : MARGIN.uncalibrated);
+  const atMost = limits.atMost === undefined ? Infinity : Math.max(limits.atMost, least);
+  return {
+    budget: Math.floor(Math.min(budget, atMost / FIT_SHARE)),
+    usable: Math.floor(Math.min(usable, atMost)),
+    fitted: Math.floor(Math.min(budget * FIT_SHARE, atMost)),
+  };
+}

@@ -1,0 +1,43 @@
+import type { Price, Usage } from '../types';
+
+/** The day on which the bundled prices were last checked. */
+export const PRICES_DATE = '2026-12-31';
+
+function price(input: number, cached: number, output: number): Price {
+  return { input, cached, output };
+}
+
+const PRICES = new Map([
+  ['gemini-helium', price(1.5, 0.075, 7.5)],
+  ['gemini-4-hydrogen', price(1.5, 0.075, 7.5)],
+  ['gemini-4-neon', price(3, 0.15, 15)],
+  ['gemini-4-carbon', price(4, 0.2, 20)],
+  ['gemini-4-argon', price(4, 0.2, 20)],
+  ['gemini-3.8-flash', price(1.5, 0.15, 7.5)],
+  ['gemini-3.7-flash', price(1.5, 0.15, 7.5)],
+  ['gemini-3.6-flash', price(1.5, 0.15, 7.5)],
+  ['gemini-3.5-flash', price(1.5, 0.15, 9)],
+  ['gemini-3.5-flash-lite', price(0.3, 0.03, 2.5)],
+  ['gemini-3.1-flash-lite', price(0.25, 0.025, 1.5)],
+  ['gemini-3-flash-preview', price(0.5, 0.05, 3)],
+  ['gemini-3.1-pro-preview', price(2, 0.2, 12)],
+]);
+
+const LONG_PROMPT_TOKENS = 200_000;
+const LONG_PROMPT_PRICES = new Map([['gemini-3.1-pro-preview', price(4, 0.4, 18)]]);
+
+export const PRICED_MODELS = [...PRICES.keys()];
+
+export function priceOf(
+  model: string,
+  inputTokens: number,
+  overrides: Record<string, Price>,
+): Price | undefined {
+  if (Object.hasOwn(overrides, model)) return overrides[model];
+  return (inputTokens > LONG_PROMPT_TOKENS ? LONG_PROMPT_PRICES.get(model) : undefined) ?? PRICES.get(model);
+}
+
+export function costOf(usage: Usage, { input, cached, output }: Price): number {
+  const fresh = usage.input - usage.cached;
+  return (fresh * input + usage.cached * cached + (usage.output + usage.thinking) * output) / 1e6;
+}

@@ -1,0 +1,36 @@
+import * as l10n from '@vscode/l10n';
+import type { ModelInfo } from '../types';
+import type { Accountant } from '../usage/accountant';
+import type { Witness } from './call';
+
+/** The models that one call may move to. Each is offered once, and a dearer one only with the user's consent. */
+export class Fallbacks {
+  private readonly left: Set<string>;
+
+  constructor(
+    private readonly chosen: string,
+    configured: string[],
+    private readonly accountant: Accountant,
+    private readonly witness: Witness,
+    private readonly signal: AbortSignal,
+  ) {
+    this.left = new Set(configured.filter((model) => model !== chosen));
+  }
+
+  async next(suits: (model: ModelInfo) => boolean = () => true): Promise<string | undefined> {
+    const lessons = await this.accountant.lessons();
+    for (const id of this.left) {
+      const model = await this.accountant.model(id);
+      if (!suits(model)) continue;
+      this.left.delete(id);
+      if (!(await lessons.about(id)).unavailable && (await this.isAllowed(model))) return id;
+    }
+    return undefined;
+  }
+
+  private async isAllowed(model: ModelInfo): Promise<boolean> {
+    if (!(await this.accountant.mayCostMore(model.id, this.chosen))) return true;
+    const text = l10n.t('{0} cannot take this request. {1} can, but may cost more.', this.chosen, model.id);
+    return (await this.witness.confirm({ kind: 'dearerModel', text }, this.signal)) !== 'no';
+  }
+}

@@ -1,0 +1,158 @@
+import * as l10n from '@vscode/l10n';
+import type { Budget, Failure, Notice } from '../types';
+import { formatCount, percentOf } from '../util';
+import { adviceFor } from './messages-failures';
+import { limitTip, type Audience } from './messages-tips';
+
+export type { Audience };
+
+type Remedy =
+  | { kind: 'compress' }
+  | { kind: 'switch'; model: string }
+  /** Leeway made it fit before sending. `what` is a ready sentence. */
+  | { kind: 'done'; what: string; byFocus?: boolean }
+  | { kind: 'none' };
+
+interface Overflow {
+  tokens: number;
+  limit?: number;
+  bound: Budget['bound'];
+  remedy: Remedy;
+  audience: Audience;
+}
+
+export function getTokenLimitErrorMessage({ tokens, limit, bound, remedy, audience }: Overflow): Notice {
+  const tip = limitTip(bound, audience, remedy.kind === 'done' && remedy.byFocus);
+  return {
+    level: remedy.kind === 'none' ? 'error' : remedy.kind === 'done' ? 'info' : 'warning',
+    text: tooLong(tokens, limit),
+    detail: paragraph([
+      limit ? nameOfLimit(bound) : l10n.t('The server did not state its limit.'),
+      describeRemedy(remedy),
+      tip.text,
+    ]),
+    // Once Leeway has made the request fit, a button to compress it would have nothing to do.
+    actions: tip.action.kind === 'compress' && remedy.kind !== 'none' ? [] : [tip.action],
+  };
+}
+
+/** The last word on a send that failed: the cause, what to do, what was tried and what the server said. */
+export function describeFailure(
+  failure: Failure,
+  { model, retries, now, audience }: { model: string; retries: number; now: number; audience: Audience },
+): Notice {
+  const headline =
+    failure.kind === 'overflow' && failure.tokens
+      ? tooLong(failure.tokens, failure.limit)
+      : `${model} ${shortReason(failure)}.`;
+  const { text = headline, sentences, actions } = adviceFor(failure, now, audience);
+  const tried = retries === 1 ? l10n.t('Leeway retried once.') : l10n.t('Leeway retried {0} times.', retries);
+  // Gemini hints a delay of seconds even where only the next day, or billing, can help.
+  const waitIsVain = failure.kind === 'dailyQuota' || failure.kind === 'noQuota';
+  const message = waitIsVain
+    ? failure.message.replace(/\s*Please retry in [\d.]+m?s\.?/i, '')
+    : failure.message;
+  const said = failure.status ? `${failure.status} ${message}`.trim() : message;
+  const quotes = said && failure.kind !== 'signedOut';
+  return {
+    level: 'error',
+    text,
+    detail: paragraph([
+      ...sentences,
+      retries > 0 ? tried : undefined,
+      quotes ? l10n.t('Last error: {0}', said.replace(/(?<![.!?…])$/, '.')) : undefined,
+    ]),
+    actions,
+  };
+}
+
+/** Follows a model's name. */
+export function shortReason(failure: Failure): string {
+  switch (failure.kind) {
+    case 'overflow':
+      return l10n.t('cannot take this much input');
+    case 'rateLimit':
+      return l10n.t('has reached its rate limit');
+    case 'dailyQuota':
+      // A limit that lasts for hours is treated as a daily one, whatever its period.
+      return failure.quota?.per === 'day' || /daily|per.?day/i.test(failure.message) || !failure.retryAfterMs
+        ? l10n.t('has used up its daily quota')
+        : l10n.t('has used up its quota for now');
+    case 'noQuota':
+      return l10n.t('has no quota on this account');
+    case 'billing':
+      return l10n.t('is held up by billing');
+    case 'modelNotFound':
+      return l10n.t('was not found');
+    case 'overloaded':
+      return l10n.t('is overloaded');
+    case 'server':
+      return l10n.t('had a server error');
+    case 'network':
+      return l10n.t('could not be reached');
+    case 'stream':
+      if (failure.how === 'empty') return l10n.t('gave an empty reply');
+      return failure.how === 'cut' ? l10n.t('was cut off before it finished') : l10n.t('stopped responding');
+    case 'outputLimit':
+      return l10n.t('cannot write a reply this long');
+    case 'badConfig':
+      return l10n.t("does not accept this request's settings");
+    case 'blocked':
+      return failure.what === 'prompt'
+        ? l10n.t('blocked the prompt ({0})', failure.reason)
+        : l10n.t('blocked the reply ({0})', failure.reason);
+    case 'badHistory':
+      return l10n.t("rejected the chat's history");
+    case 'payloadTooLarge':
+      return l10n.t('cannot take a request of this many bytes');
+    case 'signedOut':
+      return l10n.t('needs an API key or a sign-in');
+    case 'auth':
+      return l10n.t('did not accept the credentials');
+    case 'permission':
+      return l10n.t('is not permitted for this account');
+    case 'region':
+      return l10n.t('is not available in this region');
+    case 'other':
+      return l10n.t('could not answer');
+  }
+}
+
+function tooLong(tokens: number, limit: number | undefined): string {
+  const used = limit
+    ? `${formatCount(tokens)} / ${formatCount(limit)} (${percentOf(tokens, limit)}%)`
+    : formatCount(tokens);
+  return l10n.t('Input is too long to process. Tokens used: {0}', used);
+}
+
+function nameOfLimit(bound: Budget['bound']): string {
+  switch (bound) {
+    case 'window':
+      return l10n.t("The limit is the model's context window.");
+    case 'enforced':
+      return l10n.t(
+        "The limit is one that the server enforces for now, below the model's advertised window.",
+      );
+    case 'quota':
+      return l10n.t('The limit is your quota of tokens a minute, so waiting would not help.');
+    case 'cap':
+      return l10n.t('The limit is your own cap on the context.');
+  }
+}
+
+function describeRemedy(remedy: Remedy): string | undefined {
+  switch (remedy.kind) {
+    case 'compress':
+      return l10n.t('Leeway is compressing the context and retrying.');
+    case 'switch':
+      return l10n.t('Leeway is switching to {0} and retrying.', remedy.model);
+    case 'done':
+      return remedy.what;
+    case 'none':
+      return undefined;
+  }
+}
+
+function paragraph(sentences: (string | undefined)[]): string {
+  return sentences.filter(Boolean).join(' ');
+}

@@ -1,0 +1,143 @@
+import type { Attachment, Checkpoint, Content, LinkedEntry, Mark, Message, Reading } from '../types';
+import { Places } from './message-indexes';
+
+/** What one branch of a transcript amounts to: the plain data that planning works on. */
+export interface History {
+  /** Every message. Its number, for the model's tools, is its place here plus one. */
+  messages: Message[];
+  places: Places;
+  /** Unfinished replies that a later attempt replaced, and blocked ones. No request carries them. */
+  discarded: Set<string>;
+  /** The latest form of each attachment, with the question that it came with. */
+  attachments: Map<string, { attachment: Attachment; question: string }>;
+  /** For each attachment, its latest fresh whole reading and those that add to it. */
+  whole: Map<string, Reading[]>;
+  /** The latest fresh focus and the readings that add to it. */
+  focus: Reading[];
+  /** Every attachment that a focus has covered. */
+  everFocused: Set<string>;
+  marks: Map<string, Mark>;
+  /** The checkpoints in force, oldest first, with their revisions applied. The last shapes the view. */
+  checkpoints: Checkpoint[];
+  /** The last thing done to a checkpoint was an Undo. */
+  undone: boolean;
+  /** The messages before this place go in the plainest form that Gemini takes. */
+  repairedBefore: number;
+  /** The last reply, unless the view has been reshaped since. */
+  anchor?: Message;
+  /** The causes that the user has been told of. */
+  causes: Set<string>;
+}
+
+export function hasCalls(message: Content): boolean {
+  return message.parts.some((part) => part.functionCall);
+}
+
+export function hasResults(message: Content): boolean {
+  return message.parts.some((part) => part.functionResponse);
+}
+
+export function isQuestion(message: Content): boolean {
+  return message.role === 'user' && !hasResults(message);
+}
+
+export function isUnfinished({ reply }: Message): boolean {
+  return reply !== undefined && reply.finish !== 'complete';
+}
+
+const EMPTY: History = {
+  messages: [],
+  places: new Places(),
+  discarded: new Set(),
+  attachments: new Map(),
+  whole: new Map(),
+  focus: [],
+  everFocused: new Set(),
+  marks: new Map(),
+  checkpoints: [],
+  undone: false,
+  repairedBefore: 0,
+  causes: new Set(),
+};
+
+/** The history after these entries. `before` is left as it was, since plans under way still hold it. */
+export function readHistory(entries: readonly LinkedEntry[], before = EMPTY): History {
+  const messages = before.messages.slice();
+  const history: History = {
+    ...before,
+    messages,
+    places: before.places.of(messages),
+    discarded: new Set(before.discarded),
+    attachments: new Map(before.attachments),
+    whole: new Map(before.whole),
+    everFocused: new Set(before.everFocused),
+    marks: new Map(before.marks),
+    checkpoints: [...before.checkpoints],
+    causes: new Set(before.causes),
+  };
+  for (const entry of entries) apply(history, entry);
+  return history;
+}
+
+function apply(history: History, entry: LinkedEntry): void {
+  switch (entry.kind) {
+    case 'message':
+      return addMessage(history, entry);
+    case 'reading':
+      return addReading(history, entry);
+    case 'notice':
+      if (entry.cause) history.causes.add(entry.cause);
+      return;
+    case 'switch':
+      return;
+    case 'checkpoint':
+      // A checkpoint is void without the message that it ends at, which a damaged line may have taken.
+      if (history.places.has(entry.selection.through)) history.checkpoints.push(entry);
+      history.undone = false;
+      break;
+    case 'undo':
+      history.checkpoints = history.checkpoints.filter(({ id }) => id !== entry.checkpoint);
+      history.undone = true;
+      break;
+    case 'revision':
+      history.checkpoints = history.checkpoints.map((checkpoint) =>
+        checkpoint.id === entry.checkpoint
+          ? { ...checkpoint, selection: { ...checkpoint.selection, summary: entry.summary } }
+          : checkpoint,
+      );
+      break;
+    case 'mark':
+      history.marks.set(entry.target, entry.mark);
+      break;
+    case 'repair':
+      history.repairedBefore = history.messages.length;
+      break;
+  }
+  history.anchor = undefined;
+}
+
+function addMessage(history: History, message: Message): void {
+  const previous = history.messages.at(-1);
+  if (previous && isUnfinished(previous) && message.role === 'model') history.discarded.add(previous.id);
+  if (message.reply?.finish === 'blocked') history.discarded.add(message.id);
+  history.places.settleLast();
+  history.messages.push(message);
+  if (message.role === 'model') history.anchor = message;
+  for (const attachment of message.attachments ?? []) {
+    history.attachments.set(attachment.id, { attachment, question: message.id });
+    // Attaching again what was left out brings it back.
+    if (history.marks.get(attachment.id) === 'leftOut') history.marks.delete(attachment.id);
+  }
+}
+
+function addReading(history: History, reading: Reading): void {
+  if (!history.places.has(reading.question)) return;
+  if (reading.mode === 'focus') {
+    history.focus = reading.fresh ? [reading] : [...history.focus, reading];
+    for (const id of reading.attachments) history.everFocused.add(id);
+    return;
+  }
+  for (const id of reading.attachments) {
+    history.whole.set(id, reading.fresh ? [reading] : [...(history.whole.get(id) ?? []), reading]);
+  }
+}

@@ -1,0 +1,154 @@
+import type { ChatLog, Clock } from '../ports';
+import type { Digest, Entry, LinkedEntry, Message, NewEntry } from '../types';
+import { Queue } from '../util';
+import { newId } from '../util/hash';
+import { isQuestion, readHistory, type History } from './history';
+
+const UNLINKED: ReadonlySet<Entry['kind']> = new Set(['title', 'consent', 'digest']);
+
+/** What an entry has for a time and a parent until it is stored. */
+export function unstored(): Pick<LinkedEntry, 'id' | 'at' | 'parent'> {
+  return { id: newId(), at: 0, parent: null };
+}
+
+/** Everything that happened in one chat. It only grows, and an entry is in it only once it is stored. */
+export class Transcript {
+  private readonly all: Entry[] = [];
+  private readonly linked = new Map<string, { entry: LinkedEntry; parent: string | null }>();
+  private readonly questionsByParent = new Map<string | null, string[]>();
+  private readonly digestsByKey = new Map<string, Digest>();
+  private head: string | null = null;
+  private current: { lineage?: LinkedEntry[]; history?: History } = {};
+  /** The last history that was read, which a longer branch needs only to add to. */
+  private lastRead?: { history: History; length: number; tip?: LinkedEntry };
+  private readonly queue = new Queue();
+  title?: string;
+  /** The user does not want to be asked about the cost of a send in this chat. */
+  consented = false;
+
+  constructor(
+    private readonly log: ChatLog,
+    private readonly clock: Clock,
+    private readonly onChange: () => void,
+  ) {}
+
+  get entries(): readonly Entry[] {
+    return this.all;
+  }
+
+  /** The current branch, from the root. */
+  get lineage(): readonly LinkedEntry[] {
+    return (this.current.lineage ??= this.lineageOf(this.head));
+  }
+
+  get history(): History {
+    if (this.current.history) return this.current.history;
+    const { lineage, lastRead } = this;
+    const known = lastRead && lineage[lastRead.length - 1] === lastRead.tip ? lastRead : undefined;
+    const history = readHistory(lineage.slice(known?.length), known?.history);
+    this.lastRead = { history, length: lineage.length, tip: lineage.at(-1) };
+    return (this.current.history = history);
+  }
+
+  private lineageOf(id: string | null): LinkedEntry[] {
+    const lineage: LinkedEntry[] = [];
+    for (let node = this.nodeOf(id); node; node = this.nodeOf(node.parent)) lineage.push(node.entry);
+    return lineage.reverse();
+  }
+
+  entry(id: string): LinkedEntry | undefined {
+    return this.linked.get(id)?.entry;
+  }
+
+  digest(key: string): Digest | undefined {
+    return this.digestsByKey.get(key);
+  }
+
+  digests(): Iterable<Digest> {
+    return this.digestsByKey.values();
+  }
+
+  /** The questions that were asked at the same point as this one, itself included, oldest first. */
+  versionsOf(question: Message): readonly string[] {
+    return this.questionsByParent.get(this.parentOf(question.id)) ?? [];
+  }
+
+  parentOf(id: string): string | null {
+    return this.linked.get(id)?.parent ?? null;
+  }
+
+  /** The newest entry that descends from this one. */
+  tipOf(id: string): string {
+    const descendants = new Set<string | null>([id]);
+    let tip = id;
+    for (const [candidate, { parent }] of this.linked) {
+      if (!descendants.has(parent)) continue;
+      descendants.add(candidate);
+      tip = candidate;
+    }
+    return tip;
+  }
+
+  /** Takes in what is stored but not yet known, and gives a sentence for each damaged line. */
+  sync(): Promise<string[]> {
+    return this.queue.run(async () => {
+      const { entries, problems } = await this.log.read();
+      this.admit(entries);
+      return problems;
+    });
+  }
+
+  /** Stores entries one after another, following `parent` or else the end of the current branch. */
+  append(fresh: readonly NewEntry[], parent?: string | null): Promise<void> {
+    return this.queue.run(async () => {
+      let previous = parent === undefined ? this.head : parent;
+      const entries = fresh.map((entry) => {
+        const stamped = { ...entry, id: entry.id ?? newId(), at: this.clock.now() };
+        if (UNLINKED.has(entry.kind)) return stamped as Entry;
+        const linked = { ...stamped, parent: previous } as Entry;
+        previous = stamped.id;
+        return linked;
+      });
+      await this.store(entries);
+    });
+  }
+
+  /** Stores entries of another chat as they are. */
+  adopt(entries: readonly Entry[]): Promise<void> {
+    return this.queue.run(() => this.store([...entries]));
+  }
+
+  private async store(entries: Entry[]): Promise<void> {
+    if (entries.length === 0) return;
+    await this.log.append(entries);
+    this.admit(entries);
+  }
+
+  private nodeOf(id: string | null) {
+    return id === null ? undefined : this.linked.get(id);
+  }
+
+  private admit(entries: Entry[]): void {
+    for (const entry of entries) {
+      this.all.push(entry);
+      if (entry.kind === 'title') this.title = entry.title;
+      else if (entry.kind === 'consent') this.consented = true;
+      else if (entry.kind === 'digest') this.digestsByKey.set(entry.key, entry);
+      else this.link(entry);
+    }
+    if (entries.length > 0) this.onChange();
+  }
+
+  private link(entry: LinkedEntry): void {
+    if (this.linked.has(entry.id)) return;
+    // An entry whose parent was on a damaged line follows the entry before it, so nothing else is lost.
+    const parent = entry.parent === null || this.linked.has(entry.parent) ? entry.parent : this.head;
+    this.linked.set(entry.id, { entry, parent });
+    this.head = entry.id;
+    this.current = {};
+    if (entry.kind !== 'message' || !isQuestion(entry)) return;
+    const siblings = this.questionsByParent.get(parent) ?? [];
+    siblings.push(entry.id);
+    this.questionsByParent.set(parent, siblings);
+  }
+}

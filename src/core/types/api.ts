@@ -1,0 +1,115 @@
+import type { ReadOptions, ToolDeclaration } from '../ports';
+import type { Attachment } from './attachment';
+import type { Content } from './content';
+import type { CompressionReport } from './entries';
+import type { Quota } from './failure';
+import type { Activity, AttachmentEstimate } from './items';
+import type { Meter } from './meter';
+import type { Notice } from './notice';
+import type { StrategyName } from './settings';
+
+export interface Draft {
+  text: string;
+  attachments: Attachment[];
+}
+
+export type Confirmation =
+  /** `always` means "don't ask again in this chat", and is offered for this kind alone. */
+  | { kind: 'cost'; text: string; costUsd: number }
+  | { kind: 'dailyCap'; text: string; costUsd: number }
+  | { kind: 'dearerModel'; text: string }
+  | { kind: 'secret'; text: string; label: string };
+
+export type Consent = 'yes' | 'always' | 'no';
+
+/** What a face lends to its chats. */
+export interface Host {
+  confirm(question: Confirmation, signal: AbortSignal): Promise<Consent>;
+  readOptions(): ReadOptions;
+  /** The workspace's own instructions, such as its GEMINI.md. Asked for at every send and measurement. */
+  instructions(): Promise<{ name: string; text: string } | undefined>;
+  /** Whether summaries may be prepared between sends. A process that exits after one answer says no. */
+  background: boolean;
+}
+
+export type ChatEvent =
+  /** `items()` or `title` has changed. */
+  | { kind: 'changed' }
+  /** The draft is saved as a question, so the face may clear it. */
+  | { kind: 'accepted' }
+  | { kind: 'activity'; activity: Activity }
+  /** More of the reply that is streaming. */
+  | { kind: 'delta'; text: string; thinking: boolean }
+  /** The streamed text is now among the items, whether or not it was finished. */
+  | { kind: 'streamEnd' }
+  /** A notice that was just added to the items. */
+  | { kind: 'notice'; notice: Notice }
+  | { kind: 'compressed'; report: CompressionReport }
+  /** The meter of a send in progress: as the request leaves, as the reply grows, and when it is in. */
+  | { kind: 'meter'; meter: Meter; moment: 'send' | 'stream' | 'reply' };
+
+export type SendResult =
+  | { kind: 'answered' }
+  /** The question is saved, and `notice`, which is among the items, says why there is no complete answer. */
+  | { kind: 'failed'; notice: Notice }
+  | { kind: 'stopped' }
+  /** Nothing was saved or sent, so the face keeps the draft. `notice` is not among the items. */
+  | { kind: 'refused'; notice: Notice };
+
+export interface Measurement {
+  meter: Meter;
+  attachments: AttachmentEstimate[];
+}
+
+export interface CompressOptions {
+  strategy?: StrategyName;
+  /** By default, 40% of the budget or half of the present size, whichever is less. */
+  targetTokens?: number;
+  /** What the summary and the kept passages should favour. */
+  focus?: string;
+}
+
+export interface PreviewGroup {
+  messages: number;
+  tokens: number;
+  /** The openings of its first and last few messages. */
+  samples: string[];
+}
+
+/** A compression that is worked out, summary included, but not yet applied. */
+export interface CompressionPreview {
+  report: CompressionReport;
+  kept: PreviewGroup;
+  summarised: PreviewGroup;
+  dropped: PreviewGroup;
+  summary?: { text: string; tokens: number };
+  /** Why there is no summary although the strategy makes one. */
+  summaryProblem?: string;
+  /** The labels of attachments that move from Whole to Focus. */
+  focused: string[];
+}
+
+export interface NextRequest {
+  model: string;
+  tokens: number;
+  /** The JSON body, as the SDK would send it. */
+  body: object;
+  /** What the send would tell the user, and anything in which it could differ from `body`. */
+  notices: Notice[];
+}
+
+/** A conversation that another extension owns. */
+export interface ExternalRequest {
+  model: string;
+  system?: string;
+  contents: Content[];
+  tools?: ToolDeclaration[];
+  toolMode?: 'auto' | 'any';
+}
+
+/** A quota that the server has reported for the present account. */
+export interface KnownQuota extends Required<Quota> {
+  model: string;
+  /** In the last minute, or since the quota's day began. */
+  used: number;
+}

@@ -1,0 +1,96 @@
+import * as z from 'zod';
+import { mediaSchema } from './content-schemas';
+
+const sourceSchema = z.discriminatedUnion('kind', [
+  /** A file or folder by its absolute path. It is read again at every send. A file's `name` says where in its project it is. */
+  z.object({ kind: z.literal('path'), path: z.string(), name: z.string().optional() }),
+  /** A selection, a diff, a list of problems or a paste. A selection gives its `path` and `firstLine`. */
+  z.object({
+    kind: z.literal('text'),
+    name: z.string(),
+    text: z.string(),
+    path: z.string().optional(),
+    firstLine: z.number().optional(),
+  }),
+  /** An image, a PDF or any other file that was pasted or dropped with no path; `data` is base64. */
+  z.object({ kind: z.literal('bytes'), name: z.string(), data: z.string() }),
+]);
+
+export const readModeSchema = z.enum(['whole', 'focus', 'everything']);
+
+export const attachmentSchema = z.object({
+  /** The same source always has the same id, so attaching it twice sends it once. */
+  id: z.string(),
+  /** Unique in its chat. Paths shown to the model begin with it: `label/src/a.ts`, or `label` for one file. */
+  label: z.string(),
+  source: sourceSchema,
+  /** The user's choice. Left unset, it is read whole if it fits and in focus if not. */
+  mode: readModeSchema.optional(),
+  /** The user confirmed sending a file that looks like a secret, so it goes unmasked. */
+  allowSecret: z.boolean().optional(),
+});
+
+/** A piece of an attachment, exactly as the model gets it. */
+export const excerptSchema = z.object({
+  attachment: z.string(),
+  /** The path shown to the model; the attachment's label for a map. */
+  path: z.string(),
+  /** Of the whole file's masked text, so that a changed file can be told from one already sent. */
+  hash: z.string(),
+  /** `removed` tells the model that a file sent earlier no longer exists. */
+  form: z.enum(['whole', 'passage', 'outline', 'map', 'media', 'removed']),
+  /** The first and last line of a passage or a selection, from 1. */
+  lines: z.tuple([z.number(), z.number()]).optional(),
+  /** A passage's start and end in the file's text, which tell apart the pieces of one very long line. */
+  range: z.tuple([z.number(), z.number()]).optional(),
+  /**
+   * Heading and body. It ends with a newline and does not start with one. No token spans such a joint, so
+   * the count of joined excerpts is the sum of their counts.
+   */
+  text: z.string(),
+  media: mediaSchema.optional(),
+  /** Of `text` and `media` together. */
+  tokens: z.number(),
+});
+
+export type Source = z.infer<typeof sourceSchema>;
+export type ReadMode = z.infer<typeof readModeSchema>;
+export type Attachment = z.infer<typeof attachmentSchema>;
+export type Excerpt = z.infer<typeof excerptSchema>;
+
+/** An excerpt that the model already has. */
+export type SentExcerpt = Omit<Excerpt, 'text' | 'media'>;
+
+export interface Skipped {
+  path: string;
+  /** In words for the user, such as "ignored by .gitignore". */
+  reason: string;
+}
+
+export interface FileCount {
+  path: string;
+  tokens: number;
+}
+
+/** What reading an attachment found. It stays small however many files there are. */
+export interface Scan {
+  /** Changes whenever a file is added, removed or changed. */
+  hash: string;
+  isFolder: boolean;
+  files: number;
+  /** Of the contents alone. */
+  tokens: number;
+  /** Of all excerpts that send it whole, headings included. */
+  wholeTokens: number;
+  /** The base64 length of its images and PDFs. */
+  mediaBytes: number;
+  /** Of lockfiles and generated, vendored or minified files. */
+  generatedTokens: number;
+  /** The first 1,000; a skipped folder is one item. */
+  skipped: Skipped[];
+  skippedCount: number;
+  /** Files in which credentials were masked, with how many. */
+  masked: { path: string; count: number }[];
+  /** One file, named outright, whose name marks it as a secret, such as `.env` or a private key. */
+  looksSecret: boolean;
+}

@@ -1,0 +1,50 @@
+import type { Tier } from './settings';
+
+export interface Quota {
+  metric: 'tokens' | 'requests';
+  per: 'minute' | 'day';
+  limit?: number;
+}
+
+interface Limited {
+  /** The quota that decides the remedy. */
+  quota?: Quota;
+  /** The other quotas that the request broke, where their limits are stated. */
+  otherQuotas?: Required<Quota>[];
+  retryAfterMs?: number;
+  /** The size of the rejected request, where the server states it. */
+  tokens?: number;
+  /** The tier that the quota's name reveals. */
+  tier?: Tier;
+}
+
+type Cause =
+  | { kind: 'overflow'; tokens?: number; limit?: number }
+  | ({ kind: 'rateLimit' } & Limited)
+  | ({ kind: 'dailyQuota' } & Limited)
+  /** The model has a quota of zero for this account. Another model may still answer. */
+  | ({ kind: 'noQuota' } & Limited)
+  /** Credit or billing of the whole account: no model will answer. */
+  | { kind: 'billing' }
+  | { kind: 'modelNotFound' }
+  | { kind: 'overloaded'; retryAfterMs?: number }
+  | { kind: 'server' }
+  | { kind: 'network' }
+  | { kind: 'stream'; how: 'cut' | 'stalled' | 'empty' }
+  /** The server refused the requested output size. `limit` is the largest that it allows. */
+  | { kind: 'outputLimit'; tokens?: number; limit?: number }
+  /** The model does not take the thinking level or another part of the configuration. */
+  | { kind: 'badConfig' }
+  | { kind: 'blocked'; what: 'prompt' | 'reply'; reason: string }
+  | { kind: 'badHistory' }
+  | { kind: 'payloadTooLarge'; limitBytes?: number }
+  /** There is no key or sign-in, so nothing was sent. */
+  | { kind: 'signedOut' }
+  | { kind: 'auth' }
+  | { kind: 'permission' }
+  | { kind: 'region' }
+  | { kind: 'other' };
+
+/** Why a request failed. `message` is the innermost sentence that the server gave, with no credentials in it. */
+export type Failure = Cause & { message: string; status?: number };
+export type FailureKind = Failure['kind'];

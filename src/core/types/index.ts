@@ -1,0 +1,11 @@
+// Schemas are imported from their own files, so that the worker and the editor start without loading zod.
+export type * from './api';
+export type * from './attachment';
+export type * from './entries';
+export type * from './failure';
+export type * from './items';
+export type * from './meter';
+export type * from './notice';
+export type * from './records';
+export * from './content';
+export * from './settings';

@@ -1,0 +1,74 @@
+import type { Price, Tier } from './settings';
+
+export interface ModelInfo {
+  id: string;
+  name: string;
+  window: number;
+  maxOutput?: number;
+  /** Missing when unknown. */
+  price?: Price;
+}
+
+/** The most that one request may carry, and which limit makes it so. */
+export interface Budget {
+  tokens: number;
+  /** The model's window, a smaller one that the server enforced, a per-minute quota, or the user's cap. */
+  bound: 'window' | 'enforced' | 'quota' | 'cap';
+  /** The advertised window. */
+  window: number;
+  /** The part of the window kept free for the reply. It is not usage. */
+  reserve: number;
+  /** When a learned limit is forgotten. */
+  expiresAt?: number;
+}
+
+export type Level = 'ok' | 'info' | 'warning' | 'critical';
+
+export interface Breakdown {
+  instructions: number;
+  summary: number;
+  pins: number;
+  messages: number;
+  attachments: number;
+  toolResults: number;
+  draft: number;
+}
+
+/** A message or attachment that takes room in the next request. */
+export interface ContextItem {
+  id: string;
+  kind: 'message' | 'attachment';
+  label: string;
+  tokens: number;
+  pinned: boolean;
+  /** The chat item that shows it. */
+  item: string;
+}
+
+/** The next request against the budget: the one source of every figure that is shown. */
+export interface Meter {
+  model: string;
+  tier?: Tier;
+  budget: Budget;
+  /** The history as it stands, with the draft and attachments. Above the budget, the send will fit it first. */
+  tokens: number;
+  /** Adds up to `tokens`. */
+  breakdown: Breakdown;
+  /** `tokens` without focused attachments. Levels, alerts and compression go by this. */
+  stable: number;
+  level: Level;
+  /** The share of `tokens` that the server reported. The rest is counted locally; all of it when this is 0. */
+  measured: number;
+  /** Server tokens for one locally counted token. Missing until replies have calibrated it. */
+  correction?: number;
+  /** What the attachments would take if all were sent whole. */
+  attachedTokens: number;
+  /** The ten largest, largest first. */
+  largest: ContextItem[];
+  /** What Compress Context would free now, at the default target. */
+  compressible: number;
+  /** Of sending now, summaries and complete readings included. 0 on the free tier; missing when unknown. */
+  costUsd?: number;
+  /** What the requests of this chat have cost, as far as their prices are known. */
+  spentUsd: number;
+}

@@ -1,0 +1,105 @@
+import * as z from 'zod';
+import { usageSchema } from './content-schemas';
+import { compressionReportSchema } from './entries';
+
+/** `chat` is missing for requests of other extensions. */
+const stamped = z.object({ at: z.number(), chat: z.string().optional() });
+
+/** One attempt at a model call, whatever came of it. */
+const requestSchema = stamped.extend({
+  kind: z.literal('request'),
+  account: z.string(),
+  model: z.string(),
+  /** `chat` is a turn's first step, and `tool` each later one. `provider` is a call through `vscode.lm`. */
+  purpose: z.enum(['chat', 'tool', 'summary', 'reading', 'provider']),
+  /** `complete`, `truncated`, `stopped`, or the kind of failure. */
+  outcome: z.string(),
+  /** The size that Leeway expected the server to count. */
+  tokens: z.number(),
+  budget: z.number(),
+  /** The server's figures, or local counts where `estimated` is set. Missing when the request was rejected. */
+  usage: usageSchema.optional(),
+  estimated: z.boolean().optional(),
+  /** 0 on the free tier; missing when the price is unknown or the request was rejected. */
+  costUsd: z.number().optional(),
+  free: z.boolean().optional(),
+  /** The quota that rejected it. */
+  quota: z
+    .object({
+      metric: z.enum(['tokens', 'requests']),
+      per: z.enum(['minute', 'day']),
+      limit: z.number().optional(),
+    })
+    .optional(),
+  /** Tokens that a provider request lost in fitting. */
+  leftOutTokens: z.number().optional(),
+});
+
+/** One answered question. */
+const turnSchema = stamped.extend({
+  kind: z.literal('turn'),
+  /** The question's id. */
+  message: z.string(),
+  model: z.string(),
+  /** The meter once the answer was in. */
+  context: z.number(),
+  stable: z.number(),
+  budget: z.number(),
+  questionTokens: z.number(),
+  /** Of the turn's last request. */
+  usage: usageSchema.optional(),
+  /** Of all of the turn's steps. */
+  costUsd: z.number().optional(),
+  /** Why this request did not begin with the previous one. */
+  prefixBreak: z.enum(['compression', 'model', 'instructions', 'attachments', 'edit']).optional(),
+  /** Hashes of the question's distinctive words, by which a change of topic shows. */
+  topic: z.array(z.number()),
+  attachments: z.array(
+    z.object({
+      id: z.string(),
+      label: z.string(),
+      /** What it took of the request. */
+      tokens: z.number(),
+      generatedTokens: z.number(),
+      /** The question or the answer named it or one of its files. */
+      referred: z.boolean(),
+    }),
+  ),
+});
+
+const compressionSchema = stamped.extend({
+  kind: z.literal('compression'),
+  checkpoint: z.string(),
+  automatic: z.boolean(),
+  report: compressionReportSchema,
+});
+
+const undoSchema = stamped.extend({ kind: z.literal('undo'), checkpoint: z.string() });
+
+/** An input over the budget: `prevented` if caught before sending, `recovered` if answered after a rejection. */
+const overflowSchema = stamped.extend({
+  kind: z.literal('overflow'),
+  how: z.enum(['prevented', 'recovered']),
+  tokens: z.number(),
+  limit: z.number(),
+});
+
+const alertSchema = stamped.extend({
+  kind: z.literal('alert'),
+  level: z.enum(['info', 'warning', 'critical']),
+  tokens: z.number(),
+  budget: z.number(),
+  message: z.string(),
+});
+
+export const ledgerRecordSchema = z.discriminatedUnion('kind', [
+  requestSchema,
+  turnSchema,
+  compressionSchema,
+  undoSchema,
+  overflowSchema,
+  alertSchema,
+]);
+
+export type LedgerRecord = z.infer<typeof ledgerRecordSchema>;
+export type RecordOf<Kind extends LedgerRecord['kind']> = Extract<LedgerRecord, { kind: Kind }>;

@@ -1,0 +1,6 @@
+// The webviews bundle these, so what needs Node's modules is imported from its own file.
+export * from './abort';
+export * from './errors';
+export * from './format';
+export * from './queue';
+export * from './sum';
