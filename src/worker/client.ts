@@ -77,7 +77,9 @@ export function startLibrary(distDir: string): Library & { dispose(): void } {
       ),
     search: (attachments, query, room, signal) =>
       call('search', [attachments, query, room], attachments, signal),
-    read: (...args) => call('read', args, args[0]),
+    lookUp: (attachments, query, room, signal) =>
+      call('lookUp', [attachments, query, room], attachments, signal),
+    findName: (attachments, query, signal) => call('findName', [attachments, query], attachments, signal),
     locate: (...args) => call('locate', args, args[0]),
 
     lastIndexed: (chat) =>

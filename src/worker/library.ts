@@ -8,7 +8,7 @@ import { MediaCounter } from '../files/media';
 import { createPause, type Pause } from '../files/pause';
 import type { Tokenizer } from '../tokenizer';
 import { ChatIndex } from './chat-index';
-import { locate, read } from './lookup';
+import { allFiles, findName, locate, lookUp } from './lookup';
 import { selectFocus, selectSlice, selectWhole, withoutFiles } from './selection';
 import { Holdings } from './holdings';
 
@@ -53,9 +53,17 @@ export function createLibrary(tokenizer: Tokenizer, startAssistant?: () => Assis
     },
     search: (attachments, query, room, signal) =>
       holdings.withIndexes(attachments, signal, (indexes) => search(indexes, query, room, count)),
-    read: async (attachments, target, room) =>
-      read(await holdings.snapshots(attachments), target, room, count),
-    locate: async (attachments, path) => locate(await holdings.snapshots(attachments), path),
+    lookUp: async (attachments, query, room, signal) =>
+      lookUp(
+        allFiles(await holdings.snapshots(attachments, signal)),
+        query,
+        room,
+        count,
+        createPause(signal),
+      ),
+    findName: async (attachments, query, signal) =>
+      findName(allFiles(await holdings.snapshots(attachments, signal)), query, createPause(signal)),
+    locate: async (attachments, path) => locate(allFiles(await holdings.snapshots(attachments)), path),
 
     lastIndexed: async (chat) => chats.get(chat)?.lastId(),
     async index(chat, messages, reset) {

@@ -78,12 +78,7 @@ async function respond({ name, args }: FunctionCall, reach: Reach, room: number,
   if (name !== 'read') return { error: 'There is no such tool. Use search or read.' };
 
   const { path, message, offset = 0, ...lines } = readSchema.safeParse(args).data ?? {};
-  if (path) {
-    const output = await reach.library.read(reach.attachments, { path, ...lines }, room);
-    return output === undefined
-      ? { error: 'That path is not attached. Search for it, or read a folder.' }
-      : { output };
-  }
+  if (path) return reach.library.lookUp(reach.attachments, { kind: 'read', path, ...lines }, room, signal);
   if (message === undefined) return { error: 'Give a path or a message number.' };
   return readMessage(message, offset, reach, room);
 }

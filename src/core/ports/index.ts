@@ -1,4 +1,5 @@
 export type * from './library';
+export type * from './lookup';
 export type * from './model';
 export type * from './storage';
 export type * from './system';

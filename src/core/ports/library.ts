@@ -1,4 +1,5 @@
 import type { Attachment, Excerpt, FileCount, Part, Scan, SentExcerpt, Skipped } from '../types';
+import type { LookupQuery, LookupResult, NamePlace, NameQuery } from './lookup';
 
 export interface ReadOptions {
   /** A name as in VS Code's `files.encoding`, for files with no byte order mark. UTF-8 by default. */
@@ -101,15 +102,15 @@ export interface Library {
   ): Promise<Slice>;
   /** The best passages for the model's `search` tool. */
   search(attachments: Attachment[], query: string, room: number, signal?: AbortSignal): Promise<Excerpt[]>;
-  /**
-   * For the model's `read` tool: a file from a line on, ending with how to read on if the room cuts it
-   * short; or a folder's listing. Undefined for any path that is not attached.
-   */
-  read(
+  /** Answers the model's `grep`, `list` or `read`, from the masked text of these attachments alone. */
+  lookUp(
     attachments: Attachment[],
-    target: { path: string; fromLine?: number; toLine?: number; fromColumn?: number },
+    query: LookupQuery,
     room: number,
-  ): Promise<string | undefined>;
+    signal?: AbortSignal,
+  ): Promise<LookupResult>;
+  /** A few lines that hold a name as a whole word, the likeliest to define it first. */
+  findName(attachments: Attachment[], query: NameQuery, signal?: AbortSignal): Promise<NamePlace[]>;
   /** The absolute path of an attached file, from a path as the model was shown it or an unambiguous end of one. */
   locate(attachments: Attachment[], path: string): Promise<string | undefined>;
 

@@ -42,7 +42,7 @@ const PROSE_PATH = /\.(?:mdx?|markdown|rst|adoc|txt|pot?)$/i;
 /** Examples and benchmarks count as tests: all repeat the words of the code that they exercise. */
 export type FileKind = 'source' | 'prose' | 'test' | 'generated';
 
-export function kindOf(file: TextFile): FileKind {
+export function kindOf(file: Pick<TextFile, 'path' | 'text'>): FileKind {
   if (isGenerated(file)) return 'generated';
   if (TEST_PATH.test(file.path)) return 'test';
   return PROSE_PATH.test(file.path) ? 'prose' : 'source';

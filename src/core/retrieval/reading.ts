@@ -1,61 +1,7 @@
 import type { Excerpt } from '../types';
 import type { TextFile } from './corpus';
-import {
-  advance,
-  passageExcerpt,
-  passageText,
-  showName,
-  startOf,
-  wholeExcerpt,
-  type Place,
-} from './excerpts';
-import { fittingStart, safeCut, type Count } from './text';
-
-/** The offset at which a line starts, or the text's length if there is no such line. */
-function offsetOfLine(text: string, from: Place, line: number): number {
-  let offset = from.start;
-  for (let current = from.line; current < line && offset < text.length; current++) {
-    offset = text.indexOf('\n', offset) + 1 || text.length;
-  }
-  return offset;
-}
-
-/**
- * For the model's `read` tool: a file from a line on, ending with how to read on if the room cuts it short.
- * It is empty only if the room holds not even a heading.
- */
-export function readFile(
-  file: TextFile,
-  target: { fromLine?: number; toLine?: number; fromColumn?: number },
-  room: number,
-  count: Count,
-): string {
-  const { text } = file;
-  const top = startOf(file);
-  const ifItFits = (answer: string) => (count(answer) <= room ? answer : '');
-  if (text === '') return ifItFits(`${showName(file.path)} is empty.\n`);
-
-  const lineStart = offsetOfLine(text, top, target.fromLine ?? top.line);
-  if (lineStart === text.length) {
-    return ifItFits(`${showName(file.path)} ends at line ${advance(text, top, text.length - 1).line}.\n`);
-  }
-  const line = advance(text, top, lineStart);
-  const lastColumn = offsetOfLine(text, line, line.line + 1) - lineStart;
-  const column = Math.min(Math.max(1, Math.floor(target.fromColumn ?? 1)), lastColumn);
-  const from = advance(text, line, safeCut(text, lineStart + column - 1));
-  const last = offsetOfLine(text, line, Math.max(target.toLine ?? Infinity, line.line) + 1);
-
-  const answerOf = (length: number) => {
-    const end = from.start + length;
-    return passageText(file, from, end) + (end < last ? howToReadOn(advance(text, from, end)) : '');
-  };
-  const length = fittingStart(text.slice(from.start, last), room, (body) => count(answerOf(body.length)));
-  return length > 0 ? answerOf(length) : '';
-}
-
-function howToReadOn({ line, column }: Place): string {
-  return `[Cut to fit. Read on with fromLine ${line}${column > 1 ? ` and fromColumn ${column}` : ''}.]\n`;
-}
+import { advance, passageExcerpt, passageText, startOf, wholeExcerpt } from './excerpts';
+import { fittingStart, type Count } from './text';
 
 /**
  * One request's worth of a complete reading. Positions count characters through all the files, with one more

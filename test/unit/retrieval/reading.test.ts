@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
-import { readFile, sliceFiles } from '../../../src/core/retrieval/reading';
+import { sliceFiles } from '../../../src/core/retrieval/reading';
 import { tokensOf } from '../../../src/core/util/sum';
-import { awkwardFiles, awkwardText, bodyOf, count, cutsPair, fileOf, filler, linesOf, RUNS } from './support';
+import { awkwardFiles, bodyOf, count, cutsPair, fileOf, filler, linesOf, RUNS } from './support';
 
 /** Reads to the end, taking the rooms in turn. */
 function readAll(files, rooms) {
@@ -67,52 +67,5 @@ describe('sliceFiles', () => {
 
   it('stays where it is when the room holds nothing', () => {
     assert.deepEqual(sliceFiles([fileOf('a.txt', 'text')], 0, 2, count), { excerpts: [], next: 0, end: 5 });
-  });
-});
-
-describe('readFile', () => {
-  const file = fileOf(
-    'app/a.txt',
-    linesOf(300, (at) => `line ${at + 1}`),
-  );
-
-  it('gives the lines asked for, under their numbers', () => {
-    const answer = readFile(file, { fromLine: 9, toLine: 10 }, 500, count);
-    assert.equal(answer, 'File app/a.txt:9-10\n```\nline 9\nline 10\n```\n');
-  });
-
-  it("numbers a selection's lines as its file does", () => {
-    assert.equal(
-      bodyOf(readFile({ ...file, firstLine: 101 }, { fromLine: 102, toLine: 102 }, 500, count)),
-      'line 2\n',
-    );
-  });
-
-  it('says so when there is no such line', () => {
-    assert.equal(readFile(file, { fromLine: 301 }, 500, count), 'app/a.txt ends at line 300.\n');
-    assert.equal(readFile(fileOf('b', ''), {}, 500, count), 'b is empty.\n');
-  });
-
-  it('makes the best of positions out of range', () => {
-    assert.equal(bodyOf(readFile(file, { fromLine: 0, toLine: 0, fromColumn: 0 }, 500, count)), 'line 1\n');
-    assert.equal(readFile(file, {}, 3, count), '');
-  });
-
-  it('reaches the end of any file by its own directions, within the room', () => {
-    fc.assert(
-      fc.property(awkwardText.filter(Boolean), fc.integer({ min: 90, max: 500 }), (text, room) => {
-        const awkward = fileOf('a.txt', text);
-        let read = '';
-        for (let target = {}; target;) {
-          const answer = readFile(awkward, target, room, count);
-          assert.ok(count(answer) <= room && !cutsPair(answer));
-          const next = /Read on with fromLine (\d+)(?: and fromColumn (\d+))?\.\]\n$/.exec(answer);
-          read += answer.includes('the last line goes on') ? bodyOf(answer).slice(0, -1) : bodyOf(answer);
-          target = next && { fromLine: Number(next[1]), fromColumn: Number(next[2] ?? 1) };
-        }
-        assert.equal(read, text.endsWith('\n') ? text : `${text}\n`);
-      }),
-      RUNS,
-    );
   });
 });

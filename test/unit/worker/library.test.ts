@@ -3,7 +3,7 @@ import { rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { createLibrary } from '../../../src/worker/library';
 import { tokenizer } from '../../support/tokenizer';
-import { attach, folderOf, GOOGLE_KEY, png } from '../files/fixtures';
+import { attach, folderOf, GOOGLE_KEY } from '../files/fixtures';
 
 const forms = (excerpts) => excerpts.map(({ path, form }) => `${form} ${path}`);
 
@@ -84,7 +84,10 @@ describe('the library', () => {
     const twice = [project, attach(location, 'main')];
     for (const path of ['project/src/index.ts', './src/index.ts', 'src\\index.ts', location, 'main']) {
       assert.equal(await library.locate(twice, path), location);
-      assert.match(await library.read(twice, { path }, 500), /apiKey = '\[masked\]'/);
+      assert.match(
+        (await library.lookUp(twice, { kind: 'read', path }, 500)).output,
+        /apiKey = '\[masked\]'/,
+      );
     }
     assert.equal(
       await library.locate([project], 'café.ts'.normalize('NFC')),
@@ -96,17 +99,8 @@ describe('the library', () => {
     const other = join(folderOf({ a: 'outside' }), 'a');
     for (const path of ['index.ts', 'dex.ts', '.env', join(root, '.env'), other, 'project/../a', '..']) {
       assert.equal(await library.locate([project], path), undefined, path);
-      assert.equal(await library.read([project], { path }, 500), undefined, path);
+      assert.ok((await library.lookUp([project], { kind: 'read', path }, 500)).error, path);
     }
-  });
-
-  it('lists a folder, and says that an image is no text', async () => {
-    const image = attach(join(folderOf({ 'a.png': png() }), 'a.png'), 'a.png');
-    const read = (path) => library.read([project, image], { path }, 500);
-    assert.match(await read('project/'), /^Folder project\/\nsrc\/ \(\d+ tokens\)\ntest\/ \(3 tokens\)\n$/);
-    assert.equal(await read('test'), 'Folder project/test/\nindex.ts (3 tokens)\n');
-    assert.match(await read('.'), /^Attached:\nproject\/ .*\na\.png /);
-    assert.match(await read('a.png'), /is an image or a PDF/);
   });
 
   it('reads a released attachment again by the same options', async () => {

@@ -1,0 +1,135 @@
+import picomatch from 'picomatch';
+import type { Snapshot } from '../../files/snapshot';
+import { LookupError } from './lookup-error';
+import { runWithin } from './time-limit';
+
+// Paths from the model are only ever compared with those of a snapshot, and never opened. That is what keeps
+// its tools inside what it may see, and behind the same rules and masking.
+
+/** A file that the model's tools can reach. */
+export interface VisibleFile {
+  attachment: string;
+  /** As the model is shown it. */
+  path: string;
+  /** Its absolute path, if it has one. */
+  location: string | undefined;
+  tokens: number;
+  /** Masked, and missing for an image or a PDF. */
+  content?: { text: string; firstLine?: number };
+}
+
+const GLOB_LIMIT_MS = 2000;
+
+/** Whatever `normalise` might change. Nearly all of a large folder's paths have none of it. */
+const IRREGULAR = /[^ -~]|\\|(?:^|\/)\.?(?:\/|$)/;
+
+/** Models write paths with either slash, and macOS stores names decomposed. */
+export function normalise(path: string): string {
+  if (!IRREGULAR.test(path)) return path;
+  const names = path.normalize().split(/[\\/]/);
+  return names.filter((name) => name !== '' && name !== '.').join('/');
+}
+
+export function allFiles(snapshots: Snapshot[]): VisibleFile[] {
+  return snapshots.flatMap(({ attachment, files, media, locations }) => [
+    ...files.map((file) => ({
+      attachment,
+      path: file.path,
+      location: locations.get(file.path),
+      tokens: file.tokens,
+      content: file,
+    })),
+    ...media.map(({ path, tokens }) => ({ attachment, path, location: locations.get(path), tokens })),
+  ]);
+}
+
+function isSelection({ content }: VisibleFile): boolean {
+  return content?.firstLine !== undefined;
+}
+
+/** A file counts once, though it is attached by itself, in its folder and as a selection. */
+export function withoutRepeats(files: VisibleFile[]): VisibleFile[] {
+  const whole = new Map<string, VisibleFile>();
+  for (const file of files)
+    if (file.location && !isSelection(file) && !whole.has(file.location)) whole.set(file.location, file);
+  return files.filter((file) => !file.location || (whole.get(file.location) ?? file) === file);
+}
+
+/** The path without its first name, which is that of the attached folder. */
+function belowRoot(path: string): string {
+  return path.slice(path.indexOf('/') + 1);
+}
+
+/** The first reading of a path that fits any file: as shown or absolute, from a folder's root, or an end. */
+function filesMatching(
+  files: VisibleFile[],
+  fits: (path: string) => boolean,
+  fitsEnd: (path: string) => boolean,
+) {
+  const readings: ((file: VisibleFile) => boolean)[] = [
+    ({ path }) => fits(normalise(path)),
+    ({ path }) => fits(belowRoot(normalise(path))),
+    ({ location }) => location !== undefined && fits(normalise(location.replace(/^\//, ''))),
+    ({ path }) => fitsEnd(normalise(path)),
+  ];
+  for (const reading of readings) {
+    const found = files.filter(reading);
+    if (found.length > 0) return withoutRepeats(found);
+  }
+  return [];
+}
+
+/** The files that a path could name. More than one means that it is ambiguous. */
+export function filesNamed(files: VisibleFile[], path: string): VisibleFile[] {
+  const shown = files.find((file) => file.path === path);
+  if (shown) return [shown];
+  const wanted = normalise(path);
+  return filesMatching(
+    files,
+    (candidate) => candidate === wanted,
+    (candidate) => candidate.endsWith(`/${wanted}`),
+  );
+}
+
+/** The files at any depth of a folder. The empty path stands for all. */
+export function filesInFolder(files: VisibleFile[], path: string): VisibleFile[] {
+  const wanted = normalise(path);
+  if (wanted === '') return withoutRepeats(files);
+  return filesMatching(
+    files,
+    (candidate) => candidate.startsWith(`${wanted}/`),
+    (candidate) => candidate.includes(`/${wanted}/`),
+  );
+}
+
+/** As in a .gitignore file, a glob with no slash matches at any depth. */
+export function filesInGlob(files: VisibleFile[], glob: string): VisibleFile[] {
+  const wanted = normalise(glob);
+  let found: VisibleFile[] = [];
+  const hasEnded = runWithin(GLOB_LIMIT_MS, () => {
+    const matcher = (pattern: string) => picomatch(pattern, { dot: true, nonegate: true });
+    const anywhere = matcher(`**/${wanted}`);
+    const rooted = wanted.includes('/') ? matcher(wanted) : anywhere;
+    found = filesMatching(
+      files,
+      (path) => rooted(path),
+      (path) => anywhere(path),
+    );
+  });
+  if (!hasEnded) throw new LookupError('That glob takes too long. Simplify it.');
+  return found;
+}
+
+/** The files of a path filter, which is a file, a folder or a glob. Names such as `[id].tsx` are no globs. */
+export function filesAt(files: VisibleFile[], filter: string): VisibleFile[] {
+  const inFolder = filesInFolder(files, filter);
+  if (inFolder.length > 0) return inFolder;
+  const named = filesNamed(files, filter);
+  return named.length > 0 ? named : filesInGlob(files, filter);
+}
+
+export function noSuchPath(path: string): LookupError {
+  return new LookupError(
+    `Nothing that you may see is at ${JSON.stringify(path)}. Ignored, secret and binary files are hidden. Use list to see what there is.`,
+  );
+}
