@@ -1,5 +1,3 @@
-import { appendFile } from 'node:fs/promises';
-import { join } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import type { Entry } from '../src/core/types/entries';
 import { ledgerRecordSchema, type LedgerRecord } from '../src/core/types/records';
@@ -8,6 +6,7 @@ import { DEFAULT_SETTINGS } from '../src/core/types/settings';
 import { toJson } from '../src/core/transfer/export';
 import { parseImportInTurns } from '../src/core/transfer/import';
 import { openStorage } from '../src/storage';
+import { fillLedger } from '../test/support/fill-ledger';
 import { prices } from '../test/unit/monitor/fixtures';
 import { yearOfUse } from '../test/unit/monitor/year';
 import { message, reading } from '../test/unit/storage/entries';
@@ -48,7 +47,7 @@ export function run(): Promise<Row[]> {
     const list = await timed(() => chats.list());
     const search = await timed(() => chats.list('in none of these chats'));
 
-    await fillLedger(home);
+    await fillYear(home);
     const { ledger } = openStorage(home, '');
     const year = await timed(() => ledger.read(0));
     const again = await timed(() => ledger.read(0));
@@ -137,7 +136,7 @@ async function blockOf(what: string, work: (round: number) => Promise<unknown>):
 }
 
 /** Writes each month at once, since 180,000 durable appends would take minutes. */
-async function fillLedger(home: string): Promise<void> {
+async function fillYear(home: string): Promise<void> {
   const usage = { input: 52_000, cached: 48_000, output: 700, thinking: 300 };
   const request = {
     account: 'key',
@@ -146,29 +145,14 @@ async function fillLedger(home: string): Promise<void> {
     tokens: 52_000,
     budget: 1_048_576,
   };
-  const { ledger } = openStorage(home, '');
-  for (let month = 0; month < 12; month++) {
-    const start = Date.UTC(2026, month);
-    const records = Array.from(
-      { length: ((Date.UTC(2026, month + 1) - start) / DAY) * RECORDS_A_DAY },
-      (_, index): LedgerRecord => ({
-        kind: 'request',
-        purpose: 'chat',
-        at: start + (index * DAY) / RECORDS_A_DAY,
-        ...request,
-        usage,
-      }),
-    );
-    await ledger.append(records[0]);
-    const file = join(home, 'ledger', `2026-${String(month + 1).padStart(2, '0')}.jsonl`);
-    await appendFile(
-      file,
-      records
-        .slice(1)
-        .map((record) => `\n${JSON.stringify(record)}\n`)
-        .join(''),
-    );
-  }
+  const records = Array.from({ length: 365 * RECORDS_A_DAY }, (_, index): LedgerRecord => ({
+    kind: 'request',
+    purpose: 'chat',
+    at: Date.UTC(2026, 0) + (index * DAY) / RECORDS_A_DAY,
+    ...request,
+    usage,
+  }));
+  await fillLedger(home, records);
 }
 
 const ms = (time: { ms: number }) => `${time.ms.toFixed(0)} ms`;

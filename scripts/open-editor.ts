@@ -30,6 +30,7 @@ export async function openEditor(folder: string, vsix: string): Promise<void> {
   // Simulated chats and their usage are kept apart from real ones.
   const name = `${desktop ? 'desktop' : 'code-server'}${server ? '-simulated' : ''}`;
   const profile = path.join(cacheFolder, 'profiles', name);
+  if (server) env = { ...env, LEEWAY_HOME: path.join(profile, 'leeway') };
   if (!existsSync(profile)) await writeSettings(profile, QUIET_SETTINGS);
   try {
     await (desktop ? openOnDesktop(desktop, profile, folder, env) : serve(vsix, profile, folder, env));

@@ -6,13 +6,15 @@ import type { ChatStore, Clock, Logger, ModelPort } from './core/ports';
 import type { Settings } from './core/types';
 import type * as Gemini from './gemini';
 import { accountOf, type Connection } from './gemini/connection';
-import { openStorage } from './storage';
+import { openStorage, type StorageOptions } from './storage';
 import { startLibrary } from './worker/client';
 
-export interface RuntimeOptions {
+export { sharedHome } from './storage/shared-home';
+
+export interface RuntimeOptions extends StorageOptions {
   /** The folder of the built files. */
   distDir: string;
-  /** Where chats and usage are stored. */
+  /** Where chats and learned limits are stored. */
   home: string;
   workspace: string;
   /** Unless this is false, chats are stored as they happen. Usage always is. */
@@ -63,7 +65,7 @@ function withoutWrites(chats: ChatStore): ChatStore {
 /** Joins the core to Gemini, the worker and the disk, in the same way for the editor and the CLI. */
 export function createLeeway(options: RuntimeOptions): { leeway: Leeway; dispose: () => Promise<void> } {
   const { distDir, home, workspace, settings, log } = options;
-  const storage = openStorage(home, workspace);
+  const storage = openStorage(home, workspace, options);
   const library = startLibrary(distDir);
   const ports = {
     ...storage,

@@ -1,8 +1,7 @@
-import envPaths from 'env-paths';
 import type { ChatSession, Leeway } from '../core';
 import type { Host, Logger, Settings } from '../core/common';
 import { connectionFromEnvironment } from '../gemini/connection';
-import { createLeeway } from '../runtime';
+import { createLeeway, sharedHome } from '../runtime';
 import { confirm } from './confirm';
 import { describeNotice } from './notices';
 import { tell } from './terminal';
@@ -13,7 +12,8 @@ const WORKSPACE = 'cli';
 export function openLeeway(settings: Settings, { savesChats }: { savesChats: boolean }): Leeway {
   const { leeway } = createLeeway({
     distDir: __dirname,
-    home: process.env.LEEWAY_HOME || envPaths('leeway', { suffix: '' }).data,
+    home: sharedHome(),
+    origin: { source: 'cli', project: process.cwd() },
     workspace: WORKSPACE,
     savesChats,
     settings: () => settings,

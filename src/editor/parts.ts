@@ -1,4 +1,4 @@
-import type * as vscode from 'vscode';
+import * as vscode from 'vscode';
 import type { Leeway } from '../core';
 import type { Accounts } from './accounts';
 import type { ChatPart } from './chat';
@@ -33,9 +33,12 @@ export class Parts {
 
   private async startCore(): Promise<Leeway> {
     const { context, accounts, log } = this;
-    const { leeway, dispose } = (await import('../runtime')).createLeeway({
+    const { createLeeway, sharedHome } = await import('../runtime');
+    const { leeway, dispose } = createLeeway({
       distDir: context.asAbsolutePath('dist'),
       home: context.globalStorageUri.fsPath,
+      sharedHome: sharedHome(),
+      origin: { source: 'editor', project: vscode.workspace.workspaceFolders?.[0]?.uri.fsPath },
       workspace: workspaceId(context.workspaceState) ?? 'no folder',
       settings: readSettings,
       connect: () => accounts.connect(),

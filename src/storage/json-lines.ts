@@ -8,7 +8,7 @@ import { LeewayError } from '../core/util';
 import { hashedName, makeFolder, onDisk, PRIVATE_FILE, syncFolder, unlessMissing } from './disk';
 import { CHUNK_BYTES, linesOf, valueOf } from './lines';
 
-export const FORMAT_VERSION = 1;
+export const FORMAT_VERSION = 2;
 
 const HEADER_CHUNK_BYTES = 1024;
 const APPEND = constants.O_RDWR | constants.O_APPEND;
@@ -72,11 +72,17 @@ export class JsonLines<T extends { kind: string }> {
     return this.reading(async (file) => (await stateOf(file)).header?.id);
   }
 
+  /** What tells this file from any other, unless it has no whole line yet. */
+  readIdentity(): Promise<string | undefined> {
+    return this.reading(async (file) => (await stateOf(file)).identity);
+  }
+
   /**
    * Resolves once the values are on the disk, to a cursor that has passed them if nothing unread lies before
    * them. It writes nothing and gives `undefined` if the file that the cursor was in has been deleted.
+   * Without `flush`, they survive the end of the process but not a power cut.
    */
-  append(values: readonly T[], from: Cursor): Promise<Cursor | undefined> {
+  append(values: readonly T[], from: Cursor, { flush = true } = {}): Promise<Cursor | undefined> {
     return onDisk('write', this.path, async () => {
       const chunks = await this.encode(values);
       let file = await open(this.path, APPEND).catch(unlessMissing);
@@ -84,7 +90,7 @@ export class JsonLines<T extends { kind: string }> {
       if (!file) await makeFolder(dirname(this.path));
       file ??= await open(this.path, APPEND | constants.O_CREAT, PRIVATE_FILE);
       try {
-        return await this.write(file, chunks, values.length, from);
+        return await this.write(file, chunks, values.length, from, flush);
       } finally {
         await file.close();
       }
@@ -96,6 +102,7 @@ export class JsonLines<T extends { kind: string }> {
     chunks: Buffer[],
     count: number,
     from: Cursor,
+    flush: boolean,
   ): Promise<Cursor | undefined> {
     const { identity, size } = await this.inspect(file);
     if (from.file !== undefined && from.file !== identity) return undefined;
@@ -109,7 +116,7 @@ export class JsonLines<T extends { kind: string }> {
       await file.write('\n');
       throw new Error(l10n.t('only part of it was written.'));
     }
-    await file.datasync();
+    if (flush) await file.datasync();
     if (size === 0) await syncFolder(dirname(this.path));
 
     const after = await stateOf(file);

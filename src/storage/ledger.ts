@@ -1,59 +1,98 @@
-import { join } from 'node:path';
-import type { Ledger } from '../core/ports';
-import type { LedgerRecord } from '../core/types';
-import { ledgerRecordSchema } from '../core/types/records';
+import type { Ledger, LedgerNews } from '../core/ports';
+import type { LedgerRecord, RecordOf } from '../core/types';
 import { Queue } from '../core/util';
-import { namesIn, onDisk } from './disk';
-import { JsonLines, START, type Cursor } from './json-lines';
+import { codeOf, onDisk } from './disk';
+import { copyEditorLedger, fileNameAt, fileNamesSince, LedgerFile } from './ledger-files';
 
-const MONTH_FILE = /^\d{4}-\d\d\.jsonl$/;
-
-/** One file for each month in UTC, so that asking about today does not read the whole year. */
-function fileOf(time: number): string {
-  return `${new Date(Math.max(time, 0)).toISOString().slice(0, 7)}.jsonl`;
+export interface LedgerOptions {
+  /** What this process's requests are booked under, unless they say otherwise. */
+  origin?: Pick<RecordOf<'request'>, 'source' | 'project'>;
+  /** Where this editor kept a ledger of its own, in format 1. */
+  editorFolder?: string;
 }
 
 export class FileLedger implements Ledger {
-  private readonly queue = new Queue();
-  private readonly months = new Map<string, { cursor: Cursor; records: LedgerRecord[] }>();
+  private readonly reads = new Queue();
+  private readonly cache = new Map<string, { file: LedgerFile; records: LedgerRecord[] }>();
+  private editorFolder?: string;
+  private readonly copies = new Queue();
 
-  constructor(private readonly folder: string) {}
+  constructor(
+    private readonly folder: string,
+    private readonly options: LedgerOptions = {},
+  ) {
+    if (options.editorFolder !== folder) this.editorFolder = options.editorFolder;
+  }
 
   append(record: LedgerRecord): Promise<void> {
-    return this.onTurn('write', async () => {
-      await this.month(fileOf(record.at)).append([record], START);
-    });
+    const file = new LedgerFile(this.folder, fileNameAt(record.at));
+    if (record.kind !== 'request' && record.kind !== 'reservation') return file.append(record);
+    const { source, project } = this.options.origin ?? {};
+    const booked = { ...record, source: record.source ?? source, project: record.project ?? project };
+    return file.append(booked.kind === 'reservation' ? { ...booked, pid: process.pid } : booked);
   }
 
   read(since: number): Promise<readonly LedgerRecord[]> {
-    return this.onTurn('read', async () => {
-      const first = fileOf(since);
-      const names = (await namesIn(this.folder)).filter((name) => MONTH_FILE.test(name) && name >= first);
-      const months: LedgerRecord[][] = [];
-      for (const name of names.sort()) {
-        const records = await this.readMonth(name);
-        months.push(name === first ? records.filter(({ at }) => at >= since) : records);
-      }
-      return ([] as LedgerRecord[]).concat(...months);
+    return this.reading(this.reads, since, async (names) => {
+      const files: LedgerRecord[][] = [];
+      for (const name of names) files.push(await this.recordsIn(name));
+      // Each file is in order, and only those of format 1 overlap, so this sort has little to do.
+      return ([] as LedgerRecord[])
+        .concat(...files)
+        .filter(({ at }) => at >= since)
+        .sort((a, b) => a.at - b.at);
     });
   }
 
-  private async readMonth(name: string): Promise<LedgerRecord[]> {
-    const known = this.months.get(name);
-    const batch = await this.month(name).read(known?.cursor ?? START);
+  follow(since: number): () => Promise<LedgerNews> {
+    const turns = new Queue();
+    const files = new Map<string, LedgerFile>();
+    const readNew = async (names: string[]): Promise<LedgerNews> => {
+      const isRestart = files.size === 0;
+      // If a read fails halfway, nothing is remembered, and the next call starts again.
+      const known = new Map(files);
+      files.clear();
+      if ([...known.keys()].some((name) => !names.includes(name))) return readNew(names);
+      const batches: LedgerRecord[][] = [];
+      for (const name of names) {
+        const file = known.get(name) ?? new LedgerFile(this.folder, name);
+        const added = await file.readNew();
+        if (!added && !isRestart) return readNew(names);
+        known.set(name, file);
+        batches.push(added ?? []);
+      }
+      for (const [name, file] of known) files.set(name, file);
+      return { records: batches.flat().filter(({ at }) => at >= since), isRestart };
+    };
+    return () => this.reading(turns, since, readNew);
+  }
+
+  isRunning({ pid }: RecordOf<'reservation'>): boolean {
+    try {
+      // Signal 0 only asks whether the process exists.
+      return pid !== undefined && process.kill(pid, 0);
+    } catch (error) {
+      return codeOf(error) === 'EPERM';
+    }
+  }
+
+  private async recordsIn(name: string): Promise<LedgerRecord[]> {
+    const known = this.cache.get(name) ?? { file: new LedgerFile(this.folder, name), records: [] };
+    const added = await known.file.readNew();
     // A file that was removed or replaced is forgotten, and read afresh.
-    if (!batch) return this.months.delete(name) ? this.readMonth(name) : [];
-    let records = known?.records ?? [];
-    if (batch.values.length > 0) records = records.concat(batch.values).sort((a, b) => a.at - b.at);
-    this.months.set(name, { cursor: batch.cursor, records });
-    return records;
+    if (!added) return this.cache.delete(name) ? this.recordsIn(name) : [];
+    if (added.length > 0) known.records = known.records.concat(added).sort((a, b) => a.at - b.at);
+    this.cache.set(name, known);
+    return known.records;
   }
 
-  private month(name: string): JsonLines<LedgerRecord> {
-    return new JsonLines(join(this.folder, name), ledgerRecordSchema, { format: 'leeway-ledger' });
-  }
-
-  private onTurn<T>(access: 'read' | 'write', work: () => Promise<T>): Promise<T> {
-    return this.queue.run(() => onDisk(access, this.folder, work));
+  private reading<T>(turns: Queue, since: number, work: (names: string[]) => Promise<T>): Promise<T> {
+    return turns.run(async () => {
+      await this.copies.run(async () => {
+        if (this.editorFolder) await copyEditorLedger(this.editorFolder, this.folder);
+        this.editorFolder = undefined;
+      });
+      return onDisk('read', this.folder, async () => work(await fileNamesSince(this.folder, since)));
+    });
   }
 }

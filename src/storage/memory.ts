@@ -5,7 +5,7 @@ import { Queue } from '../core/util';
 import { hashedName, makeFolder, onDisk, readCache, writeCache } from './disk';
 import { FORMAT_VERSION } from './json-lines';
 
-const fileSchema = z.object({ version: z.literal(FORMAT_VERSION), value: z.unknown().optional() });
+const fileSchema = z.object({ version: z.number().max(FORMAT_VERSION), value: z.unknown().optional() });
 
 /** One file for each key, so that two processes cannot undo each other's changes to different keys. */
 export class FileMemory implements KeyValueStore {

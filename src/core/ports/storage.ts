@@ -1,4 +1,4 @@
-import type { Entry, LedgerRecord } from '../types';
+import type { Entry, LedgerRecord, RecordOf } from '../types';
 
 export interface ChatListing {
   id: string;
@@ -32,11 +32,22 @@ export interface ChatStore {
   delete(id: string): Promise<void>;
 }
 
-/** The record of usage, shared by every chat and process. It holds no message text. */
+export interface LedgerNews {
+  records: LedgerRecord[];
+  /** These are all the records, so any that were given before are to be forgotten. */
+  isRestart: boolean;
+}
+
+/** The record of usage, shared by the editor and the CLI. It holds no message text. */
 export interface Ledger {
+  /** Resolves once every process can read the record. */
   append(record: LedgerRecord): Promise<void>;
   /** The records from a time on, oldest first, other processes' included. Cheap when little is new. */
   read(since: number): Promise<readonly LedgerRecord[]>;
+  /** Gives a function that reads the records from a time on, each once, and keeps none in memory. */
+  follow(since: number): () => Promise<LedgerNews>;
+  /** Whether the process that made a reservation is still there to settle it. */
+  isRunning(reservation: RecordOf<'reservation'>): boolean;
 }
 
 /** Small JSON values that outlive the process and can be learned again if lost. */

@@ -2,16 +2,26 @@ import * as z from 'zod';
 import { usageSchema } from './content-schemas';
 import { compressionReportSchema } from './entries';
 
-/** `chat` is missing for requests of other extensions. */
-const stamped = z.object({ at: z.number(), chat: z.string().optional() });
+const stamped = z.object({
+  at: z.number(),
+  /** Missing for requests of other extensions. Behind the proxy, it is the agent's session. */
+  chat: z.string().optional(),
+  /** The program behind the proxy, such as "Gemini CLI". */
+  client: z.string().optional(),
+});
 
 /** One attempt at a model call, whatever came of it. */
 const requestSchema = stamped.extend({
   kind: z.literal('request'),
+  /** That of the reservation which this settles. Missing in format 1. */
+  id: z.string().optional(),
+  source: z.enum(['editor', 'cli']).optional(),
+  /** The workspace's or the command's folder. */
+  project: z.string().optional(),
   account: z.string(),
   model: z.string(),
   /** `chat` is a turn's first step, and `tool` each later one. `provider` is a call through `vscode.lm`. */
-  purpose: z.enum(['chat', 'tool', 'summary', 'reading', 'provider']),
+  purpose: z.enum(['chat', 'tool', 'summary', 'reading', 'provider', 'proxy']),
   /** `complete`, `truncated`, `stopped`, or the kind of failure. */
   outcome: z.string(),
   /** The size that Leeway expected the server to count. */
@@ -20,9 +30,17 @@ const requestSchema = stamped.extend({
   /** The server's figures, or local counts where `estimated` is set. Missing when the request was rejected. */
   usage: usageSchema.optional(),
   estimated: z.boolean().optional(),
-  /** 0 on the free tier; missing when the price is unknown or the request was rejected. */
+  /** 0 on the free tier. Missing when the request was rejected, and in format 1 when the price was unknown. */
   costUsd: z.number().optional(),
+  /** The most that it may have cost, where the server gave no final count. The spending limits count this. */
+  heldUsd: z.number().optional(),
   free: z.boolean().optional(),
+  /** The account's tier was not known, so the cost is that of a paid one. */
+  assumedPaid: z.boolean().optional(),
+  /** The model's price was not known, so the cost is that of the dearest model. */
+  assumedPrice: z.boolean().optional(),
+  /** The server's id of the reply, by which another program's log of the same request is recognised. */
+  responseId: z.string().optional(),
   /** The quota that rejected it. */
   quota: z
     .object({
@@ -33,6 +51,24 @@ const requestSchema = stamped.extend({
     .optional(),
   /** Tokens that a provider request lost in fitting. */
   leftOutTokens: z.number().optional(),
+});
+
+/** An attempt that is about to leave. Unless a request or a release with its id follows, it stays booked. */
+const reservationSchema = requestSchema.omit({ outcome: true }).extend({
+  kind: z.literal('reservation'),
+  id: z.string(),
+  heldUsd: z.number(),
+  pid: z.number().int().positive().optional(),
+});
+
+/** The attempt of a reservation did not leave after all. */
+const releaseSchema = stamped.extend({ kind: z.literal('release'), id: z.string() });
+
+/** The server or the user said which tier an account is on. It decides the costs assumed before it. */
+const tierSchema = stamped.extend({
+  kind: z.literal('tier'),
+  account: z.string(),
+  tier: z.enum(['free', 'paid']),
 });
 
 /** One answered question. */
@@ -94,6 +130,9 @@ const alertSchema = stamped.extend({
 
 export const ledgerRecordSchema = z.discriminatedUnion('kind', [
   requestSchema,
+  reservationSchema,
+  releaseSchema,
+  tierSchema,
   turnSchema,
   compressionSchema,
   undoSchema,

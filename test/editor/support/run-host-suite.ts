@@ -44,7 +44,11 @@ async function main(): Promise<void> {
       vscodeExecutablePath: (await installDesktopEditor()) ?? (await writeLauncher(scratch)),
       extensionDevelopmentPath: root,
       extensionTestsPath,
-      extensionTestsEnv: { GEMINI_API_KEY: server.key, ...endpointVariables(server.url) },
+      extensionTestsEnv: {
+        GEMINI_API_KEY: server.key,
+        LEEWAY_HOME: path.join(scratch, 'leeway'),
+        ...endpointVariables(server.url),
+      },
       launchArgs: [workspace, `--user-data-dir=${scratch}/data`, `--extensions-dir=${scratch}/extensions`],
     });
   } finally {

@@ -65,6 +65,7 @@ export async function openSandbox(options: SandboxOptions): Promise<Sandbox> {
         HOME: home,
         XDG_CONFIG_HOME: home,
         XDG_DATA_HOME: home,
+        LEEWAY_HOME: path.join(profile, 'leeway'),
         ...options.env,
       },
     });

@@ -26,8 +26,10 @@ export interface WorkbenchOptions {
 export interface Workbench {
   page: Page;
   folder: string;
-  /** The extension's global storage, where its chats and ledger are. */
+  /** The extension's global storage, where its chats are. */
   storage: string;
+  /** The folder that it shares with the CLI, where the ledger is. */
+  sharedHome: string;
   /** Runs a command from the palette, by its full title: "Leeway: Open Chat". */
   runCommand(title: string): Promise<void>;
   /** The document of a visible webview. Hiding it or reloading the window ends the frame. */
@@ -87,6 +89,7 @@ export async function openWorkbench(options: WorkbenchOptions = {}): Promise<Wor
     page,
     folder,
     storage: path.join(profile, 'data/User/globalStorage/leeway.leeway'),
+    sharedHome: path.join(profile, 'leeway'),
     runCommand: (title) => runCommand(page, title),
     webview: (name) => findWebview(page, name),
     updateSettings,

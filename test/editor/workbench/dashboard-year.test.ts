@@ -1,8 +1,6 @@
 import assert from 'node:assert/strict';
-import { appendFile } from 'node:fs/promises';
-import path from 'node:path';
 import { formatUsd } from '../../../src/core/util/format';
-import { openStorage } from '../../../src/storage';
+import { fillLedger } from '../../support/fill-ledger';
 import { rejected } from '../../unit/monitor/fixtures';
 import { yearOfUse } from '../../unit/monitor/year';
 import { eventually } from '../eventually';
@@ -16,19 +14,6 @@ const files = {
   'web/package-lock.json': `{\n${lines(600, (index) => `"node_modules/part-${index}": { "version": "1.${index}.0" },`)}\n"": {}}`,
 };
 
-/** Each month's first record goes through the ledger, which starts its file. The rest are added in bulk. */
-async function store(home, records) {
-  const { ledger } = openStorage(home, '');
-  const months = new Map();
-  for (const record of records) {
-    const month = new Date(record.at).toISOString().slice(0, 7);
-    if (months.has(month)) months.get(month).push(`${JSON.stringify(record)}\n`);
-    else await ledger.append(record).then(() => months.set(month, []));
-  }
-  for (const [month, rest] of months)
-    await appendFile(path.join(home, 'ledger', `${month}.jsonl`), rest.join(''));
-}
-
 describe('the dashboard, with a year of history', function () {
   this.timeout(300_000);
   let dashboard, chat, workbench, year;
@@ -40,7 +25,7 @@ describe('the dashboard, with a year of history', function () {
       rejected('rateLimit', { at: now - hours * 3_600_000, tokens: 190_000, quota }),
     );
     year = [...yearOfUse(now), ...hits];
-    await store(workbench.storage, year);
+    await fillLedger(workbench.sharedHome, year);
     await dashboard.show();
   });
 

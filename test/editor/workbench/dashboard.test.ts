@@ -30,7 +30,7 @@ describe('the dashboard, following one chat', function () {
   const notices = () => chat.frame.getByText(/^The context is at /).count();
   const toasts = () => page.locator('.notification-toast', { hasText: 'The context is at' });
   const recorded = async () => {
-    const records = await openStorage(workbench.storage, '').ledger.read(0);
+    const records = await openStorage(workbench.sharedHome, '').ledger.read(0);
     return records.filter(({ kind }) => kind === 'alert').map(({ level }) => level);
   };
   const answers = () => server.requests.filter(({ system }) => !system?.startsWith('You summarise'));
@@ -205,7 +205,7 @@ describe('the dashboard, following one chat', function () {
 
   it('asks before the daily cap is passed, and sends nothing unless told to', async () => {
     const elsewhere = request({ at: Date.now(), chat: 'of another window', costUsd: 10 });
-    await openStorage(workbench.storage, '').ledger.append(elsewhere);
+    await openStorage(workbench.sharedHome, '').ledger.append(elsewhere);
     const today = dashboard.frame.getByRole('listitem').filter({ hasText: 'Spent today' });
     const spent = await today.getByText(/^\$10\.\d\d$/).innerText();
     const before = server.requests.length;

@@ -8,6 +8,10 @@ export function memoryStorage() {
   const logs = new Map();
   const values = new Map();
   const records = [];
+  const memory = {
+    get: async (key) => values.get(key),
+    set: async (key, value) => void values.set(key, stored(value)),
+  };
   return {
     records,
     chats: {
@@ -35,10 +39,20 @@ export function memoryStorage() {
     ledger: {
       append: async (record) => void records.push(ledgerRecordSchema.parse(stored(record))),
       read: async (since) => records.slice(records.findLastIndex(({ at }) => at < since) + 1),
+      follow(since) {
+        let seen = 0;
+        return async () => {
+          const news = {
+            records: records.slice(seen).filter(({ at }) => at >= since),
+            isRestart: seen === 0,
+          };
+          seen = records.length;
+          return news;
+        };
+      },
+      isRunning: () => true,
     },
-    memory: {
-      get: async (key) => values.get(key),
-      set: async (key, value) => void values.set(key, stored(value)),
-    },
+    memory,
+    sharedMemory: memory,
   };
 }

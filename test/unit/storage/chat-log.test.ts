@@ -20,7 +20,7 @@ describe('a chat log', () => {
     await open().append(entries);
     assert.deepEqual(await open().read(), { entries, problems: [] });
     const { format, version } = JSON.parse(readFileSync(path(), 'utf8').split('\n')[0]);
-    assert.deepEqual([format, version], ['leeway-chat', 1]);
+    assert.deepEqual([format, version], ['leeway-chat', 2]);
   });
 
   it("reads only what is new to it: others' entries, and never its own", async () => {
@@ -109,7 +109,7 @@ describe('a chat log', () => {
 
   it('refuses a newer format, and leaves it untouched', async () => {
     await open().append([message('a')]);
-    const newer = readFileSync(path(), 'utf8').replace('"version":1', '"version":2');
+    const newer = readFileSync(path(), 'utf8').replace('"version":2', '"version":3');
     writeFileSync(path(), newer);
     await assert.rejects(open().read(), refusal(/newer version of Leeway/));
     await assert.rejects(open().append([message('b')]), refusal(/newer version of Leeway/));

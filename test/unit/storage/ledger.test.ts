@@ -6,9 +6,12 @@ const record = (time: string) => ({ kind: 'undo' as const, at: Date.parse(time),
 
 describe('the ledger', () => {
   const home = useHome();
-  const [december, early, late, march] = ['2025-12-31T23:59Z', '2026-01-01', '2026-01-20', '2026-03-01'].map(
-    record,
-  );
+  const [december, early, late, march] = [
+    '2025-12-31T23:59Z',
+    '2026-01-01',
+    '2026-01-01T20:00:00Z',
+    '2026-03-01',
+  ].map(record);
 
   it("gives every workspace's records from a time on, oldest first", async () => {
     const [mine, theirs] = [home.open().ledger, home.open('other').ledger];
@@ -25,29 +28,41 @@ describe('the ledger', () => {
   it('loses only the record on a torn line', async () => {
     const { ledger } = home.open();
     await ledger.append(early);
-    appendFileSync(home.find('2026-01.jsonl'), '\n{"kind":"un');
+    appendFileSync(home.find('2026-01-01.jsonl'), '\n{"kind":"un');
     assert.deepEqual(await ledger.read(0), [early]);
     await ledger.append(late);
     assert.deepEqual(await ledger.read(0), [early, late]);
   });
 
-  it('forgets a month whose file was removed', async () => {
+  it('forgets a day whose file was removed', async () => {
     const { ledger } = home.open();
     await ledger.append(early);
     await ledger.read(0);
-    rmSync(home.find('2026-01.jsonl'));
+    rmSync(home.find('2026-01-01.jsonl'));
     await ledger.append(late);
     assert.deepEqual(await ledger.read(0), [late]);
+  });
+
+  it('gives a follower each record once, and all again when a file is removed', async () => {
+    const { ledger } = home.open();
+    for (const each of [december, early]) await ledger.append(each);
+    const next = home.open().ledger.follow(early.at);
+    assert.deepEqual(await next(), { records: [early], isRestart: true });
+    for (const each of [late, march]) await ledger.append(each);
+    assert.deepEqual(await next(), { records: [late, march], isRestart: false });
+    assert.deepEqual(await next(), { records: [], isRestart: false });
+    rmSync(home.find('2026-01-01.jsonl'));
+    assert.deepEqual(await next(), { records: [march], isRestart: true });
   });
 
   it('refuses a newer format, and leaves it untouched', async () => {
     const { ledger } = home.open();
     await ledger.append(early);
-    const newer = '{"format":"leeway-ledger","version":2}\n';
-    writeFileSync(home.find('2026-01.jsonl'), newer);
+    const newer = '{"format":"leeway-ledger","version":3}\n';
+    writeFileSync(home.find('2026-01-01.jsonl'), newer);
     await assert.rejects(ledger.append(late), refusal(/newer version/));
     await assert.rejects(ledger.read(0), refusal(/newer version/));
-    assert.equal(readFileSync(home.find('2026-01.jsonl'), 'utf8'), newer);
+    assert.equal(readFileSync(home.find('2026-01-01.jsonl'), 'utf8'), newer);
   });
 });
 
