@@ -12,6 +12,7 @@ import {
   type StrategyName,
 } from '../core/common';
 import { checkEncoding } from '../files/decode';
+import { withoutHiddenFiles } from '../files/diffs';
 import { pathWithin } from '../files/path-within';
 import { answer } from './answer';
 import { EXIT } from './exit-codes';
@@ -43,8 +44,10 @@ export async function ask(question: string, options: AskOptions): Promise<number
   const text = await readQuestion(question, options.encoding);
   const paths = new Set(options.attach?.filter((path) => path !== '-').map((path) => resolve(path)));
   const sources = [...paths].map(sourceOf);
-  if (isPiped)
-    sources.push({ kind: 'text', name: 'stdin', text: await readStdin('attachment', options.encoding) });
+  if (isPiped) {
+    const piped = await readStdin('attachment', options.encoding);
+    sources.push({ kind: 'text', name: 'stdin', ...withoutHiddenFiles(piped, process.cwd()) });
+  }
   const saved = options.chat !== undefined && !options.dryRun;
   const session = await openSession(options, saved);
   const draft = { text, attachments: attachmentsFor(session, sources, options) };

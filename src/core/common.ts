@@ -3,6 +3,7 @@ export type * from './ports';
 export * from './types';
 export * from './util/errors';
 export * from './util/format';
+export { MASK } from './util/mask';
 export { Queue } from './util/queue';
 export { sum } from './util/sum';
 export { isUnfinished } from './transcript/history';

@@ -1,12 +1,13 @@
 import type { rules } from '@secretlint/secretlint-rule-preset-recommend';
+import { MASK } from '../core/util';
+import { diffSections } from './diff-sections';
 import type { Pause } from './pause';
+import { isSecretPath } from './secret-names';
 import { HINTS, OWN_RULES } from './secret-rules';
 
 type Rule = (typeof rules)[number];
 type Source = Parameters<NonNullable<ReturnType<Rule['create']>['file']>>[0];
-type Range = [start: number, end: number];
-
-export const MASK = '[masked]';
+export type Range = [start: number, end: number];
 
 /** A long text is searched a block at a time. Blocks overlap by more than the longest secret. */
 const BLOCK = 256 * 1024;
@@ -30,30 +31,40 @@ export async function maskSecrets(
   name: string,
   pause: Pause,
 ): Promise<{ text: string; count: number }> {
-  const found: Range[] = [];
-  for (let offset = 0; offset < text.length; offset += BLOCK) {
-    const block = text.slice(offset, offset + BLOCK + OVERLAP);
-    for (const [start, end] of await findSecrets(block, name)) found.push([offset + start, offset + end]);
-    await pause();
-  }
-  if (found.length === 0) return { text, count: 0 };
-
-  const pieces: string[] = [];
-  let position = 0;
-  let count = 0;
-  for (const [start, end] of found.sort((a, b) => a[0] - b[0])) {
-    if (start >= position) {
-      pieces.push(text.slice(position, start), MASK);
-      count++;
-    }
-    pieces.push(text.slice(Math.max(start, position), end).replace(/[^\n]+/g, ''));
-    position = Math.max(position, end);
-  }
-  pieces.push(text.slice(position));
-  return { text: pieces.join(''), count };
+  return replaceSecrets(text, await findSecrets(text, name, pause));
 }
 
-async function findSecrets(text: string, name: string): Promise<Range[]> {
+/** Where the credentials in a text are, in order and with no overlap. */
+export async function findSecrets(text: string, name: string, pause: Pause): Promise<Range[]> {
+  const found = diffSections(text)
+    .filter(({ paths, start, end }) => start < end && paths.some(isSecretPath))
+    .map(({ start, end }): Range => [start, end]);
+  for (let offset = 0; offset < text.length; offset += BLOCK) {
+    const block = text.slice(offset, offset + BLOCK + OVERLAP);
+    for (const [start, end] of await findInBlock(block, name)) found.push([offset + start, offset + end]);
+    await pause();
+  }
+  const merged: Range[] = [];
+  for (const range of found.sort((a, b) => a[0] - b[0])) {
+    const last = merged.at(-1);
+    if (last && range[0] < last[1]) last[1] = Math.max(last[1], range[1]);
+    else merged.push(range);
+  }
+  // What is masked already is no finding, so masking twice changes nothing.
+  return merged.filter((range) => text.slice(...range).trimEnd() !== MASK);
+}
+
+/** Puts the mask in place of each range, followed by the line feeds that the range held. */
+export function replaceSecrets(text: string, ranges: Range[]): { text: string; count: number } {
+  if (ranges.length === 0) return { text, count: 0 };
+  const pieces = ranges.map(
+    ([start, end], at) =>
+      text.slice(ranges[at - 1]?.[1] ?? 0, start) + MASK + text.slice(start, end).replace(/[^\n]+/g, ''),
+  );
+  return { text: pieces.join('') + text.slice(ranges.at(-1)?.[1]), count: ranges.length };
+}
+
+async function findInBlock(text: string, name: string): Promise<Range[]> {
   const found: Range[] = [];
   if (!ANY_HINT.test(text)) return found;
   const spaced = text.replace(GLUE, (glue) => ' '.repeat(glue.length));

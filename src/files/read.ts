@@ -1,5 +1,4 @@
 import { readFileSync, realpathSync, statSync } from 'node:fs';
-import { basename } from 'node:path';
 import * as l10n from '@vscode/l10n';
 import type { ReadOptions } from '../core/ports';
 import type { Media, Skipped, Source } from '../core/types';
@@ -7,8 +6,9 @@ import { checkEncoding, decode, withLineFeeds } from './decode';
 import { hashOf } from './hash';
 import { LIMITS } from './limits';
 import { mediaTypeOf } from './media';
-import { isBinaryName, isMediaName, isSecretName } from './names';
+import { isBinaryName, isMediaName } from './names';
 import type { Pause } from './pause';
+import { isSecretPath } from './secret-names';
 import { Unreadable } from './unreadable';
 import { checkFile, stampOf, walk, type FoundFile } from './walk';
 
@@ -61,7 +61,7 @@ async function listPath(location: string, options: ReadOptions, pause: Pause): P
 }
 
 function single(file: Readable, names: string[]): Listing {
-  return { kind: 'file', file, looksSecret: names.some((name) => isSecretName(basename(name))) };
+  return { kind: 'file', file, looksSecret: names.some(isSecretPath) };
 }
 
 function fromDisk(

@@ -1,14 +1,15 @@
 import { readdirSync, realpathSync, statSync, type Dirent, type Stats } from 'node:fs';
-import { basename, resolve, sep } from 'node:path';
+import { resolve, sep } from 'node:path';
 import * as l10n from '@vscode/l10n';
 import type { ReadOptions } from '../core/ports';
 import type { Skipped } from '../core/types';
 import { formatCount, LeewayError } from '../core/util';
-import { excludedIn, ignoredBy, layersInside, type Layer } from './ignore-rules';
+import { reasonToHide, scopeInside, scopeOfNamed, type Scope } from './hidden';
 import { LIMITS, MEGABYTE, type FolderLimits } from './limits';
-import { isBinaryName, isMediaName, isSecretName, isVersionControlName } from './names';
+import { isBinaryName, isMediaName } from './names';
 import { pathWithin } from './path-within';
 import type { Pause } from './pause';
+import { isSecretPath } from './secret-names';
 import { reasonFor, Unreadable } from './unreadable';
 
 export interface FoundFile {
@@ -32,40 +33,35 @@ export async function walk(
 ): Promise<{ files: FoundFile[]; skipped: Skipped[] }> {
   const root = resolve(folder);
   const realRoot = realpathSync(root);
-  const isExcluded = excludedIn(root, exclude);
   const files: FoundFile[] = [];
   const skipped: Skipped[] = [];
   let bytes = 0;
 
-  function reasonToSkip(entry: Dirent, path: string, location: string, layers: Layer[]): string | undefined {
-    if (isVersionControlName(entry.name)) return l10n.t('version control data');
-    const ignoreFile = ignoredBy(layers, entry.isDirectory() ? `${path}/` : path);
-    if (ignoreFile) return l10n.t('ignored by {0}', ignoreFile);
-    if (isExcluded(path)) return l10n.t('excluded by files.exclude');
+  function reasonToSkip(entry: Dirent, location: string): string | undefined {
     if (entry.isDirectory()) return undefined;
-    if (isSecretName(entry.name)) return l10n.t('may hold secrets; attach it by name to send it');
     if (entry.isSymbolicLink()) return describeLink(location, realRoot);
     if (isMediaName(entry.name)) return l10n.t('a binary image or PDF; attach it by name to send it');
     return isBinaryName(entry.name) ? l10n.t('a binary file') : undefined;
   }
 
-  async function visit(directory: string, base: string, outer: Layer[]): Promise<void> {
+  async function visit(directory: string, scopeOf: (names: string[]) => Scope): Promise<void> {
     const entries = readdirSync(directory, { withFileTypes: true });
     entries.sort((a, b) => (a.name < b.name ? -1 : 1));
-    const names = entries.map((entry) => entry.name);
-    const layers = layersInside(outer, directory, base, names);
+    const scope = scopeOf(entries.map((entry) => entry.name));
     const prefix = directory.endsWith(sep) ? directory : directory + sep;
     for (const entry of entries) {
       await pause();
-      const path = base + entry.name;
+      const path = scope.prefix + entry.name;
       const location = prefix + entry.name;
       try {
-        const reason = reasonToSkip(entry, path, location, layers);
-        if (reason) skipped.push({ path, reason });
-        else if (entry.isDirectory()) await visit(location, `${path}/`, layers);
+        const hidden = reasonToHide(scope, entry.name, entry.isDirectory());
+        const reason = !hidden && reasonToSkip(entry, location);
+        if (hidden) skipped.push({ path, ...hidden });
+        else if (reason) skipped.push({ path, reason, mention: !entry.isSymbolicLink() });
+        else if (entry.isDirectory()) await visit(location, (names) => scopeInside(scope, entry.name, names));
         else add(path, location);
       } catch (error) {
-        skipped.push({ path, reason: reasonFor(error) });
+        skipped.push({ path, reason: reasonFor(error), mention: true });
       }
     }
   }
@@ -89,7 +85,7 @@ export async function walk(
     );
   }
 
-  await visit(root, '', []);
+  await visit(root, () => scopeOfNamed(root, exclude));
   return { files, skipped };
 }
 
@@ -102,7 +98,7 @@ function describeLink(location: string, realRoot: string): string {
   const target = realpathSync(location);
   const within = pathWithin(realRoot, target);
   if (within === undefined) return l10n.t('a link that leads outside the folder');
-  if (isSecretName(basename(target))) return l10n.t('a link to {0}, which may hold secrets', within);
+  if (isSecretPath(target)) return l10n.t('a link to {0}, which may hold secrets', within);
   const linkFolder = realpathSync(resolve(location, '..'));
   return pathWithin(target, linkFolder) === undefined
     ? l10n.t('a link to {0}, in the same folder', within)

@@ -11,6 +11,8 @@ const sourceSchema = z.discriminatedUnion('kind', [
     text: z.string(),
     path: z.string().optional(),
     firstLine: z.number().optional(),
+    /** The absolute paths of the files whose lines a diff or a list of problems holds. */
+    quotes: z.array(z.string()).optional(),
   }),
   /** An image, a PDF or any other file that was pasted or dropped with no path; `data` is base64. */
   z.object({ kind: z.literal('bytes'), name: z.string(), data: z.string() }),
@@ -65,6 +67,8 @@ export interface Skipped {
   path: string;
   /** In words for the user, such as "ignored by .gitignore". */
   reason: string;
+  /** The model may be told that it exists. Never set on what is hidden for privacy. */
+  mention?: boolean;
 }
 
 export interface FileCount {

@@ -4,3 +4,4 @@ export * from './errors';
 export * from './format';
 export * from './queue';
 export * from './sum';
+export * from './mask';

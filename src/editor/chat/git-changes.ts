@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import { LeewayError } from '../../core/common';
-import { withoutSecretFiles } from '../../files/secret-diffs';
+import { withoutHiddenFiles } from '../../files/diffs';
+import { hiddenCheck } from '../../files/hidden';
 import { withoutLinks } from '../plain-text';
 
 /** The part that is used of the built-in Git extension's API, which is declared in its `git.d.ts`. */
@@ -20,6 +21,8 @@ interface GitExtension {
   };
 }
 
+type Changes = ReturnType<typeof withoutHiddenFiles>;
+
 const UNTRACKED = 7;
 
 async function repositories(): Promise<Repository[]> {
@@ -33,30 +36,34 @@ async function repositories(): Promise<Repository[]> {
   return git.repositories;
 }
 
-async function changesOf(repository: Repository): Promise<string> {
+async function changesOf(repository: Repository): Promise<Changes> {
   const [staged, unstaged] = await Promise.all([
     repository.diff(true),
     repository.diff(false),
     repository.status(),
   ]);
   const { workingTreeChanges, untrackedChanges } = repository.state;
+  const reasonToHide = hiddenCheck(repository.rootUri.fsPath);
   const untracked = [...workingTreeChanges, ...untrackedChanges]
-    .filter(({ status }) => status === UNTRACKED)
+    .filter(({ status, uri }) => status === UNTRACKED && !reasonToHide(uri.fsPath))
     .map(({ uri }) => `${vscode.workspace.asRelativePath(uri)}\n`)
     .join('');
   const name = repository.rootUri.path.split('/').at(-1);
-  return [
-    staged && `# Staged changes in ${name}\n${withoutSecretFiles(staged)}`,
-    unstaged && `# Unstaged changes in ${name}\n${withoutSecretFiles(unstaged)}`,
+  const text = [
+    staged && `# Staged changes in ${name}\n${staged}`,
+    unstaged && `# Unstaged changes in ${name}\n${unstaged}`,
     untracked && `# Untracked files in ${name}, by name only\n${untracked}`,
   ].join('');
+  return withoutHiddenFiles(text, repository.rootUri.fsPath);
 }
 
 /** The uncommitted changes of every open repository, as a diff. */
-export async function gitChanges(): Promise<string> {
+export async function gitChanges(): Promise<Changes> {
   const open = await repositories();
   if (open.length === 0) throw new LeewayError(vscode.l10n.t('This workspace has no Git repository.'));
-  const changes = (await Promise.all(open.map(changesOf))).join('');
+  const all = await Promise.all(open.map(changesOf));
+  const changes = all.map(({ text }) => text).join('');
+  const quotes = all.flatMap((each) => each.quotes);
   const unsaved = vscode.workspace.textDocuments
     .filter(({ isDirty, uri }) => isDirty && uri.scheme === 'file')
     .map(({ uri }) => vscode.workspace.asRelativePath(uri))
@@ -65,7 +72,7 @@ export async function gitChanges(): Promise<string> {
   if (!changes)
     throw new LeewayError(`${vscode.l10n.t('There are no uncommitted changes.')} ${missing}`.trim());
   const current = `# This replaces any earlier list of uncommitted changes.\n${changes}`;
-  if (!missing) return current;
+  if (!missing) return { text: current, quotes };
   void vscode.window.showWarningMessage(withoutLinks(missing));
-  return `${current}# Not in this diff: the unsaved edits in ${unsaved}\n`;
+  return { text: `${current}# Not in this diff: the unsaved edits in ${unsaved}\n`, quotes };
 }

@@ -2,7 +2,7 @@ import { stat } from 'node:fs/promises';
 import path from 'node:path';
 import * as vscode from 'vscode';
 import { LeewayError, type Source } from '../../core/common';
-import { isSecretName } from '../../files/names';
+import { hiddenReason } from '../../files/hidden';
 import type { IntentOf } from '../../protocol/chat';
 import { gitChanges } from './git-changes';
 
@@ -79,17 +79,24 @@ export function activeName(): string | undefined {
   return selection ? nameOfSelection(editor.document, selection) : nameOf(editor.document.uri);
 }
 
-/** Problems are found in open files, whose text is at hand. Secret ones keep theirs. */
+/** Problems are found in open files, whose text is at hand. */
 function lineAt(uri: vscode.Uri, line: number): string {
   const document = vscode.workspace.textDocuments.find((open) => open.uri.toString() === uri.toString());
-  if (!document || line >= document.lineCount || isSecretName(path.posix.basename(uri.path))) return '';
+  if (!document || line >= document.lineCount) return '';
   return `    ${document.lineAt(line).text.trim().slice(0, LONGEST_LINE)}\n`;
 }
 
 /** What the Problems panel lists, which leaves out hints. */
 function problems(): Source[] {
-  const text = vscode.languages
+  // A message can quote its file, so a hidden file's problems are left out whole.
+  const files = vscode.languages
     .getDiagnostics()
+    .filter(
+      ([uri, found]) =>
+        found.length > 0 &&
+        !hiddenReason(uri.fsPath, [], vscode.workspace.getWorkspaceFolder(uri)?.uri.fsPath),
+    );
+  const text = files
     .flatMap(([uri, diagnostics]) =>
       diagnostics
         .filter(({ severity }) => severity !== vscode.DiagnosticSeverity.Hint)
@@ -99,7 +106,7 @@ function problems(): Source[] {
         }),
     )
     .join('');
-  return text ? [{ kind: 'text', name: 'problems', text }] : [];
+  return text ? [{ kind: 'text', name: 'problems', text, quotes: files.map(([uri]) => uri.fsPath) }] : [];
 }
 
 function required(sources: Source[], otherwise: string): Source[] {
@@ -122,7 +129,7 @@ export async function mentioned(what: IntentOf<'mention'>['what']): Promise<Sour
     case 'problems':
       return required(problems(), vscode.l10n.t('The workspace has no problems.'));
     case 'changes':
-      return [{ kind: 'text', name: 'changes.diff', text: await gitChanges() }];
+      return [{ kind: 'text', name: 'changes.diff', ...(await gitChanges()) }];
     case 'editor':
       return chosenSources();
     // On Windows and Linux, one dialog cannot offer both.

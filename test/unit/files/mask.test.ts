@@ -3,7 +3,8 @@ import { generateKeyPairSync } from 'node:crypto';
 import { lintSource } from '@secretlint/core';
 import { creator, rules } from '@secretlint/secretlint-rule-preset-recommend';
 import * as fc from 'fast-check';
-import { MASK, maskSecrets } from '../../../src/files/mask';
+import { MASK } from '../../../src/core/util';
+import { maskSecrets } from '../../../src/files/mask';
 import { HINTS, UNUSED_RULES } from '../../../src/files/secret-rules';
 import { GOOGLE_KEY, noPause } from './fixtures';
 

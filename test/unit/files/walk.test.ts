@@ -2,7 +2,6 @@ import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { rmSync, symlinkSync, truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import * as fc from 'fast-check';
 import { LIMITS } from '../../../src/files/limits';
 import { walk } from '../../../src/files/walk';
 import { folderOf, noPause } from './fixtures';
@@ -52,31 +51,6 @@ describe('walking a folder', () => {
     });
   });
 
-  it('ignores just what git does', async () => {
-    const paths = empty('x.js y.md a/x.js a/y.md a/b/x.js a/b/y.md a/b/a/x.js b/x.js b/a/y.md');
-    const patterns = ['*.js', 'b/', 'a', '/a/b', 'b/*', '**/a/*.md', '/x.js', '*', '*/', 'a/**', 'y.md'];
-    const rules = fc
-      .array(fc.constantFrom(...patterns, ...patterns.map((pattern) => `!${pattern}`)), { maxLength: 3 })
-      .map((lines) => lines.join('\n'));
-    const gitDir = folderOf({});
-    execFileSync('git', ['init', '--quiet', '--bare', gitDir]);
-    await fc.assert(
-      fc.asyncProperty(rules, rules, rules, async (top, middle, deep) => {
-        const root = folderOf({
-          ...paths,
-          '.gitignore': top,
-          'a/.gitignore': middle,
-          'a/b/.gitignore': deep,
-        });
-        const list = ['ls-files', '--others', '--exclude-per-directory=.gitignore'];
-        const kept = execFileSync('git', ['--git-dir', gitDir, '--work-tree', root, ...list], { cwd: root });
-        const expected = String(kept).split('\n');
-        assert.deepEqual((await walked(root)).files.sort(), expected.filter((path) => path in paths).sort());
-      }),
-      { seed: 1, numRuns: 100 },
-    );
-  });
-
   it('reads an ignore file as Windows saves it', async () => {
     const rules = '\uFEFFa\r\n# café\r\nb\r\n';
     const saved = [Buffer.from(rules), Buffer.from(rules, 'utf16le'), Buffer.from(rules.slice(1), 'latin1')];
@@ -93,10 +67,10 @@ describe('walking a folder', () => {
     });
   });
 
-  it('reads a folder that was named, though what lies above it ignores it', async () => {
+  it('reads a folder that was named, though a rule above ignores it, and keeps the other rules', async () => {
     const root = folderOf({
-      '.gitignore': 'node_modules\n*.js',
-      ...empty('node_modules/p/a.js node_modules/p/b.tmp'),
+      '.gitignore': 'node_modules\n*.log',
+      ...empty('node_modules/p/a.js node_modules/p/b.tmp node_modules/p/c.log'),
     });
     const exclude = [{ root, globs: ['**/node_modules/**', '**/node_modules', '**/*.tmp'] }];
     assert.deepEqual((await walked(join(root, 'node_modules'), exclude)).files, ['p/a.js']);

@@ -1,0 +1,2 @@
+/** What the model sees in place of a credential. */
+export const MASK = '[masked]';

@@ -1,0 +1,109 @@
+import { existsSync, realpathSync, statSync } from 'node:fs';
+import { join, parse } from 'node:path';
+import * as l10n from '@vscode/l10n';
+import type { ReadOptions } from '../core/ports';
+import type { Skipped } from '../core/types';
+import { isDependencyFolder } from './dependency-folders';
+import { excludedIn } from './exclude';
+import { ignoredBy, rulesInNamed, rulesInside, type IgnoreRules } from './ignore-rules';
+import { pathWithin } from './path-within';
+import { isSecretPath } from './secret-names';
+import { reasonFor } from './unreadable';
+
+const VERSION_CONTROL = new Set(['.git', '.hg', '.svn', '.jj']);
+
+/** All that can hide an entry of one folder, which is or lies in a folder that the user named. */
+export interface Scope {
+  folder: string;
+  /** From the named folder to this one: empty, or ending with a slash. */
+  prefix: string;
+  /** A folder that is reached through a link has the rules of both places. */
+  rules: IgnoreRules[];
+  isExcluded: (path: string) => boolean;
+  allowSecrets?: boolean;
+}
+
+export function scopeOfNamed(folder: string, exclude: ReadOptions['exclude']): Scope {
+  const rules = [...new Set([folder, realPathOf(folder)])].map(rulesInNamed);
+  return { folder, prefix: '', rules, isExcluded: excludedIn(folder, exclude) };
+}
+
+export function scopeInside(outer: Scope, name: string, entries?: string[]): Scope {
+  const rules = outer.rules.map((each) => rulesInside(each, name, entries));
+  return { ...outer, folder: join(outer.folder, name), prefix: `${outer.prefix}${name}/`, rules };
+}
+
+/** Why an entry must not be sent unless it is named. Every way of finding files asks here. */
+export function reasonToHide(
+  scope: Scope,
+  name: string,
+  isFolder: boolean,
+): Omit<Skipped, 'path'> | undefined {
+  if (VERSION_CONTROL.has(name)) return { reason: l10n.t('version control data') };
+  const verdicts = scope.rules.map((rules) => ignoredBy(rules, isFolder ? `${name}/` : name));
+  const ignoreFile = verdicts.find(Boolean);
+  if (ignoreFile) return { reason: l10n.t('ignored by {0}', ignoreFile) };
+  if (scope.isExcluded(scope.prefix + name)) return { reason: l10n.t('excluded by files.exclude') };
+  const location = `${scope.folder}/${name}`;
+  if (!isFolder)
+    return !scope.allowSecrets && isSecretPath(location)
+      ? { reason: l10n.t('may hold secrets; attach it by name to send it') }
+      : undefined;
+  return !verdicts.includes(false) && isDependencyFolder(location)
+    ? { reason: l10n.t('a dependency folder; attach it by name to send it'), mention: true }
+    : undefined;
+}
+
+/**
+ * Tells why a walk of `root` would pass over a path in it, which need not exist. The rules are read once, so
+ * make a new check for each moment.
+ */
+export function hiddenCheck(
+  root: string,
+  exclude?: ReadOptions['exclude'],
+  options?: Pick<Scope, 'allowSecrets'>,
+): (path: string) => string | undefined {
+  const scopes = new Map<string, Scope>();
+  const remembered = (prefix: string, make: () => Scope) =>
+    scopes.get(prefix) ?? scopes.set(prefix, make()).get(prefix)!;
+
+  function check(path: string): string | undefined {
+    const names = pathWithin(root, path)?.split('/').filter(Boolean) ?? [];
+    let scope = remembered('', () => ({ ...scopeOfNamed(root, exclude), ...options }));
+    for (const [depth, name] of names.entries()) {
+      const isLast = depth === names.length - 1;
+      const hidden = reasonToHide(scope, name, !isLast || (existsSync(path) && statSync(path).isDirectory()));
+      if (hidden || isLast) return hidden?.reason;
+      scope = remembered(`${scope.prefix}${name}/`, () => scopeInside(scope, name));
+    }
+    return undefined;
+  }
+
+  return (path) => {
+    try {
+      // A link must not carry its target past the rules.
+      const target = pathWithin(realPathOf(root), realPathOf(path));
+      return check(path) ?? (target && join(root, target) !== path ? check(join(root, target)) : undefined);
+    } catch (error) {
+      return reasonFor(error);
+    }
+  };
+}
+
+/** Why one path is hidden. The rules that would hide `root` itself are lifted. */
+export function hiddenReason(
+  path: string,
+  exclude?: ReadOptions['exclude'],
+  root = rootOf(path, exclude),
+): string | undefined {
+  return hiddenCheck(root, exclude)(path);
+}
+
+/** The workspace folder that holds a path, or else the top of its disk. */
+function rootOf(path: string, exclude: ReadOptions['exclude']): string {
+  return exclude?.find(({ root }) => pathWithin(root, path) !== undefined)?.root ?? parse(path).root;
+}
+
+function realPathOf(path: string): string {
+  return existsSync(path) ? realpathSync(path) : path;
+}
