@@ -60,6 +60,7 @@ async function runAll(names: string[], options: BenchOptions): Promise<void> {
 void new Command('npm run bench --')
   .description('Measures Leeway beside its peers, and prints one table.')
   .addArgument(new Argument('[names...]', 'the benchmarks to run, or else all').choices(ALL))
+  .option('--folder <dir>', 'a large repository, for grepping; needs ripgrep', existingPath)
   .option('--locomo <file>', 'LoCoMo dialogues as JSON, for recall', existingPath)
   .option('--swe-bench <file>', 'SWE-bench tasks as JSON Lines, for localisation', existingPath)
   .option('--repositories <dir>', "a folder of the tasks' git repositories, for localisation", existingPath)

@@ -9,6 +9,7 @@ export interface Row {
 
 /** Paths of data sets that are not part of the project. */
 export interface BenchOptions {
+  folder?: string;
   locomo?: string;
   sweBench?: string;
   repositories?: string;

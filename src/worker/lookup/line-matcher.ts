@@ -1,7 +1,7 @@
 import type { Pause } from '../../files/pause';
 import { LookupError } from './lookup-error';
 import type { Pattern } from './pattern';
-import { prefilterOf, type Prefilter } from './prefilter';
+import { lineTestOf, prefilterOf, type Prefilter } from './prefilter';
 import { runWithin } from './time-limit';
 
 /** The worker's other calls get their turn this often. */
@@ -22,10 +22,11 @@ interface Engine {
   matches(line: string): Iterable<Match>;
 }
 
-function backtrackingEngine(regex: RegExp): Engine {
+function backtrackingEngine(pattern: Pattern): Engine {
+  const { regex } = pattern;
   const global = new RegExp(regex, `g${regex.flags}`);
   return {
-    test: (line) => regex.test(line),
+    test: lineTestOf(pattern),
     *matches(line) {
       for (const match of line.matchAll(global))
         yield {
@@ -72,7 +73,7 @@ export class LineMatcher {
     private readonly pause: Pause,
   ) {
     this.prefilter = prefilterOf(pattern);
-    this.engine = backtrackingEngine(pattern.regex);
+    this.engine = backtrackingEngine(pattern);
   }
 
   /** `work` may be interrupted and run again for the same item, so it must change nothing. */

@@ -42,6 +42,54 @@ export function prefilterOf({ regex, syntax }: Pattern): Prefilter {
   };
 }
 
+/**
+ * Says whether a line matches, as the pattern's own expression does, but faster. That one would start `\w+\s*=`
+ * at every letter; this starts at the `=` and looks behind.
+ */
+export function lineTestOf({ regex, syntax }: Pattern): (line: string) => boolean {
+  // A back reference cannot look behind for a group that is matched later.
+  const source = /\\[1-9k]/.test(regex.source)
+    ? regex.source
+    : syntax.alternatives.map((alternative) => fromRarestAtom(alternative, regex.flags)).join('|');
+  const reordered = new RegExp(source, regex.flags);
+  const shortest = shortestOf(syntax);
+  return (line) => line.length >= shortest && reordered.test(line);
+}
+
+function fromRarestAtom({ elements, raw }: AST.Alternative, flags: string): string {
+  const [first] = elements;
+  if (first?.type !== 'Quantifier' && first?.type !== 'CapturingGroup' && first?.type !== 'Group') return raw;
+  const frequencies = elements.map((element) => {
+    const { min, inner } = repeatOf(element);
+    return (min > 0 && atomOf(inner, flags)?.frequency) || Infinity;
+  });
+  const at = frequencies.indexOf(Math.min(...frequencies));
+  if (frequencies[at] === Infinity) return raw;
+  const { min, max, inner } = repeatOf(elements[at]!);
+  const atom = `(?:${inner.raw})`;
+  const [before, after] = [elements.slice(0, at), elements.slice(at + 1)].map((part) =>
+    part.map((element) => element.raw).join(''),
+  );
+  return `${atom}(?<=${before}${atom})${atom}{${min - 1},${max === Infinity ? '' : max - 1}}${after}`;
+}
+
+function shortestOf({ alternatives }: { alternatives: AST.Alternative[] }): number {
+  const lengthOf = (element: AST.Element) => {
+    const { min, inner } = repeatOf(element);
+    if (inner.type === 'Assertion' || inner.type === 'Backreference') return 0;
+    return min * (inner.type === 'Group' || inner.type === 'CapturingGroup' ? shortestOf(inner) : 1);
+  };
+  return Math.min(
+    ...alternatives.map(({ elements }) => elements.reduce((sum, element) => sum + lengthOf(element), 0)),
+  );
+}
+
+function repeatOf(element: AST.Element): { min: number; max: number; inner: AST.Element } {
+  return element.type === 'Quantifier'
+    ? { ...element, inner: element.element }
+    : { min: 1, max: 1, inner: element };
+}
+
 function sourceOf(run: Atom[]): string {
   return run.map(({ source }) => source).join('');
 }
@@ -70,11 +118,7 @@ function requiredOfSequence(elements: AST.Element[], flags: string): Required {
   const startRun = (atoms: Atom[]) => choices.push([(run = atoms)]);
   for (const element of elements) {
     if (element.type === 'Assertion') continue;
-    const {
-      min,
-      max,
-      element: inner,
-    } = element.type === 'Quantifier' ? element : { min: 1, max: 1, element };
+    const { min, max, inner } = repeatOf(element);
     const atom = atomOf(inner, flags);
     if (atom) {
       const repeated = Array<Atom>(Math.min(min, LONGEST_RUN)).fill(atom);
@@ -82,7 +126,7 @@ function requiredOfSequence(elements: AST.Element[], flags: string): Required {
       if (repeated.length < max) startRun(repeated);
       continue;
     }
-    if (min > 0 && 'alternatives' in inner && inner.type !== 'Assertion')
+    if (min > 0 && (inner.type === 'Group' || inner.type === 'CapturingGroup'))
       choices.push(requiredOfAny(inner.alternatives, flags));
     startRun([]);
   }

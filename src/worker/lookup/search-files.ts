@@ -7,7 +7,7 @@ import type { Pattern } from './pattern';
 /** A huge file is searched in blocks, so that no ordinary pattern takes long over one. */
 const BLOCK_LENGTH = 1 << 19;
 /** How much text is held at a time. Each batch has to start a timer thread, so they are not smaller. */
-const BATCH_LENGTH = 1 << 23;
+const BATCH_LENGTH = 1 << 25;
 
 /** Whole lines of a file. */
 interface Block {
