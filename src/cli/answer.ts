@@ -82,6 +82,8 @@ function stopOnSignals(session: ChatSession): void {
       session.stop();
     });
   }
+  // A terminal that is closed sends this, and its shell sends it again.
+  process.on('SIGHUP', () => session.stop());
 }
 
 /** An answer from a complete reading with gaps in it is not the job that was asked for. */

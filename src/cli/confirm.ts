@@ -6,6 +6,8 @@ import { tell } from './terminal';
 
 export async function confirm(question: Confirmation, yes: boolean, signal: AbortSignal): Promise<Consent> {
   tell(question.text);
+  const cost = question.kind === 'secret' ? undefined : question;
+  if (cost?.detail) tell(cost.detail);
   if (yes) {
     tell('Accepted by --yes.');
     return 'yes';
@@ -13,18 +15,24 @@ export async function confirm(question: Confirmation, yes: boolean, signal: Abor
   const keyboard = openKeyboard();
   if (!keyboard) {
     tell('This needs a confirmation, and there is no terminal to ask on. Add --yes to accept it.');
+    if (cost?.assumesPaid) tell('If your key is on the free tier, add --tier free.');
     return 'no';
   }
 
-  const offersAlways = question.kind === 'cost';
-  process.stderr.write(offersAlways ? 'Go on? [y]es, [N]o, [a]lways in this chat: ' : 'Go on? [y]es, [N]o: ');
+  const offers = new Map<Consent, string>([
+    ['yes', '[y]es'],
+    ['no', '[N]o'],
+  ]);
+  if (question.kind === 'cost') offers.set('always', '[a]lways in this chat');
+  if (cost?.assumesPaid) offers.set('free', 'I am on the [f]ree tier');
+  process.stderr.write(`Go on? ${[...offers.values()].join(', ')}: `);
   const lines = createInterface({ input: keyboard, signal });
   const answer = await new Promise<string>((resolve) =>
     lines.once('line', resolve).once('close', () => resolve('')),
   );
   lines.close();
-  if (offersAlways && /^a(lways)?$/i.test(answer.trim())) return 'always';
-  return /^y(es)?$/i.test(answer.trim()) ? 'yes' : 'no';
+  const word = answer.trim().toLowerCase();
+  return [...offers.keys()].find((consent) => word === consent || word === consent[0]) ?? 'no';
 }
 
 /** When the question itself came on stdin, the keyboard is still there as the controlling terminal. */

@@ -29,7 +29,7 @@ const intentSchema = z.discriminatedUnion('kind', [
   /** Calls off a send that is waiting for the reply before it. */
   z.object({ kind: z.literal('holdDraft') }),
   z.object({ kind: z.literal('stop') }),
-  z.object({ kind: z.literal('consent'), consent: z.enum(['yes', 'always', 'no']) }),
+  z.object({ kind: z.literal('consent'), consent: z.enum(['yes', 'always', 'free', 'no']) }),
   z.object({ kind: z.literal('action'), action: actionSchema }),
   z.object({ kind: z.literal('dismiss') }),
   z.object({ kind: z.literal('openChat'), id }),

@@ -58,8 +58,8 @@ export class FileChatLog implements ChatLog {
     });
   }
 
-  async lock(signal?: AbortSignal): Promise<() => Promise<void>> {
-    const release = await acquireLock(this.folder, signal);
+  async lock(signal?: AbortSignal, onWait?: () => void): Promise<() => Promise<void>> {
+    const release = await acquireLock(this.folder, signal, onWait);
     return async () => {
       await release();
       if (!this.hasUnindexedReading) return;

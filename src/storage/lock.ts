@@ -1,4 +1,5 @@
 import * as fs from 'node:fs';
+import { rmdir, stat } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { codeOf, makeFolder, onDisk, PRIVATE_FOLDER } from './disk';
@@ -17,12 +18,24 @@ const OPTIONS = {
 };
 
 /** Waits until no one else holds `path`.lock, and resolves to the function that gives it up. */
-export async function acquireLock(path: string, signal?: AbortSignal): Promise<() => Promise<void>> {
+export async function acquireLock(
+  path: string,
+  signal?: AbortSignal,
+  onWait?: () => void,
+): Promise<() => Promise<void>> {
+  let unchanged: { touchedAt?: number; since: number } | undefined;
   for (;;) {
     signal?.throwIfAborted();
     const release = await onDisk('write', path, () => tryLock(path));
     // A lock that cannot be removed goes stale by itself.
     if (release) return () => release().catch(() => {});
+    if (!unchanged) onWait?.();
+
+    // The library goes by the lock's date, which after the clock was put back may lie hours ahead. So a lock is
+    // also watched, on a clock that cannot be set.
+    const touchedAt = (await stat(`${path}.lock`).catch(() => undefined))?.mtimeMs;
+    if (!unchanged || unchanged.touchedAt !== touchedAt) unchanged = { touchedAt, since: performance.now() };
+    else if (performance.now() - unchanged.since > OPTIONS.stale) await rmdir(`${path}.lock`).catch(() => {});
     await setTimeout(POLL_MS);
   }
 }

@@ -27,11 +27,25 @@ export function ConfirmationCard({ question }: { question: Confirmation }) {
         <Icon name={question.kind === 'secret' ? 'key' : 'credit-card'} />
         <span>{question.text}</span>
       </p>
+      {question.kind !== 'secret' && question.detail && <p class="muted">{question.detail}</p>}
       <div class="buttons">
         <button onClick={() => answer('yes')}>{l10n.t('Proceed')}</button>
         <button class="secondary" onClick={() => answer('no')}>
           {l10n.t('Cancel')}
         </button>
+        {question.kind !== 'secret' && question.assumesPaid && (
+          <button class="link" onClick={() => answer('free')}>
+            {l10n.t('I am on the free tier')}
+          </button>
+        )}
+        {question.kind === 'dailyCap' && (
+          <button
+            class="link"
+            onClick={() => post({ kind: 'action', action: { kind: 'openSetting', setting: 'dailyCapUsd' } })}
+          >
+            {l10n.t('Change the daily cap')}
+          </button>
+        )}
         {question.kind === 'cost' && (
           <button class="link" onClick={() => answer('always')}>
             {l10n.t("Proceed, and don't ask again in this chat")}

@@ -26,6 +26,12 @@ const PRICES = new Map([
 const LONG_PROMPT_TOKENS = 200_000;
 const LONG_PROMPT_PRICES = new Map([['gemini-3.1-pro-preview', price(4, 0.4, 18)]]);
 
+const highest = (rate: keyof Price) =>
+  Math.max(...[...PRICES.values(), ...LONG_PROMPT_PRICES.values()].map((each) => each[rate]));
+
+/** The highest rate of each kind that any known model has. */
+export const DEAREST_PRICE = price(highest('input'), highest('cached'), highest('output'));
+
 export const PRICED_MODELS = [...PRICES.keys()];
 
 export function priceOf(

@@ -20,7 +20,7 @@ export interface ChatLog {
   /** Resolves once the entries would survive a crash. The first append creates the log. */
   append(entries: Entry[]): Promise<void>;
   /** Waits for the sole right to extend the conversation, and resolves to the function that gives it up. */
-  lock(signal?: AbortSignal): Promise<() => Promise<void>>;
+  lock(signal?: AbortSignal, onWait?: () => void): Promise<() => Promise<void>>;
 }
 
 export interface ChatStore {

@@ -13,14 +13,24 @@ export interface Draft {
   attachments: Attachment[];
 }
 
-export type Confirmation =
-  /** `always` means "don't ask again in this chat", and is offered for this kind alone. */
-  | { kind: 'cost'; text: string; costUsd: number }
-  | { kind: 'dailyCap'; text: string; costUsd: number }
-  | { kind: 'dearerModel'; text: string }
-  | { kind: 'secret'; text: string; label: string };
+export interface CostQuestion {
+  kind: 'cost' | 'dailyCap' | 'dearerModel';
+  text: string;
+  /** What the figures assume. */
+  detail?: string;
+  costUsd?: number;
+  /** The most that the send may cost after a yes. */
+  allowsUsd?: number;
+  assumesPaid?: boolean;
+}
 
-export type Consent = 'yes' | 'always' | 'no';
+export type Confirmation = CostQuestion | { kind: 'secret'; text: string; label: string };
+
+/**
+ * `always` means "don't ask again in this chat", and answers the kind `cost` alone. `free` means "this account
+ * is on the free tier", and answers a question that `assumesPaid`.
+ */
+export type Consent = 'yes' | 'always' | 'free' | 'no';
 
 /** What a face lends to its chats. */
 export interface Host {

@@ -45,8 +45,9 @@ export class Responder {
     };
     let declined = false;
     const confirm = async (question: Confirmation, signal: AbortSignal): Promise<Consent> => {
-      declined = !(await ask(question, signal));
-      return declined ? 'no' : 'yes';
+      const consent = await ask(question, signal);
+      declined = consent === 'no';
+      return consent;
     };
 
     const outcome = await withSignal(token, (signal) =>
@@ -59,17 +60,18 @@ export class Responder {
 }
 
 /** The caller has no place for a question, so it is a dialog. That cannot be closed, but need not be awaited. */
-async function ask({ text }: Confirmation, signal: AbortSignal): Promise<boolean> {
-  if (signal.aborted) return false;
+async function ask(question: Confirmation, signal: AbortSignal): Promise<Consent> {
+  if (signal.aborted || question.kind === 'secret') return 'no';
+  const [send, free] = [vscode.l10n.t('Send'), vscode.l10n.t('I Am on the Free Tier')];
   const answer = await Promise.race([
     vscode.window.showWarningMessage(
       vscode.l10n.t('Send this request to Gemini through Leeway?'),
-      { modal: true, detail: text },
-      vscode.l10n.t('Send'),
+      { modal: true, detail: [question.text, question.detail].filter(Boolean).join('\n\n') },
+      ...(question.assumesPaid ? [send, free] : [send]),
     ),
     new Promise<undefined>((resolve) => signal.addEventListener('abort', () => resolve(undefined))),
   ]);
-  return answer !== undefined;
+  return answer === undefined ? 'no' : answer === free ? 'free' : 'yes';
 }
 
 function toError({ text, detail }: Notice, cause: FailureKind | 'declined' | undefined): Error {

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { chmodSync, existsSync, rmSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
+import { chmodSync, existsSync, rmSync, statSync, symlinkSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import * as fc from 'fast-check';
@@ -66,6 +66,18 @@ describe('storage under faults', () => {
     const release = await open().lock(AbortSignal.timeout(8000));
     await release();
     await release();
+  });
+
+  it('takes over a lock that a killed process dated two hours ahead, and says that it waits', async () => {
+    const holder = home.startWriter('hold');
+    await holder.started;
+    await holder.kill();
+    const ahead = new Date(Date.now() + 7_200_000);
+    utimesSync(home.find('.lock'), ahead, ahead);
+    let waits = 0;
+    const release = await open().lock(AbortSignal.timeout(15_000), () => waits++);
+    await release();
+    assert.equal(waits, 1);
   });
 
   it('says that the disk is full', async function () {
