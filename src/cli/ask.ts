@@ -11,7 +11,7 @@ import {
   type Source,
   type StrategyName,
 } from '../core/common';
-import { checkEncoding } from '../files/decode';
+import { checkEncoding } from '../readers/decode';
 import { withoutHiddenFiles } from '../files/diffs';
 import { pathWithin } from '../files/path-within';
 import { answer } from './answer';

@@ -1,9 +1,10 @@
 import { createReadStream, fstatSync } from 'node:fs';
 import { MAX_IMPORT_MEGABYTES, parseImport, type ImportedChat } from '../core';
-import { LeewayError } from '../core/common';
-import { decode, decodeJson } from '../files/decode';
-import { MEGABYTE } from '../files/limits';
-import { readingNamed, Unreadable } from '../files/unreadable';
+import { formatCount, LeewayError } from '../core/common';
+import { readingNamed } from '../files/unreadable';
+import { decode, decodeJson } from '../readers/decode';
+import { MEGABYTE } from '../readers/limits';
+import { Unreadable } from '../readers/reader';
 import { tell } from './terminal';
 
 export async function readQuestion(argument: string, encoding: string | undefined): Promise<string> {
@@ -16,9 +17,14 @@ export async function readStdin(
   encoding: string | undefined,
 ): Promise<string> {
   if (process.stdin.isTTY) tell(`Type the ${what}, then press Ctrl-D on an empty line.`);
-  const text = await readingNamed('stdin', async () => decode(await readAll(process.stdin), encoding));
+  const { text, unreadable } = await readingNamed('stdin', async () =>
+    decode(await readAll(process.stdin), encoding),
+  );
   if (text.trim() === '') throw new LeewayError(`The ${what} on stdin is empty.`);
-  return text;
+  if (unreadable === 0) return text;
+  const note = `${formatCount(unreadable)} of the characters on stdin could not be read, and stand as \ufffd. Name its encoding with --encoding.`;
+  tell(`warning: ${note}`);
+  return `${text.trimEnd()}\n[${note}]\n`;
 }
 
 /** Reading it unasked would hang under a program that leaves it open, and would eat the input of a shell loop. */

@@ -2,9 +2,9 @@ import { readFileSync, statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import * as l10n from '@vscode/l10n';
 import ignore from 'ignore';
-import { markedEncoding } from './decode';
+import { markedEncoding } from '../readers/decode';
 import { repositoryAt, type GitRepository } from './git-repository';
-import { Unreadable } from './unreadable';
+import { Unreadable } from '../readers/reader';
 
 /** Outside a repository, as git would set `core.ignoreCase` on the platform's usual file system. */
 const PLATFORM_IGNORES_CASE = process.platform === 'win32' || process.platform === 'darwin';

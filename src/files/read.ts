@@ -1,18 +1,18 @@
 import { readFileSync, realpathSync, statSync } from 'node:fs';
 import * as l10n from '@vscode/l10n';
 import type { ReadOptions } from '../core/ports';
-import type { Media, Skipped, Source } from '../core/types';
-import { checkEncoding, decode, withLineFeeds } from './decode';
+import type { Skipped, Source } from '../core/types';
+import { readBody } from '../readers';
+import { checkEncoding, withLineFeeds } from '../readers/decode';
+import { Unreadable, type Body, type Bytes, type Decoded } from '../readers/reader';
+import { bodyOfText } from '../readers/text';
 import { hashOf } from './hash';
 import { LIMITS } from './limits';
-import { mediaTypeOf } from './media';
-import { isBinaryName, isMediaName } from './names';
-import type { Pause } from './pause';
+import { maskSecrets } from './mask';
+import { isBinaryName } from './names';
+import { createPause, type Pause } from './pause';
 import { isSecretPath } from './secret-names';
-import { Unreadable } from './unreadable';
 import { checkFile, stampOf, walk, type FoundFile } from './walk';
-
-export type Body = { kind: 'text'; text: string } | { kind: 'media'; media: Media };
 
 /** A file that has been found but not yet read. */
 export interface Readable {
@@ -36,10 +36,18 @@ export async function listSource(source: Source, options: ReadOptions, pause: Pa
   switch (source.kind) {
     case 'path':
       return listPath(source.path, options, pause);
-    case 'text':
-      return single(fromText('', source.path, source.text), [source.path ?? source.name]);
+    case 'text': {
+      const { name, path, text, firstLine } = source;
+      // A selection is sent as it was selected.
+      const read = async (): Promise<Body> =>
+        firstLine === undefined
+          ? bodyOfText(withLineFeeds(text), name, true)
+          : { kind: 'text', text: withLineFeeds(text) };
+      return single({ path: '', location: path, stamp: hashOf(text), read }, [path ?? name]);
+    }
     case 'bytes': {
-      const read = () => namedBody(Buffer.from(source.data, 'base64'), source.name, options);
+      const read = () =>
+        bodyOfBytes({ head: Buffer.from(source.data, 'base64') }, source.name, true, options.encoding, pause);
       const stamp = `${options.encoding} ${hashOf(source.data)}`;
       return single({ path: '', location: undefined, stamp, read }, [source.name]);
     }
@@ -51,12 +59,11 @@ async function listPath(location: string, options: ReadOptions, pause: Pause): P
   const stats = statSync(location, { throwIfNoEntry: unsaved === undefined });
   if (stats?.isDirectory()) {
     const { files, skipped } = await walk(location, options.exclude, pause);
-    const textBody = async (bytes: Buffer) => asText(await decode(bytes, options.encoding));
-    return { kind: 'folder', files: files.map((file) => fromDisk(file, options, textBody)), skipped };
+    return { kind: 'folder', files: files.map((file) => fromDisk(file, options, pause)), skipped };
   }
   if (stats) checkFile(stats, LIMITS.fileBytes);
   const found = { path: '', location, stamp: stats && stampOf(stats) };
-  const file = fromDisk(found, options, (bytes) => namedBody(bytes, location, options));
+  const file = fromDisk(found, options, pause);
   return single(file, stats ? [location, realpathSync(location)] : [location]);
 }
 
@@ -64,33 +71,51 @@ function single(file: Readable, names: string[]): Listing {
   return { kind: 'file', file, looksSecret: names.some(isSecretPath) };
 }
 
-function fromDisk(
-  { path, location, stamp }: FoundFile,
-  options: ReadOptions,
-  toBody: (bytes: Buffer) => Promise<Body>,
-): Readable {
+function fromDisk({ path, location, stamp }: FoundFile, options: ReadOptions, pause: Pause): Readable {
+  const isNamed = path === '';
   const unsaved = options.unsaved?.[location];
-  if (unsaved !== undefined) return fromText(path, location, unsaved);
-  const read = async () => toBody(readFileSync(location));
-  return { path, location, stamp: stamp && `${options.encoding} ${stamp}`, read };
-}
-
-function fromText(path: string, location: string | undefined, text: string): Readable {
-  return { path, location, stamp: hashOf(text), read: async () => asText(withLineFeeds(text)) };
-}
-
-async function namedBody(bytes: Buffer, name: string, options: ReadOptions): Promise<Body> {
-  const mimeType = mediaTypeOf(bytes);
-  if (mimeType) return { kind: 'media', media: { mimeType, data: bytes.toString('base64') } };
-  if (isMediaName(name)) throw new Unreadable(l10n.t('damaged, or not the image or PDF that its name says'));
-  try {
-    return asText(await decode(bytes, options.encoding));
-  } catch (error) {
-    if (!isBinaryName(name)) throw error;
-    throw new Unreadable(l10n.t('a binary file; only text, PNG, JPEG, WebP, HEIC and PDF can be sent'));
+  if (unsaved !== undefined) {
+    const read = async () =>
+      /\.ipynb$/i.test(location)
+        ? bodyOfBytes({ head: Buffer.from(unsaved) }, location, isNamed, undefined, pause)
+        : bodyOfText(withLineFeeds(unsaved), location, isNamed);
+    return { path, location, stamp: hashOf(unsaved), read };
   }
+  const { encoding } = options;
+  const read = async () => {
+    const body = await bodyOfFile(location, isNamed, encoding, pause);
+    if (body.kind === 'media' || !body.source || body.facts?.streamed) return body;
+    return { ...body, source: sourceOnDisk(location, isNamed, encoding) };
+  };
+  return { path, location, stamp: stamp && `${encoding} ${stamp}`, read };
 }
 
-function asText(text: string): Body {
-  return { kind: 'text', text };
+/** Reads the file again when its full text is wanted, so that a folder's bundles and lockfiles take no memory. */
+function sourceOnDisk(location: string, isNamed: boolean, encoding: string | undefined) {
+  return async function* (): AsyncGenerator<Decoded> {
+    const body = await bodyOfFile(location, isNamed, encoding, createPause());
+    if (body.kind === 'text') yield* body.source?.() ?? [{ text: body.text, unreadable: 0 }];
+  };
+}
+
+function bodyOfFile(location: string, isNamed: boolean, encoding: string | undefined, pause: Pause) {
+  return bodyOfBytes({ head: readFileSync(location) }, location, isNamed, encoding, pause);
+}
+
+async function bodyOfBytes(
+  bytes: Bytes,
+  name: string,
+  isNamed: boolean,
+  encoding: string | undefined,
+  pause: Pause,
+): Promise<Body> {
+  const mask = (text: string) => maskSecrets(text, name, pause);
+  try {
+    return await readBody({ ...bytes, name, isNamed, encoding, mask, pause });
+  } catch (error) {
+    if (!(error instanceof Unreadable && isBinaryName(name))) throw error;
+    throw new Unreadable(
+      l10n.t('a binary file; only text, PNG, JPEG, WebP, HEIC, PDF, .docx, .pptx, .xlsx and .gz can be sent'),
+    );
+  }
 }

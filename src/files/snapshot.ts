@@ -2,13 +2,14 @@ import type { ReadOptions } from '../core/ports';
 import { isGenerated, type TextFile } from '../core/retrieval/corpus';
 import { showName, wholeExcerpt } from '../core/retrieval/excerpts';
 import type { Attachment, Excerpt, Media, Scan, Skipped } from '../core/types';
+import { Unreadable } from '../readers/reader';
 import type { Counters } from './count';
 import { hashOf } from './hash';
 import { maskSecrets } from './mask';
 import type { Pause } from './pause';
 import { listSource, type Readable } from './read';
 import { Tally } from './tally';
-import { readingNamed, reasonFor, Unreadable } from './unreadable';
+import { readingNamed, reasonFor } from './unreadable';
 
 const LISTED_SKIPS = 1000;
 

@@ -1,8 +1,6 @@
 import * as l10n from '@vscode/l10n';
 import { LeewayError } from '../core/util';
-
-/** What is wrong with one file, as a phrase: a reason to skip it in a folder, an error if it was named. */
-export class Unreadable extends Error {}
+import { Unreadable } from '../readers/reader';
 
 /** Words for a file's or the file system's refusal. Any other error, an abort included, is thrown on. */
 export function reasonFor(error: unknown): string {

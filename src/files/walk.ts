@@ -4,13 +4,15 @@ import * as l10n from '@vscode/l10n';
 import type { ReadOptions } from '../core/ports';
 import type { Skipped } from '../core/types';
 import { formatCount, LeewayError } from '../core/util';
+import { MEGABYTE } from '../readers/limits';
+import { Unreadable } from '../readers/reader';
 import { reasonToHide, scopeInside, scopeOfNamed, type Scope } from './hidden';
-import { LIMITS, MEGABYTE, type FolderLimits } from './limits';
-import { isBinaryName, isMediaName } from './names';
+import { LIMITS, type FolderLimits } from './limits';
+import { isBinaryName, isImageName } from './names';
 import { pathWithin } from './path-within';
 import type { Pause } from './pause';
 import { isSecretPath } from './secret-names';
-import { reasonFor, Unreadable } from './unreadable';
+import { reasonFor } from './unreadable';
 
 export interface FoundFile {
   /** Within the folder, with forward slashes. */
@@ -40,7 +42,7 @@ export async function walk(
   function reasonToSkip(entry: Dirent, location: string): string | undefined {
     if (entry.isDirectory()) return undefined;
     if (entry.isSymbolicLink()) return describeLink(location, realRoot);
-    if (isMediaName(entry.name)) return l10n.t('a binary image or PDF; attach it by name to send it');
+    if (isImageName(entry.name)) return l10n.t('an image; attach it by name to send it');
     return isBinaryName(entry.name) ? l10n.t('a binary file') : undefined;
   }
 

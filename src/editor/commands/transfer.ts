@@ -3,7 +3,7 @@ import path from 'node:path';
 import * as vscode from 'vscode';
 import { MAX_IMPORT_MEGABYTES, parseImportInTurns, toJson, toMarkdown } from '../../core';
 import { LeewayError, messageOf } from '../../core/common';
-import { decodeJson } from '../../files/decode';
+import { decodeJson } from '../../readers/decode';
 import type { CurrentChat } from '../chat/current-chat';
 import { withoutLinks } from '../plain-text';
 

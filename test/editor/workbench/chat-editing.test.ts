@@ -83,7 +83,7 @@ describe('working on code from the chat panel', function () {
     await chat.box().pressSequentially('Explain @src/cart.py, please');
     assert.match((await chat.requestOf(() => chat.box().press('Enter'))).text, /class Cart/);
 
-    await writeFile(inShop('lexicon.txt'), Buffer.from('crème brûlée', 'latin1'));
+    await writeFile(inShop('lexicon.txt'), Buffer.from('à côté', 'latin1'));
     await chat.paste('Translate @lexicon.txt for me');
     await chat.see(/Cannot read .*lexicon\.txt/);
     await workbench.updateSettings({ 'files.encoding': 'windows1252' });
@@ -91,7 +91,7 @@ describe('working on code from the chat panel', function () {
       .attachments()
       .getByRole('button', { name: /^lexicon\.txt \d/ })
       .waitFor();
-    assert.match((await chat.requestOf(() => chat.box().press('Enter'))).text, /crème brûlée/);
+    assert.match((await chat.requestOf(() => chat.box().press('Enter'))).text, /à côté/);
   });
 
   it("offers the active editor's file or selection, and sends neither unasked", async () => {

@@ -29,7 +29,7 @@ describe('leeway count', () => {
   });
 
   it('reads the encoding that it is given, and guesses none', async () => {
-    cli.write('old.txt', Buffer.from('café crème', 'latin1'));
+    cli.write('old.txt', Buffer.from('à été', 'latin1'));
     assert.match((await cli.run(['count', 'old.txt'])).stderr, /old\.txt: not valid utf-8.*--encoding/);
     const run = await cli.run(['count', '--json', '--encoding', 'windows1252', 'old.txt']);
     assert.equal(JSON.parse(run.stdout).tokens, tokenizer.count('café crème'));

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { MAX_MEDIA_BYTES, MEGABYTE } from '../../../src/files/limits';
+import { MAX_MEDIA_BYTES, MEGABYTE } from '../../../src/readers/limits';
 import { createLibrary } from '../../../src/worker/library';
 import { tokenizer } from '../../support/tokenizer';
 import { attach, folderOf, pdf, png } from '../files/fixtures';

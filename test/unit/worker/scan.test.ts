@@ -60,7 +60,8 @@ describe('scanning an attachment', () => {
 
   it('reads again when the encoding changes', async () => {
     const attachment = attach(folderOf({ a: Buffer.from('café!', 'latin1') }));
-    assert.equal((await library.scan(attachment, {})).files, 0);
+    await library.scan(attachment, {});
+    assert.match(await sent(attachment), /caf\ufffd!/);
     await library.scan(attachment, { encoding: 'windows1252' });
     assert.match(await sent(attachment), /café!/);
   });

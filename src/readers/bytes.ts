@@ -1,0 +1,43 @@
+import { closeSync, createReadStream, fstatSync, openSync, readFileSync, readSync } from 'node:fs';
+import * as l10n from '@vscode/l10n';
+import { formatCount } from '../core/util';
+import { BLOCK_BYTES, MAX_FILE_BYTES, MAX_HELD_BYTES, MEGABYTE } from './limits';
+import { Unreadable, type Bytes } from './reader';
+
+/** A stream ends where the file ended now, so that every pass over a log that is still growing sees the same lines. */
+export function bytesOfFile(location: string): Bytes {
+  const file = openSync(location, 'r');
+  try {
+    const { size } = fstatSync(file);
+    if (size <= MAX_HELD_BYTES) return { head: readFileSync(file) };
+    const head = Buffer.alloc(BLOCK_BYTES);
+    readSync(file, head);
+    const stream = () => createReadStream(location, { end: size - 1, highWaterMark: BLOCK_BYTES });
+    return { head, large: { size, stream } };
+  } finally {
+    closeSync(file);
+  }
+}
+
+/** For a reader that needs the whole file at once. */
+export async function allBytes({ head, large }: Bytes): Promise<Buffer> {
+  if (!large) return head;
+  if (large.size > MAX_FILE_BYTES) {
+    throw new Unreadable(
+      l10n.t(
+        'larger than {0} MB, the limit for a file that is not a log, a table or JSON',
+        formatCount(MAX_FILE_BYTES / MEGABYTE),
+      ),
+    );
+  }
+  const bytes = Buffer.allocUnsafe(large.size);
+  let length = 0;
+  for await (const chunk of large.stream()) length += chunk.copy(bytes, length);
+  return bytes.subarray(0, length);
+}
+
+export function unpacksPastLimit(): Unreadable {
+  return new Unreadable(
+    l10n.t('it unpacks to more than {0} MB, the limit for a compressed file', MAX_FILE_BYTES / MEGABYTE),
+  );
+}
