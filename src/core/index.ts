@@ -7,6 +7,7 @@ export { actionSchema } from './types/notice';
 export { toCsv } from './monitor/csv';
 export { noticeOf, ProactiveTokenMonitor } from './monitor/monitor';
 export { reachOf, reportOf } from './monitor/report';
+export { citedLine, namesIn } from './retrieval/cited-line';
 export { toJson, toMarkdown } from './transfer/export';
 export { MAX_IMPORT_MEGABYTES } from './transfer/format';
 export { parseImport, parseImportInTurns, type ImportedChat } from './transfer/import';

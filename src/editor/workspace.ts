@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import type { Host, Logger, ReadOptions } from '../core/common';
 import { Instructions } from './instructions';
+import { TerminalCommands } from './terminal-commands';
 
 const ID_KEY = 'leeway.workspace';
 
@@ -21,6 +22,7 @@ export class WorkspaceHost implements Pick<Host, 'readOptions' | 'instructions'>
   private readonly subscriptions: vscode.Disposable;
   private fileSettings: ReadOptions | undefined;
 
+  readonly terminals = new TerminalCommands();
   /** Something that the next request depends on has changed: a setting, a file or the instructions. */
   readonly onDidChange = this.changed.event;
 
@@ -44,6 +46,7 @@ export class WorkspaceHost implements Pick<Host, 'readOptions' | 'instructions'>
       workspace.onDidDeleteFiles(notify),
       workspace.onDidRenameFiles(notify),
       this.instructionFiles,
+      this.terminals,
       this.changed,
     );
   }

@@ -39,10 +39,13 @@ const intentSchema = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('suggest'), query: text }),
   z.object({
     kind: z.literal('mention'),
-    what: z.enum(['workspace', 'selection', 'problems', 'changes', 'browse', 'folder', 'editor']),
+    what: z.enum(['workspace', 'selection', 'problems', 'changes', 'terminal', 'browse', 'folder', 'editor']),
   }),
   /** `names` followed an `@` that was typed out or pasted. Those that name one file or folder are attached. */
   z.object({ kind: z.literal('attachNamed'), names: z.array(text) }),
+  z.object({ kind: z.literal('suggestSymbols'), query: text }),
+  /** A symbol that was typed out, and not picked from the list, has no `place`. */
+  z.object({ kind: z.literal('attachSymbol'), name: text, place: z.object({ uri: text, line }).optional() }),
   z.object({ kind: z.literal('attachUris'), uris: z.array(text) }),
   z.object({ kind: z.literal('attachText'), text }),
   z.object({ kind: z.literal('attachBytes'), name: text, data: z.base64() }),
@@ -61,7 +64,12 @@ const intentSchema = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('coverage'), id }),
 
   z.object({ kind: z.literal('findFiles'), paths: z.array(text) }),
-  z.object({ kind: z.literal('openFile'), path: text, lines: z.tuple([line, line]).optional() }),
+  z.object({
+    kind: z.literal('openFile'),
+    path: text,
+    lines: z.tuple([line, line]).optional(),
+    name: text.optional(),
+  }),
   z.object({ kind: z.literal('copyCode'), code: text }),
   z.object({ kind: z.literal('insertCode'), code: text }),
   z.object({ kind: z.literal('insertCommand'), command: text }),
@@ -135,6 +143,14 @@ export interface Suggestion {
   isFolder: boolean;
 }
 
+export interface SymbolSuggestion {
+  name: string;
+  icon: string;
+  uri: string;
+  path: string;
+  line: number;
+}
+
 /** `focus` is what the form starts with. */
 export type Compressor = { focus?: string } & (
   { stage: 'options' | 'working' | 'nothing' } | { stage: 'preview'; preview: CompressionPreview }
@@ -189,6 +205,7 @@ export type Update =
   | { kind: 'reveal'; id?: string }
   | { kind: 'editing'; id: string; text: string }
   | { kind: 'suggestions'; query: string; found: Suggestion[] }
+  | { kind: 'symbols'; query: string; found: SymbolSuggestion[] }
   | { kind: 'preview'; id: string; preview?: Preview }
   | { kind: 'filesFound'; paths: string[] }
   | { kind: 'coverage'; id: string; files: CoveredFile[] };

@@ -51,6 +51,7 @@ export function reduce(state: State | undefined, update: Update): State | undefi
     case 'accepted':
     case 'editing':
     case 'suggestions':
+    case 'symbols':
     case 'preview':
     case 'filesFound':
     case 'coverage':

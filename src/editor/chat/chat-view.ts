@@ -2,6 +2,7 @@ import * as vscode from 'vscode';
 import type { Leeway } from '../../core';
 import type { Chip, Panel, Update } from '../../protocol/chat';
 import { mountPage } from '../webview-page';
+import type { WorkspaceHost } from '../workspace';
 import { CodeReview } from './apply/code-review';
 import { Compression } from './compression';
 import type { CurrentChat } from './current-chat';
@@ -33,6 +34,7 @@ export class ChatView implements vscode.WebviewViewProvider, vscode.Disposable {
     private readonly extensionUri: vscode.Uri,
     private readonly leeway: Leeway,
     readonly current: CurrentChat,
+    readonly workspace: WorkspaceHost,
   ) {
     this.compression = new Compression(current, () => this.flushing.schedule());
     this.subscriptions = [

@@ -4,8 +4,10 @@ import * as vscode from 'vscode';
 import type { ChatSession } from '../../core';
 import { LeewayError } from '../../core/common';
 import { pathWithin } from '../../files/path-within';
+import type { IntentOf } from '../../protocol/chat';
 import { withoutIcons } from '../plain-text';
 import type { Target } from './apply/code-review';
+import { openCitation } from './citations';
 
 /** Resolves links on disk too, so that neither `..` nor a link leads out of the folder. */
 async function isWithin(file: vscode.Uri, folder: vscode.Uri, kind: vscode.FileType): Promise<boolean> {
@@ -108,14 +110,11 @@ function candidatesFor(named: string): { uri: vscode.Uri; root: vscode.Uri }[] {
 }
 
 export async function openFile(
-  named: string,
-  lines: [number, number] | undefined,
+  { path: named, ...cited }: IntentOf<'openFile'>,
   session: ChatSession,
 ): Promise<void> {
   const file = await findFile(named, session);
   if (!file)
     throw new LeewayError(vscode.l10n.t('{0} is not a file that is attached or in the workspace.', named));
-  const selection =
-    lines && new vscode.Range(lines[0] - 1, 0, lines[1] > lines[0] ? lines[1] : lines[0] - 1, 0);
-  await vscode.commands.executeCommand('vscode.open', file, { selection });
+  await openCitation(file, cited);
 }

@@ -24,7 +24,7 @@ export function startChat(
   accounts: Accounts,
 ): ChatPart {
   const current = new CurrentChat(leeway, context.workspaceState, workspace);
-  const view = new ChatView(context.extensionUri, leeway, current);
+  const view = new ChatView(context.extensionUri, leeway, current, workspace);
   const subscriptions = vscode.Disposable.from(
     view,
     registerAlerts(leeway, current),

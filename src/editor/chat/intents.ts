@@ -8,6 +8,7 @@ import type { CurrentChat } from './current-chat';
 import { findFiles, findTarget, openFile } from './file-links';
 import { previewOf } from './preview';
 import { mentioned, sourcesOf } from './sources';
+import { suggestSymbols, symbolSource } from './symbol-finder';
 
 type Handlers = { [Kind in Intent['kind']]: (intent: IntentOf<Kind>, view: ChatView) => unknown };
 
@@ -74,8 +75,13 @@ const handlers: Handlers = {
 
   suggest: async ({ query }, view) =>
     view.post({ kind: 'suggestions', query, found: await view.files.suggest(query) }),
-  mention({ what }, { current }) {
-    const attaching = current.attach(() => mentioned(what));
+  async suggestSymbols({ query }, view) {
+    view.post({ kind: 'symbols', query, found: await suggestSymbols(query, view.workspace.readOptions()) });
+  },
+  attachSymbol: ({ name, place }, { current, workspace }) =>
+    current.attach(async () => [await symbolSource(name, place, workspace.readOptions())]),
+  mention({ what }, { current, workspace }) {
+    const attaching = current.attach(() => mentioned(what, workspace.terminals));
     return what === 'browse' || what === 'folder' ? returningFocus(attaching, current) : attaching;
   },
   attachNamed: ({ names }, { current, files }) =>
@@ -118,7 +124,7 @@ const handlers: Handlers = {
     for (const path of paths) if ((await findFiles(path, view.current.session)).length > 0) found.push(path);
     view.post({ kind: 'filesFound', paths: found });
   },
-  openFile: ({ path, lines }, { current }) => openFile(path, lines, current.session),
+  openFile: (intent, { current }) => openFile(intent, current.session),
   copyCode: ({ code }) => vscode.env.clipboard.writeText(code),
   insertCode: ({ code }) => insertAtCursor(code),
   insertCommand: ({ command }) => insertInTerminal(command),

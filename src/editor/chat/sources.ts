@@ -4,6 +4,7 @@ import * as vscode from 'vscode';
 import { LeewayError, type Source } from '../../core/common';
 import { hiddenReason } from '../../files/hidden';
 import type { IntentOf } from '../../protocol/chat';
+import type { TerminalCommands } from '../terminal-commands';
 import { gitChanges } from './git-changes';
 
 const LONGEST_LINE = 200;
@@ -46,18 +47,21 @@ function nameOfSelection({ uri }: vscode.TextDocument, { start, end }: vscode.Ra
   return `${nameOf(uri)}:${last > first ? `${first}-${last}` : first}`;
 }
 
+export function sourceOfRange(document: vscode.TextDocument, range: vscode.Range): Source {
+  return {
+    kind: 'text',
+    name: nameOfSelection(document, range),
+    text: document.getText(range),
+    path: document.uri.scheme === 'file' ? document.uri.fsPath : undefined,
+    firstLine: range.start.line + 1,
+  };
+}
+
 function selectionsOf(editor: vscode.TextEditor | undefined): Source[] {
   if (!editor) return [];
-  const { document } = editor;
   return editor.selections
-    .filter((selection) => !selection.isEmpty)
-    .map((selection) => ({
-      kind: 'text',
-      name: nameOfSelection(document, selection),
-      text: document.getText(selection),
-      path: document.uri.scheme === 'file' ? document.uri.fsPath : undefined,
-      firstLine: selection.start.line + 1,
-    }));
+    .filter(({ isEmpty }) => !isEmpty)
+    .map((selection) => sourceOfRange(editor.document, selection));
 }
 
 /** The Explorer passes the clicked item and all selected ones, an editor its file, and the palette nothing. */
@@ -115,7 +119,10 @@ function required(sources: Source[], otherwise: string): Source[] {
 }
 
 /** What an `@` word stands for. */
-export async function mentioned(what: IntentOf<'mention'>['what']): Promise<Source[]> {
+export async function mentioned(
+  what: IntentOf<'mention'>['what'],
+  terminals: TerminalCommands,
+): Promise<Source[]> {
   switch (what) {
     case 'workspace': {
       const roots = (vscode.workspace.workspaceFolders ?? []).map(({ uri }) => uri);
@@ -130,6 +137,15 @@ export async function mentioned(what: IntentOf<'mention'>['what']): Promise<Sour
       return required(problems(), vscode.l10n.t('The workspace has no problems.'));
     case 'changes':
       return [{ kind: 'text', name: 'changes.diff', ...(await gitChanges()) }];
+    case 'terminal': {
+      const text = terminals.describeLast();
+      return required(
+        text ? [{ kind: 'text', name: 'terminal', text }] : [],
+        vscode.l10n.t(
+          'No terminal has run a command since this window opened. Leeway sees commands through shell integration; without it, paste the output.',
+        ),
+      );
+    }
     case 'editor':
       return chosenSources();
     // On Windows and Linux, one dialog cannot offer both.

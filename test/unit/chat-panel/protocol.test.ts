@@ -11,7 +11,7 @@ const VALID = [
   { kind: 'attachBytes', name: 'a.png', data: 'AAAA' },
   { kind: 'attachUris', uris: ['file:///a'] },
   { kind: 'readMode', id: 'a', mode: 'everything' },
-  { kind: 'openFile', path: 'a.ts', lines: [1, 2] },
+  { kind: 'openFile', path: 'a.ts', lines: [1, 2], name: 'run' },
   { kind: 'previewCompression', options: { strategy: 'summary', targetTokens: 5 } },
 ];
 

@@ -1,9 +1,9 @@
 import * as l10n from '@vscode/l10n';
 import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
-import type { Intent, IntentOf, Suggestion } from '../../../src/protocol/chat';
+import type { Intent, IntentOf, Suggestion, SymbolSuggestion } from '../../../src/protocol/chat';
 import { Icon } from '../../shared/icon';
 import { post, useUpdate } from '../host';
-import { SLASH_COMMANDS, type Trigger } from './typing';
+import { SLASH_COMMANDS, SYMBOL_PREFIX, type Trigger } from './typing';
 
 export interface Completion {
   icon: string;
@@ -11,7 +11,8 @@ export interface Completion {
   detail: string;
   /** Takes the place of what was typed. */
   insert: string;
-  intent: Intent;
+  /** Missing where the pick only leads on to another list. */
+  intent?: Intent;
 }
 
 function commands(): Completion[] {
@@ -46,6 +47,13 @@ function mentions(): Completion[] {
     mention('selection', 'selection', l10n.t('The selected text')),
     mention('problems', 'warning', l10n.t('Errors and warnings')),
     mention('changes', 'git-compare', l10n.t('The uncommitted diff')),
+    mention('terminal', 'terminal', l10n.t('The last command and its output')),
+    {
+      icon: 'symbol-method',
+      name: '@symbol',
+      detail: l10n.t('A function, class or type'),
+      insert: `@${SYMBOL_PREFIX}`,
+    },
     mention('browse', 'go-to-file', l10n.t('A file from anywhere')),
     mention('folder', 'folder-opened', l10n.t('A folder from anywhere')),
   ];
@@ -64,16 +72,35 @@ function fileCompletion({ uri, path, isFolder }: Suggestion): Completion {
   };
 }
 
-/** `pending` is set while the files for what has been typed are still being looked for. */
+function symbolCompletion({ name, icon, uri, path, line }: SymbolSuggestion): Completion {
+  const intent: Intent = { kind: 'attachSymbol', name, place: { uri, line } };
+  return { icon, name, detail: `${path}:${line}`, insert: `\`${name}\` `, intent };
+}
+
+function useSymbols(query: string | undefined): { completions: Completion[]; pending: boolean } {
+  const [symbols, setSymbols] = useState<{ query: string; found: SymbolSuggestion[] }>();
+  useUpdate('symbols', (update) => update.query === query && setSymbols(update));
+  useEffect(
+    () => (query === undefined ? setSymbols(undefined) : post({ kind: 'suggestSymbols', query })),
+    [query],
+  );
+  return { completions: (symbols?.found ?? []).map(symbolCompletion), pending: symbols?.query !== query };
+}
+
+/** `pending` is set while the files or symbols for what has been typed are still being looked for. */
 export function useCompletions(trigger: Trigger | undefined): {
   completions: Completion[];
   pending: boolean;
 } {
   const [files, setFiles] = useState<{ query: string; found: Suggestion[] }>();
-  const query = trigger?.sign === '@' ? trigger.query : undefined;
+  const mention = trigger?.sign === '@' ? trigger.query : undefined;
+  const isSymbol = mention?.startsWith(SYMBOL_PREFIX);
+  const symbols = useSymbols(isSymbol ? mention?.slice(SYMBOL_PREFIX.length) : undefined);
+  const query = isSymbol ? undefined : mention;
   useUpdate('suggestions', (update) => update.query === query && setFiles(update));
   useEffect(() => (query === undefined ? setFiles(undefined) : post({ kind: 'suggest', query })), [query]);
   if (!trigger) return { completions: [], pending: false };
+  if (isSymbol) return symbols;
   const typed = trigger.sign + trigger.query.toLowerCase();
   const named = (query === undefined ? commands() : mentions()).filter(({ name }) => name.startsWith(typed));
   if (query === undefined) return { completions: named, pending: false };

@@ -8,7 +8,15 @@ import type { State } from '../state';
 import { Attachments, Offered } from './attachments';
 import { type Completion, CompletionList, useCompletions } from './completions';
 import { MeterLine, Pickers, ReadingLine } from './status';
-import { mentionsIn, mentionsToRenew, recallStep, slashCommandOf, type Trigger, triggerAt } from './typing';
+import {
+  mentionsIn,
+  mentionsToRenew,
+  recallStep,
+  slashCommandOf,
+  SYMBOL_PREFIX,
+  type Trigger,
+  triggerAt,
+} from './typing';
 
 /** A longer paste becomes an attachment, which keeps the box quick and can be read in focus. */
 const LONGEST_INLINE_PASTE = 20_000;
@@ -44,13 +52,13 @@ export function Composer({ state, box, attachFiles }: ComposerProps) {
   const replace = (text: string, start = 0, end = box.current?.value.length ?? 0) => {
     if (!box.current) return;
     box.current.setRangeText(text, start, end, 'end');
-    changed(box.current, text.endsWith('@'));
+    changed(box.current, text.endsWith('@') || text === `@${SYMBOL_PREFIX}`);
   };
   useUpdate('accepted', ({ text }) => box.current?.value.startsWith(text) && replace('', 0, text.length));
 
   const pick = ({ insert, intent }: Completion) => {
     if (trigger) replace(insert, trigger.start, trigger.start + 1 + trigger.query.length);
-    post(intent);
+    if (intent) post(intent);
   };
   const submit = () => {
     const text = box.current?.value ?? '';
@@ -79,10 +87,12 @@ export function Composer({ state, box, attachFiles }: ComposerProps) {
     if (pending && accepts) return true;
     if (!trigger || !chosen) return false;
     const step = { ArrowUp: -1, ArrowDown: 1 }[event.key];
-    const isSpelledOut = chosen.intent.kind === 'mention' && chosen.name === `@${trigger.query}`;
+    const isSpelledOut =
+      (!chosen.intent || chosen.intent.kind === 'mention') && chosen.name === `@${trigger.query}`;
     // `@property` is found letter by letter in some path, but was more likely meant as a word.
     const isGuess =
       active === undefined &&
+      chosen.intent?.kind !== 'attachSymbol' &&
       !(chosen.detail + chosen.name).toLowerCase().includes(trigger.query.toLowerCase());
     if (isGuess && isSubmit(event)) return false;
     if (step) setActive(((active ?? 0) + step + completions.length) % completions.length);

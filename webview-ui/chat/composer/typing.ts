@@ -2,7 +2,9 @@ import type { Intent } from '../../../src/protocol/chat';
 
 const LONGEST_QUERY = 200;
 const MOST_MENTIONS = 50;
-const NAMED_MENTIONS = ['workspace', 'selection', 'problems', 'changes'] as const;
+const NAMED_MENTIONS = ['workspace', 'selection', 'problems', 'changes', 'terminal'] as const;
+/** After the `@`, this turns the list from files to symbols. */
+export const SYMBOL_PREFIX = 'symbol:';
 
 /** The `@` word or `/` command that the cursor is at the end of. */
 export interface Trigger {
@@ -31,18 +33,20 @@ function namesIn(text: string): string[] {
 export function mentionsIn(text: string): Intent[] {
   const all = namesIn(text);
   const words = NAMED_MENTIONS.filter((what) => all.includes(what));
+  const symbols = all.filter((name) => name.startsWith(SYMBOL_PREFIX)).slice(0, MOST_MENTIONS);
   // A bare word is not taken for a path, since it may be a decorator or a person.
-  const names = all.filter((name) => /[./\\]/.test(name)).slice(0, MOST_MENTIONS);
+  const names = all.filter((name) => /[./\\]/.test(name) && !symbols.includes(name)).slice(0, MOST_MENTIONS);
   return [
     ...words.map((what): Intent => ({ kind: 'mention', what })),
+    ...symbols.map((name): Intent => ({ kind: 'attachSymbol', name: name.slice(SYMBOL_PREFIX.length) })),
     ...(names.length > 0 ? [{ kind: 'attachNamed' as const, names }] : []),
   ];
 }
 
-/** Asking again about the changes or problems means those of now. Files are read again in any case. */
+/** Asking again about the changes, problems or terminal means those of now. Files are read again in any case. */
 export function mentionsToRenew(prompt: string): Intent[] {
   return mentionsIn(prompt).filter(
-    (intent) => intent.kind === 'mention' && (intent.what === 'changes' || intent.what === 'problems'),
+    (intent) => intent.kind === 'mention' && ['changes', 'problems', 'terminal'].includes(intent.what),
   );
 }
 
