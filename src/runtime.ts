@@ -66,7 +66,7 @@ function withoutWrites(chats: ChatStore): ChatStore {
 export function createLeeway(options: RuntimeOptions): { leeway: Leeway; dispose: () => Promise<void> } {
   const { distDir, home, workspace, settings, log } = options;
   const storage = openStorage(home, workspace, options);
-  const library = startLibrary(distDir);
+  const library = startLibrary(distDir, home);
   const ports = {
     ...storage,
     chats: options.savesChats === false ? withoutWrites(storage.chats) : storage.chats,

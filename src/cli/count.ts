@@ -1,10 +1,8 @@
-import { join } from 'node:path';
 import { formatCount } from '../core/common';
 import { countFiles } from '../files/count-files';
-import { MediaCounter } from '../files/media';
 import { createPause } from '../files/pause';
-import { loadTokenizer } from '../tokenizer';
-import { assistantStarter } from '../worker/assistant';
+import type { StartHelper } from '../files/services';
+import { createServices } from '../worker/services';
 import { oneLine, print, tell } from './terminal';
 
 export interface CountOptions {
@@ -14,10 +12,10 @@ export interface CountOptions {
 
 /** This thread has nothing else to do, so it counts, beside a second one that loads its vocabulary meanwhile. */
 function countHere(paths: string[], encoding: string | undefined) {
-  const assistant = assistantStarter(__dirname)?.();
-  const { count } = loadTokenizer(join(__dirname, 'vocabulary.bin'));
-  const counters = { count, media: new MediaCounter(count), startAssistant: assistant && (() => assistant) };
-  return countFiles(paths, { encoding }, counters, createPause());
+  const services = createServices(__dirname);
+  const helper = services.startHelper?.('count');
+  const startHelper = helper && ((() => helper) as StartHelper);
+  return countFiles(paths, { encoding }, { ...services, startHelper }, createPause());
 }
 
 export async function count(paths: string[], { json, encoding }: CountOptions): Promise<void> {

@@ -3,10 +3,11 @@ import { join, resolve } from 'node:path';
 import type { ReadOptions } from '../core/ports';
 import type { FileCount, Skipped } from '../core/types';
 import { tokensOf } from '../core/util';
-import type { Counters } from './count';
+import { countLong } from './count';
 import type { Pause } from './pause';
 import { listSource, type Readable } from './read';
-import { Tally } from './tally';
+import { helperFor, type FileServices } from './services';
+import { SharedWork } from './shared-work';
 import { readingNamed, reasonFor } from './unreadable';
 
 /** A folder that takes this long to list is large, so the second thread loads its vocabulary meanwhile. */
@@ -16,15 +17,15 @@ const LONG_WALK_MS = 15;
 export async function countFiles(
   paths: string[],
   options: ReadOptions,
-  counters: Counters,
+  services: FileServices,
   pause: Pause,
 ): Promise<{ tokens: number; files: FileCount[]; skipped: Skipped[] }> {
   // Both are keyed by real path.
   const counted = new Map<string, FileCount>();
   const skipped = new Map<string, Skipped>();
 
-  async function countPath(given: string, tally: Tally): Promise<void> {
-    const warming = setTimeout(() => tally.warmUp(), LONG_WALK_MS);
+  async function countPath(given: string, work: SharedWork<string, number>): Promise<void> {
+    const warming = setTimeout(() => work.warmUp(), LONG_WALK_MS);
     const listing = await listSource({ kind: 'path', path: resolve(given) }, options, pause).finally(() =>
       clearTimeout(warming),
     );
@@ -37,8 +38,8 @@ export async function countFiles(
       const body = await file.read();
       const result = { path: join(given, file.path), tokens: 0 };
       counted.set(key, result);
-      if (body.kind === 'media') result.tokens = await counters.media.tokens(body.media, pause);
-      else await tally.add(body.text, (tokens) => (result.tokens = tokens));
+      if (body.kind === 'media') result.tokens = await services.media.tokens(body.media, pause);
+      else await work.add(body.text, body.text.length, (tokens) => (result.tokens = tokens));
     };
     if (listing.kind === 'file') return add(listing.file);
     for (const { path, reason } of listing.skipped) skip(path, reason);
@@ -48,8 +49,12 @@ export async function countFiles(
     }
   }
 
-  await Tally.run(counters, pause, async (tally) => {
-    for (const given of paths) await readingNamed(given, () => countPath(given, tally));
+  const workers = {
+    here: (text: string) => countLong(text, services.count, pause),
+    startHelper: helperFor(services, 'count'),
+  };
+  await SharedWork.run(workers, async (work) => {
+    for (const given of paths) await readingNamed(given, () => countPath(given, work));
   });
   const files = [...counted.values()];
   return {

@@ -1,19 +1,5 @@
 import type { Count } from '../core/retrieval/text';
-import type { MediaCounter } from './media';
 import type { Pause } from './pause';
-
-/** A second thread that counts. */
-export interface Assistant {
-  count(texts: string[]): Promise<number[]>;
-  stop(): void;
-}
-
-/** The means of counting that the jobs of one library share. */
-export interface Counters {
-  count: Count;
-  media: MediaCounter;
-  startAssistant: (() => Assistant) | undefined;
-}
 
 const STEP = 256 * 1024;
 

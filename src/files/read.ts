@@ -98,8 +98,19 @@ function sourceOnDisk(location: string, isNamed: boolean, encoding: string | und
   };
 }
 
-function bodyOfFile(location: string, isNamed: boolean, encoding: string | undefined, pause: Pause) {
-  return bodyOfBytes({ head: readFileSync(location) }, location, isNamed, encoding, pause);
+async function bodyOfFile(
+  location: string,
+  isNamed: boolean,
+  encoding: string | undefined,
+  pause: Pause,
+): Promise<Body> {
+  const head = readFileSync(location);
+  const body = await bodyOfBytes({ head }, location, isNamed, encoding, pause);
+  return body.kind === 'text' && !body.source ? { ...body, isPlain: body.text === plainText(head) } : body;
+}
+
+export function plainText(bytes: Buffer): string {
+  return withLineFeeds(bytes.toString().replace(/^\uFEFF/, ''));
 }
 
 async function bodyOfBytes(

@@ -1,141 +1,252 @@
 import type { ReadOptions } from '../core/ports';
-import { isGenerated, type TextFile } from '../core/retrieval/corpus';
-import { showName, wholeExcerpt } from '../core/retrieval/excerpts';
+import { showName } from '../core/retrieval/excerpts';
 import type { Attachment, Excerpt, Media, Scan, Skipped } from '../core/types';
+import { sum, tokensOf } from '../core/util';
 import { Unreadable } from '../readers/reader';
-import type { Counters } from './count';
+import { analyse, type Analysis, type AnalysisJob, type AnalysisResult } from './analysis';
 import { hashOf } from './hash';
-import { maskSecrets } from './mask';
+import type { CachedFile } from './index-cache';
 import type { Pause } from './pause';
 import { listSource, type Readable } from './read';
-import { Tally } from './tally';
+import { helperFor, type FileServices } from './services';
+import { SharedWork } from './shared-work';
+import { SnapshotFile, TextBudget, type TextSource } from './snapshot-file';
 import { readingNamed, reasonFor } from './unreadable';
 
 const LISTED_SKIPS = 1000;
+/** A smaller attachment is read again in less time than its cache would save. */
+const LEAST_CACHED_TERMS = 20_000;
+/** With this many files to read, the second thread is started at once. */
+const MANY_FILES = 300;
+
+type Totals = 'tokens' | 'wholeTokens' | 'generatedTokens';
 
 /** An attachment as it stood when it was last read: all that may be sent of it, already masked. */
 export interface Snapshot {
   attachment: string;
-  scan: Scan;
-  files: TextFile[];
+  /** Without the counts of tokens, which `totalledScan` adds. */
+  scan: Omit<Scan, Totals>;
+  files: SnapshotFile[];
   media: Excerpt[];
   /** Absolute paths, by the paths that the model is shown. */
   locations: Map<string, string>;
 }
 
-type Reading =
-  | { kind: 'text'; file: TextFile; wholeTokens: number; generated: boolean; masked: number }
+type FileContent =
+  | { kind: 'text'; file: SnapshotFile }
   | { kind: 'media'; excerpt: Excerpt }
   | { kind: 'skipped'; reason: string };
 
-/** What is known of an attachment's files, by their paths within it. It outlasts an aborted scan. */
-export type Cache = Map<string, { stamp: string | undefined; reading: Reading }>;
+/** Takes snapshots of one attachment, one at a time, opening only the files that it does not know as they stand. */
+export class SnapshotReader {
+  /** By path within the attachment. What an aborted snapshot read stays here. */
+  private readonly known = new Map<string, { stamp: string | undefined; content: FileContent }>();
+  private readonly budget: TextBudget;
+  /** The paths whose entries in the disk cache are missing or outdated. */
+  private readonly uncached = new Set<string>();
+  private hasLoadedCache = false;
+  /** As the snapshot in progress was given it. */
+  private attachment!: Attachment;
 
-/** Reads an attachment, opening only the files that are not in the cache as they now stand. */
-export async function takeSnapshot(
-  attachment: Attachment,
-  options: ReadOptions,
-  cache: Cache,
-  counters: Counters,
-  pause: Pause,
-): Promise<Snapshot> {
-  const { id, source, label, allowSecret } = attachment;
-  const name = source.kind === 'path' ? source.path : source.name;
-  const listing = await readingNamed(name, () => listSource(source, options, pause));
-  const isFolder = listing.kind === 'folder';
-  const readables = isFolder ? listing.files : [listing.file];
-  const shown = (path: string) => (path ? `${label}/${path}` : label);
-  const readings = new Map<string, Reading>();
-
-  function keep({ path, stamp }: Readable, reading: Reading): void {
-    readings.set(path, reading);
-    cache.set(path, { stamp, reading });
+  /** Without `counts`, a file is counted only when its count is asked for. */
+  constructor(
+    private readonly services: FileServices,
+    private readonly counts = true,
+  ) {
+    this.budget = new TextBudget(services.keptCharacters);
   }
 
-  async function read(readable: Readable, tally: Tally): Promise<void> {
-    const path = shown(readable.path);
+  async take(attachment: Attachment, options: ReadOptions, pause: Pause): Promise<Snapshot> {
+    this.attachment = attachment;
+    const { id, source } = attachment;
+    const name = source.kind === 'path' ? source.path : source.name;
+    const listing = await readingNamed(name, () => listSource(source, options, pause));
+    const isFolder = listing.kind === 'folder';
+    const readables = isFolder ? listing.files : [listing.file];
+    if (!this.hasLoadedCache) this.loadCache(readables);
+    const unread = this.forgetOutdated(readables);
+
+    const workers = {
+      here: (job: AnalysisJob) => analyse(job, this.services.count, pause),
+      startHelper: helperFor(this.services, 'analyse'),
+    };
+    await SharedWork.run(workers, async (work) => {
+      if (unread.length >= MANY_FILES) work.warmUp();
+      for (const readable of unread) {
+        const read = () => this.read(readable, isFolder, work, pause);
+        if (isFolder) await read().catch((error: unknown) => this.skip(readable, error));
+        else await readingNamed(name, read);
+        await pause();
+      }
+    });
+
+    const snapshot = emptySnapshot(id, isFolder, !isFolder && listing.looksSecret);
+    for (const item of isFolder ? listing.skipped : [])
+      addSkipped(snapshot, { ...item, path: this.shown(item.path) });
+    for (const { path, location } of readables)
+      add(snapshot, this.shown(path), location, this.known.get(path)!.content);
+    const versions = [...snapshot.files, ...snapshot.media].map(({ path, hash }) => `${path}\0${hash}`);
+    snapshot.scan.hash = hashOf(versions.join('\0'));
+    if (sum(snapshot.files, ({ index }) => index.terms.length) >= LEAST_CACHED_TERMS)
+      this.saveCache(readables, options);
+    return snapshot;
+  }
+
+  private shown(path: string): string {
+    return path ? `${this.attachment.label}/${path}` : this.attachment.label;
+  }
+
+  /** Drops all that is not known to stand as it was, and gives the files that must be read. */
+  private forgetOutdated(readables: Readable[]): Readable[] {
+    const stamps = new Map(readables.map(({ path, stamp }) => [path, stamp]));
+    for (const [path, { stamp }] of this.known) {
+      if (stamp !== undefined && stamp === stamps.get(path)) continue;
+      this.known.delete(path);
+      this.uncached.add(path);
+    }
+    this.budget.recount(
+      [...this.known.values()].flatMap(({ content }) => (content.kind === 'text' ? content.file : [])),
+    );
+    return readables.filter(({ path }) => !this.known.has(path));
+  }
+
+  private async read(
+    readable: Readable,
+    isFolder: boolean,
+    work: SharedWork<AnalysisJob, AnalysisResult>,
+    pause: Pause,
+  ): Promise<void> {
+    const { id, source, allowSecret } = this.attachment;
+    const { stamp, location } = readable;
+    const path = this.shown(readable.path);
     const body = await readable.read();
-    if (body.kind === 'media')
-      return keep(readable, await mediaReading(id, path, body.media, counters, pause));
-    // Leave to send a secret is given for one file, never for a folder.
-    const { text, count: masked } =
-      allowSecret && !isFolder
-        ? { text: body.text, count: 0 }
-        : await maskSecrets(body.text, readable.location ?? path, pause);
-    await tally.add(text, (tokens) => {
-      const file: TextFile = { attachment: id, path, hash: hashOf(text), text, tokens };
-      if (source.kind === 'text' && source.firstLine !== undefined) file.firstLine = source.firstLine;
-      const wholeTokens = wholeExcerpt(file, counters.count).tokens;
-      keep(readable, { kind: 'text', file, wholeTokens, generated: isGenerated(file), masked });
+    if (body.kind === 'media') {
+      this.known.set(readable.path, {
+        stamp,
+        content: await mediaContent(id, path, body.media, this.services, pause),
+      });
+      return;
+    }
+    const job = {
+      path,
+      text: body.text,
+      firstLine: source.kind === 'text' ? source.firstLine : undefined,
+      // Leave to send a secret is given for one file, never for a folder.
+      maskAs: allowSecret && !isFolder ? undefined : (location ?? path),
+      counts: this.counts,
+    };
+    await work.add(job, body.text.length, ({ analysis, maskedText }) => {
+      const backup = body.isPlain && maskedText === undefined ? location : undefined;
+      this.addText(readable.path, stamp, analysis, { text: maskedText ?? body.text, backup });
+      this.uncached.add(readable.path);
     });
   }
 
-  function passOver(readable: Readable, error: unknown): void {
-    // What is wrong with a file's bytes stays wrong, while the system's refusals may pass.
-    const stamp = error instanceof Unreadable ? readable.stamp : undefined;
-    keep({ ...readable, stamp }, { kind: 'skipped', reason: reasonFor(error) });
+  private addText(path: string, stamp: string | undefined, analysis: Analysis, text: TextSource): void {
+    const { id, source } = this.attachment;
+    const firstLine = source.kind === 'text' ? source.firstLine : undefined;
+    const origin = { attachment: id, path: this.shown(path), firstLine };
+    const file = new SnapshotFile(origin, analysis, text, this.budget, this.services.count);
+    this.known.set(path, { stamp, content: { kind: 'text', file } });
   }
 
-  await Tally.run(counters, pause, async (tally) => {
-    for (const readable of readables) {
-      const known = cache.get(readable.path);
-      if (known?.stamp && known.stamp === readable.stamp) readings.set(readable.path, known.reading);
-      else if (isFolder) await read(readable, tally).catch((error: unknown) => passOver(readable, error));
-      else await readingNamed(name, () => read(readable, tally));
-      await pause();
-    }
-  });
-  for (const path of cache.keys()) if (!readings.has(path)) cache.delete(path);
+  private skip(readable: Readable, error: unknown): void {
+    // What is wrong with a file's bytes stays wrong, while the system's refusals may pass.
+    const stamp = error instanceof Unreadable ? readable.stamp : undefined;
+    this.known.set(readable.path, { stamp, content: { kind: 'skipped', reason: reasonFor(error) } });
+  }
 
-  const snapshot = emptySnapshot(id, isFolder, !isFolder && listing.looksSecret);
-  for (const item of isFolder ? listing.skipped : []) skip(snapshot, { ...item, path: shown(item.path) });
-  for (const { path, location } of readables) add(snapshot, shown(path), location, readings.get(path)!);
-  const versions = [...snapshot.files, ...snapshot.media].map(({ path, hash }) => `${path}\0${hash}`);
-  snapshot.scan.hash = hashOf(versions.join('\0'));
-  return snapshot;
+  /** Only what is on disk already, and masked, may go into the disk cache. */
+  private get cacheKey(): string | undefined {
+    const { source, label, allowSecret } = this.attachment;
+    return source.kind === 'path' && !allowSecret ? JSON.stringify([source, label]) : undefined;
+  }
+
+  private loadCache(readables: Readable[]): void {
+    this.hasLoadedCache = true;
+    const cached = this.cacheKey === undefined ? undefined : this.services.cache?.load(this.cacheKey);
+    if (!cached) return;
+    const locations = new Map(readables.map(({ path, location }) => [path, location]));
+    for (const { path, stamp, analysis, compressed } of cached.values()) {
+      const isComplete = analysis.counts !== undefined || !this.counts;
+      if (isComplete)
+        this.addText(path, stamp, analysis, { backup: compressed ?? locations.get(path) ?? '' });
+      else this.uncached.add(path);
+    }
+  }
+
+  private saveCache(readables: Readable[], { unsaved = {} }: ReadOptions): void {
+    if (this.cacheKey === undefined) return;
+    const saved = readables.filter(({ location }) => location && unsaved[location] === undefined);
+    const entryOf = (path: string): CachedFile | undefined => {
+      const { stamp, content } = this.known.get(path)!;
+      if (stamp === undefined || content.kind !== 'text') return undefined;
+      const { analysis, backup } = content.file;
+      return { path, stamp, analysis, compressed: typeof backup === 'string' ? undefined : backup };
+    };
+    this.services.cache?.save(
+      this.cacheKey,
+      saved.map(({ path }) => path),
+      [...this.uncached],
+      entryOf,
+    );
+    this.uncached.clear();
+  }
 }
 
-async function mediaReading(
+async function mediaContent(
   attachment: string,
   path: string,
   media: Media,
-  counters: Counters,
+  services: FileServices,
   pause: Pause,
-): Promise<Reading> {
+): Promise<FileContent> {
   const text = `File ${showName(path)} (${media.mimeType})\n`;
-  const tokens = counters.count(text) + (await counters.media.tokens(media, pause));
+  const tokens = services.count(text) + (await services.media.tokens(media, pause));
   const hash = hashOf(media.data);
   return { kind: 'media', excerpt: { attachment, path, hash, form: 'media', text, media, tokens } };
 }
 
 function emptySnapshot(attachment: string, isFolder: boolean, looksSecret: boolean): Snapshot {
-  const totals = { files: 0, tokens: 0, wholeTokens: 0, mediaBytes: 0, generatedTokens: 0, skippedCount: 0 };
-  const scan = { hash: '', isFolder, looksSecret, skipped: [], masked: [], ...totals };
+  const scan = {
+    hash: '',
+    isFolder,
+    looksSecret,
+    skipped: [],
+    masked: [],
+    files: 0,
+    mediaBytes: 0,
+    skippedCount: 0,
+  };
   return { attachment, scan, files: [], media: [], locations: new Map() };
 }
 
-function skip({ scan }: Snapshot, item: Skipped): void {
+function addSkipped({ scan }: Snapshot, item: Skipped): void {
   if (scan.skippedCount++ < LISTED_SKIPS) scan.skipped.push(item);
 }
 
-function add(snapshot: Snapshot, path: string, location: string | undefined, reading: Reading): void {
-  if (reading.kind === 'skipped') return skip(snapshot, { path, reason: reading.reason });
+function add(snapshot: Snapshot, path: string, location: string | undefined, content: FileContent): void {
+  if (content.kind === 'skipped') return addSkipped(snapshot, { path, reason: content.reason });
   const { scan } = snapshot;
   scan.files++;
   if (location) snapshot.locations.set(path, location);
-  if (reading.kind === 'media') {
-    const { excerpt } = reading;
-    snapshot.media.push(excerpt);
-    scan.tokens += excerpt.tokens;
-    scan.wholeTokens += excerpt.tokens;
-    scan.mediaBytes += mediaBytesOf(excerpt);
+  if (content.kind === 'media') {
+    snapshot.media.push(content.excerpt);
+    scan.mediaBytes += mediaBytesOf(content.excerpt);
     return;
   }
-  snapshot.files.push(reading.file);
-  scan.tokens += reading.file.tokens;
-  scan.wholeTokens += reading.wholeTokens;
-  if (reading.generated) scan.generatedTokens += reading.file.tokens;
-  if (reading.masked > 0) scan.masked.push({ path, count: reading.masked });
+  const { masked } = content.file.analysis;
+  snapshot.files.push(content.file);
+  if (masked > 0) scan.masked.push({ path, count: masked });
+}
+
+export function totalledScan({ scan, files, media }: Snapshot): Scan {
+  return {
+    ...scan,
+    tokens: tokensOf(files) + tokensOf(media),
+    wholeTokens: sum(files, ({ counts }) => counts.wholeTokens) + tokensOf(media),
+    generatedTokens: tokensOf(files.filter(({ kind }) => kind === 'generated')),
+  };
 }
 
 export function mediaBytesOf(excerpt: Excerpt): number {

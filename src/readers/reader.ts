@@ -33,6 +33,8 @@ export interface TextBody {
   kind: 'text';
   /** What is counted, ranked and sent, once it is masked. */
   text: string;
+  /** The text is the file on disk read as UTF-8, so it need not be kept in memory. */
+  isPlain?: boolean;
   facts?: FileFacts;
   /** All of the text, unmasked, where `text` is only part of it or a note. Pieces end anywhere. */
   source?: () => AsyncIterable<Decoded> | Iterable<Decoded>;

@@ -2,14 +2,13 @@ import * as l10n from '@vscode/l10n';
 import type { Library, ReadOptions } from '../core/ports';
 import type { Attachment } from '../core/types';
 import { LeewayError } from '../core/util';
-import type { Method } from './protocol';
 import { Thread, ThreadDied } from './thread';
 
 /**
  * The library in a worker thread, which starts on first use. If the thread dies, the calls in flight are tried
  * once more in a new one, which is first given back the attachments that each call needs.
  */
-export function startLibrary(distDir: string): Library & { dispose(): void } {
+export function startLibrary(distDir: string, home?: string): Library & { dispose(): void } {
   let thread: Thread | undefined;
   let disposed = false;
   /** How each attachment was last read, and in which thread. */
@@ -19,7 +18,7 @@ export function startLibrary(distDir: string): Library & { dispose(): void } {
 
   function liveThread(): Thread {
     if (disposed) throw new LeewayError(l10n.t('Leeway is shutting down.'));
-    if (!thread?.isAlive) thread = new Thread(distDir);
+    if (!thread?.isAlive) thread = new Thread({ distDir, home });
     return thread;
   }
 
@@ -43,7 +42,7 @@ export function startLibrary(distDir: string): Library & { dispose(): void } {
     return result as Awaited<ReturnType<Library['scan']>>;
   }
 
-  function call<M extends Method>(
+  function call<M extends keyof Library>(
     method: M,
     args: Parameters<Library[M]>,
     needs: Attachment[] = [],

@@ -2,28 +2,28 @@ import type { Library } from '../core/ports';
 import { search } from '../core/retrieval/focus';
 import { abridge, divide } from '../core/retrieval/text';
 import { countableText, type Part } from '../core/types';
-import { countLong, type Assistant } from '../files/count';
+import { countLong } from '../files/count';
 import { countFiles } from '../files/count-files';
 import { MediaCounter } from '../files/media';
 import { createPause, type Pause } from '../files/pause';
-import type { Tokenizer } from '../tokenizer';
+import type { FileServices } from '../files/services';
+import { AttachmentScans } from './attachment-scans';
 import { ChatIndex } from './chat-index';
 import { allFiles, findName, locate, lookUp } from './lookup';
 import { selectFocus, selectSlice, selectWhole, withoutFiles } from './selection';
-import { Holdings } from './holdings';
 
 /** The library on the calling thread, as the worker runs it. */
-export function createLibrary(tokenizer: Tokenizer, startAssistant?: () => Assistant): Library {
-  const count = (text: string) => tokenizer.count(text);
-  const counters = { count, media: new MediaCounter(count), startAssistant };
-  const holdings = new Holdings(counters);
+export function createLibrary(given: Pick<FileServices, 'count'> & Partial<FileServices>): Library {
+  const { count } = given;
+  const services = { media: new MediaCounter(count), ...given };
+  const scans = new AttachmentScans(services);
   const chats = new Map<string, ChatIndex>();
 
   async function countMessage(parts: Part[], pause: Pause): Promise<number> {
     let tokens = 0;
     for (const part of parts) {
       tokens += await countLong(countableText(part), count, pause);
-      if (part.inlineData) tokens += await counters.media.tokensInHistory(part.inlineData, pause);
+      if (part.inlineData) tokens += await services.media.tokensInHistory(part.inlineData, pause);
     }
     return tokens;
   }
@@ -34,36 +34,34 @@ export function createLibrary(tokenizer: Tokenizer, startAssistant?: () => Assis
     abridge: async (text, room) => abridge(text, room, count),
     divide: async (text, room) => divide(text, room, count),
 
-    scan: async (attachment, options, signal) => (await holdings.scan(attachment, options, signal)).scan,
-    maskedText: async (attachment) => (await holdings.snapshots([attachment]))[0]?.files[0]?.text ?? '',
-    countFiles: (paths, options, signal) => countFiles(paths, options, counters, createPause(signal)),
-    async whole(attachment, held) {
-      const snapshots = await holdings.snapshots([attachment]);
-      return snapshots.flatMap((snapshot) => selectWhole(snapshot, held, count));
-    },
+    scan: async (attachment, options, signal) => (await scans.scan(attachment, options, signal)).scan,
+    maskedText: (attachment) =>
+      scans.withSnapshots([attachment], undefined, ([snapshot]) => snapshot?.files[0]?.text ?? ''),
+    countFiles: (paths, options, signal) => countFiles(paths, options, services, createPause(signal)),
+    whole: (attachment, held) =>
+      scans.withSnapshots([attachment], undefined, ([snapshot]) => selectWhole(snapshot!, held, count)),
     focus: (attachments, query, signal) =>
-      holdings.withIndexes(attachments, signal, (indexes, snapshots) =>
-        selectFocus(indexes, snapshots, query, count),
+      scans.withSnapshots(attachments, signal, (snapshots) =>
+        selectFocus(scans.corpusOf(snapshots), snapshots, query, count),
       ),
     async slice(versions, from, room, mediaBytes, without) {
-      const snapshots = (await holdings.versions(versions)).map((snapshot) =>
-        withoutFiles(snapshot, without),
-      );
+      const snapshots = (await scans.versions(versions)).map((snapshot) => withoutFiles(snapshot, without));
       return selectSlice(snapshots, from, room, mediaBytes, count);
     },
     search: (attachments, query, room, signal) =>
-      holdings.withIndexes(attachments, signal, (indexes) => search(indexes, query, room, count)),
-    lookUp: async (attachments, query, room, signal) =>
-      lookUp(
-        allFiles(await holdings.snapshots(attachments, signal)),
-        query,
-        room,
-        count,
-        createPause(signal),
+      scans.withSnapshots(attachments, signal, (snapshots) =>
+        search(scans.corpusOf(snapshots), query, room, [], count),
       ),
-    findName: async (attachments, query, signal) =>
-      findName(allFiles(await holdings.snapshots(attachments, signal)), query, createPause(signal)),
-    locate: async (attachments, path) => locate(allFiles(await holdings.snapshots(attachments)), path),
+    lookUp: (attachments, query, room, signal) =>
+      scans.withSnapshots(attachments, signal, (snapshots) =>
+        lookUp(allFiles(snapshots), query, room, count, createPause(signal)),
+      ),
+    findName: (attachments, query, signal) =>
+      scans.withSnapshots(attachments, signal, (snapshots) =>
+        findName(allFiles(snapshots), query, createPause(signal)),
+      ),
+    locate: (attachments, path) =>
+      scans.withSnapshots(attachments, undefined, (snapshots) => locate(allFiles(snapshots), path)),
 
     lastIndexed: async (chat) => chats.get(chat)?.lastId(),
     async index(chat, messages, reset) {
@@ -75,7 +73,7 @@ export function createLibrary(tokenizer: Tokenizer, startAssistant?: () => Assis
 
     async release(ids) {
       for (const id of ids) {
-        holdings.release(id);
+        scans.release(id);
         chats.delete(id);
       }
     },

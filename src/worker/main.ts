@@ -1,21 +1,28 @@
-import { join } from 'node:path';
 import { parentPort, workerData } from 'node:worker_threads';
 import { createBirpc } from 'birpc';
 import { LeewayError } from '../core/util';
-import { loadTokenizer } from '../tokenizer';
-import { assistantStarter } from './assistant';
+import { analyse, type AnalysisJob } from '../files/analysis';
+import { createPause } from '../files/pause';
 import { createLibrary } from './library';
-import type { ClientCalls, WorkerCalls } from './protocol';
+import type { ClientCalls, WorkerCalls, WorkerData } from './protocol';
+import { createServices } from './services';
 
 const ITEMS_AT_ONCE = 2000;
 
 const port = parentPort;
 if (!port) throw new Error('This file runs only as a worker thread.');
 
-const distDir = String(workerData);
-
-const tokenizer = loadTokenizer(join(distDir, 'vocabulary.bin'));
-const library = createLibrary(tokenizer, assistantStarter(distDir));
+const { distDir, home } = workerData as WorkerData;
+const services = createServices(distDir, home);
+const methods = {
+  ...createLibrary(services),
+  async analyse(jobs: AnalysisJob[]) {
+    const pause = createPause();
+    const results = [];
+    for (const job of jobs) results.push(await analyse(job, services.count, pause));
+    return results;
+  },
+};
 const running = new Map<number, AbortController>();
 
 const calls: WorkerCalls = {
@@ -23,7 +30,7 @@ const calls: WorkerCalls = {
     const controller = new AbortController();
     running.set(call, controller);
     try {
-      const value: unknown = await Reflect.apply(library[method], library, [...args, controller.signal]);
+      const value: unknown = await Reflect.apply(methods[method], methods, [...args, controller.signal]);
       return { kind: 'done', value: await sendListsAhead(call, value) };
     } catch (error) {
       if (error instanceof LeewayError) return { kind: 'refused', message: error.message };

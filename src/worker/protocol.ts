@@ -1,6 +1,14 @@
 import type { Library } from '../core/ports';
+import type { HelperJobs } from '../files/services';
 
-export type Method = keyof Library;
+/** A thread serves the library, or helps another with the files of a large folder. */
+export type Method = keyof Library | keyof HelperJobs;
+
+export interface WorkerData {
+  distDir: string;
+  /** Where the index is cached. */
+  home?: string;
+}
 
 /** An error's class does not survive the crossing, so one that is written for the user travels as a value. */
 export type Outcome = { kind: 'done'; value: unknown } | { kind: 'refused'; message: string };

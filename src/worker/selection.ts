@@ -1,9 +1,9 @@
 import * as l10n from '@vscode/l10n';
 import type { FocusQuery, Slice } from '../core/ports';
 import { showName, wholeExcerpt } from '../core/retrieval/excerpts';
-import type { FileIndex } from '../core/retrieval/file-index';
 import { focus } from '../core/retrieval/focus';
 import { sliceFiles } from '../core/retrieval/reading';
+import type { SearchCorpus } from '../core/retrieval/search-corpus';
 import type { Count } from '../core/retrieval/text';
 import type { Excerpt, SentExcerpt, Skipped } from '../core/types';
 import { tokensOf } from '../core/util';
@@ -76,7 +76,7 @@ function leftOutNote({ attachment, path, hash }: Excerpt, count: Count): Excerpt
 
 /** Media goes first: it was attached by name, and no ranking of words can judge it. */
 export function selectFocus(
-  indexes: FileIndex[],
+  corpus: SearchCorpus,
   snapshots: Snapshot[],
   { question, room, held, mediaBytes }: FocusQuery,
   count: Count,
@@ -90,7 +90,7 @@ export function selectFocus(
     .map((excerpt) => leftOutNote(excerpt, count))
     .filter((note) => left.take(note));
   const heldText = held.filter((excerpt) => excerpt.form !== 'media');
-  return [...taken, ...notes, ...focus(indexes, { question, room: left.tokens, held: heldText }, count)];
+  return [...taken, ...notes, ...focus(corpus, { question, room: left.tokens, held: heldText }, count)];
 }
 
 export function withoutFiles(snapshot: Snapshot, known: Pick<SentExcerpt, 'path' | 'hash'>[]): Snapshot {

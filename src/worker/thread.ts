@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { Worker } from 'node:worker_threads';
 import { createBirpc, type BirpcReturn } from 'birpc';
 import { LeewayError, messageOf, untilAborted } from '../core/util';
-import type { ClientCalls, Method, WorkerCalls } from './protocol';
+import type { ClientCalls, Method, WorkerCalls, WorkerData } from './protocol';
 
 /** Room for the largest folder that may be attached, should all of its text take two bytes a character. */
 const HEAP_MB = 4096;
@@ -23,9 +23,9 @@ export class Thread {
   private readonly waiting = new Map<number, Piece[]>();
   private death: ThreadDied | undefined;
 
-  constructor(distDir: string) {
-    const worker = new Worker(join(distDir, 'worker.js'), {
-      workerData: distDir,
+  constructor(workerData: WorkerData) {
+    const worker = new Worker(join(workerData.distDir, 'worker.js'), {
+      workerData,
       resourceLimits: { maxOldGenerationSizeMb: HEAP_MB },
       // The parent's flags, such as a loader or a debugger's port, are not meant for this thread.
       execArgv: [],

@@ -82,11 +82,9 @@ describe('the worker thread', () => {
     ));
 
   it('answers other calls while it reads and indexes', async () => {
-    for (const start of [() => library.scan(large, {}), () => library.search([large], 'step7', 500)]) {
-      const job = start();
-      assert.deepEqual(await Promise.race([job, library.count(['draft'])]), [1]);
-      await job;
-    }
+    const job = library.scan(large, {});
+    assert.deepEqual(await Promise.race([job, library.count(['draft'])]), [1]);
+    await job;
   });
 
   it("rejects a stopped call with the signal's reason, and carries on", async () => {

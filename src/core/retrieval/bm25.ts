@@ -2,13 +2,16 @@ import { sum } from '../util';
 import { TERM_BITS, type Emit } from './scanner';
 
 /**
- * The distinct terms of one passage, each with its frequency in the low bits. The index is no more than these
- * lists: four bytes a term, no dictionary, and nothing shared to mend when a file changes. A query reads them
- * all once, which takes a few milliseconds for each million.
+ * A bag of words: the distinct terms of one passage, each with its frequency in the low bits, and then a zero.
+ * A file's bags stand end to end in one array. The index is no more than these arrays: four bytes a term, no
+ * dictionary, and nothing shared to update when a file changes. A query reads them all once, which takes a few
+ * milliseconds for each million.
  */
 export type Bag = Uint32Array;
 
-export const NO_TERMS: Bag = new Uint32Array();
+const END_OF_BAG = 0;
+
+export const EMPTY_BAG: Bag = Uint32Array.of(END_OF_BAG);
 
 const FREQUENCY_BITS = 32 - TERM_BITS;
 const MAX_FREQUENCY = (1 << FREQUENCY_BITS) - 1;
@@ -44,11 +47,11 @@ let blockUsed = 0;
 /** Gathers the terms that `fill` reports. */
 export function bagOf(fill: (emit: Emit) => void): Bag {
   fill(add);
-  if (blockUsed + size > block.length) {
-    block = new Uint32Array(MAX_TERMS);
+  if (blockUsed + size >= block.length) {
+    block = new Uint32Array(MAX_TERMS + 1);
     blockUsed = 0;
   }
-  const bag = block.subarray(blockUsed, (blockUsed += size));
+  const bag = block.subarray(blockUsed, (blockUsed += size + 1));
   while (size > 0) {
     bag[--size] = entries[size]!;
     slots[slotOfEntry[size]!] = 0;
@@ -57,49 +60,58 @@ export function bagOf(fill: (emit: Emit) => void): Bag {
 }
 
 export function termsIn(bag: Bag): number[] {
-  return Array.from(bag, (entry) => entry >>> FREQUENCY_BITS);
+  return Array.from(bag.subarray(0, -1), (entry) => entry >>> FREQUENCY_BITS);
 }
 
-/** Where one term occurs: the bags' indexes in rising order, and how often in each. */
+export function sizesOf(bags: readonly Bag[]): number[] {
+  return bags.map((bag) => bag.length - 1);
+}
+
+/** Where one term occurs: the bags' numbers in rising order, and how often in each. */
 export interface Postings {
-  places: number[];
+  documents: number[];
   frequencies: number[];
 }
 
 const FILTER_MASK = (1 << 16) - 1;
 
-/** The postings of each of the given terms. */
+/** The postings of each of the given terms. Bags are numbered through all of the arrays. */
 export function findTerms(bags: readonly Bag[], terms: Iterable<number>): Map<number, Postings> {
   const found = new Map<number, Postings>();
   const filter = new Uint8Array(FILTER_MASK + 1);
   for (const term of terms) {
-    found.set(term, { places: [], frequencies: [] });
+    found.set(term, { documents: [], frequencies: [] });
     filter[term & FILTER_MASK] = 1;
   }
-  for (let place = 0; place < bags.length; place++) {
-    const bag = bags[place]!;
+  filter[END_OF_BAG] = 1;
+  let document = 0;
+  for (const bag of bags) {
     for (let index = 0; index < bag.length; index++) {
       const entry = bag[index]!;
       const term = entry >>> FREQUENCY_BITS;
       if (filter[term & FILTER_MASK] === 0) continue;
+      if (entry === END_OF_BAG) {
+        document++;
+        continue;
+      }
       const postings = found.get(term);
       if (!postings) continue;
-      postings.places.push(place);
+      postings.documents.push(document);
       postings.frequencies.push(entry & MAX_FREQUENCY);
     }
   }
   return found;
 }
 
-/** The postings of larger units, such as files. `groupOf` must not fall from one place to the next. */
-export function grouped({ places, frequencies }: Postings, groupOf: ArrayLike<number>): Postings {
-  const groups: Postings = { places: [], frequencies: [] };
+/** The postings of larger units, such as files. `groupOf` must not fall from one document to the next. */
+export function grouped({ documents, frequencies }: Postings, groupOf: ArrayLike<number>): Postings {
+  const groups: Postings = { documents: [], frequencies: [] };
   let last = -1;
-  for (let index = 0; index < places.length; index++) {
-    const group = groupOf[places[index]!]!;
-    if (last >= 0 && groups.places[last] === group) groups.frequencies[last]! += frequencies[index]!;
+  for (let index = 0; index < documents.length; index++) {
+    const group = groupOf[documents[index]!]!;
+    if (last >= 0 && groups.documents[last] === group) groups.frequencies[last]! += frequencies[index]!;
     else {
-      last = groups.places.push(group) - 1;
+      last = groups.documents.push(group) - 1;
       groups.frequencies.push(frequencies[index]!);
     }
   }
@@ -127,14 +139,14 @@ export function scoresOf(
   const mean = sum(lengths, (length) => length) / lengths.length || 1;
   const scores = new Float64Array(lengths.length);
   for (const [term, weight] of weights) {
-    const { places, frequencies } = postingsOf(term);
-    const worth =
-      weight * (rarity(places.length, lengths.length) / rarity(1, lengths.length)) ** RARITY_POWER;
-    for (let index = 0; index < places.length; index++) {
-      const place = places[index]!;
+    const { documents, frequencies } = postingsOf(term);
+    const termWeight =
+      weight * (rarity(documents.length, lengths.length) / rarity(1, lengths.length)) ** RARITY_POWER;
+    for (let index = 0; index < documents.length; index++) {
+      const document = documents[index]!;
       const frequency = frequencies[index]!;
-      const damping = saturation * (1 - lengthWeight + (lengthWeight * lengths[place]!) / mean);
-      scores[place]! += (worth * frequency) / (frequency + damping);
+      const damping = saturation * (1 - lengthWeight + (lengthWeight * lengths[document]!) / mean);
+      scores[document]! += (termWeight * frequency) / (frequency + damping);
     }
   }
   return scores;
@@ -142,7 +154,7 @@ export function scoresOf(
 
 export function highest(values: Float64Array): number {
   let best = 0;
-  for (let place = 0; place < values.length; place++) best = Math.max(best, values[place]!);
+  for (let at = 0; at < values.length; at++) best = Math.max(best, values[at]!);
   return best;
 }
 
@@ -152,9 +164,9 @@ export function normalised(values: Float64Array): Float64Array {
   return values.map((value) => value / best);
 }
 
-/** The places whose value is above `floor`, best first, and in their own order where they are equal. */
+/** The indexes whose value is above `floor`, best first, and in their own order where they are equal. */
 export function bestFirst(values: Float64Array, floor: number): number[] {
-  const places: number[] = [];
-  for (let place = 0; place < values.length; place++) if (values[place]! > floor) places.push(place);
-  return places.sort((a, b) => values[b]! - values[a]!);
+  const indexes: number[] = [];
+  for (let at = 0; at < values.length; at++) if (values[at]! > floor) indexes.push(at);
+  return indexes.sort((a, b) => values[b]! - values[a]!);
 }

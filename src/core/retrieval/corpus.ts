@@ -1,12 +1,19 @@
+import type { FileIndex } from './file-index';
+
 /** A file of an attachment, decoded and masked. */
 export interface TextFile {
   attachment: string;
   /** As the model is shown it, with forward slashes. */
   path: string;
   hash: string;
-  text: string;
+  /** Reading it may open the file again, since a large folder's text is not all kept in memory. */
+  readonly text: string;
   /** The exact count of `text`. */
-  tokens: number;
+  readonly tokens: number;
+  kind: FileKind;
+  index: FileIndex;
+  /** The modules that it imports. */
+  imports: string[];
   /** Set for a selection, whose text begins further down its file. */
   firstLine?: number;
 }

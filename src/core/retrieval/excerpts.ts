@@ -1,13 +1,8 @@
 import type { Excerpt } from '../types';
 import type { TextFile } from './corpus';
-import { countNewlines, type Count } from './text';
+import { countNewlines, type Count, type Position } from './text';
 
-/** A place in a file's text. Lines and columns count from 1. */
-export interface Place {
-  start: number;
-  line: number;
-  column: number;
-}
+type CountedText = Omit<TextFile, 'kind' | 'index' | 'imports'>;
 
 /** A name on one line, so that no file can be named to look like a heading. */
 export function showName(name: string): string {
@@ -43,7 +38,7 @@ export function originOf({
   attachment,
   path,
   hash,
-}: TextFile): Pick<Excerpt, 'attachment' | 'path' | 'hash'> {
+}: CountedText): Pick<Excerpt, 'attachment' | 'path' | 'hash'> {
   return { attachment, path, hash };
 }
 
@@ -51,13 +46,13 @@ function linesOf(body: string, first: number): [number, number] {
   return [first, first + countNewlines(body.slice(0, -1))];
 }
 
-function cite(file: TextFile, [first, last]: [number, number]): string {
+function cite(file: CountedText, [first, last]: [number, number]): string {
   // A selection's name ends with its lines already.
   const name = file.firstLine ? file.path.replace(/:\d+(-\d+)?( \(\d+\))?$/, '') : file.path;
   return `File ${showName(name)}:${first}${last > first ? `-${last}` : ''}`;
 }
 
-export function wholeExcerpt(file: TextFile, count: Count, note = ''): Excerpt {
+export function wholeExcerpt(file: CountedText, count: Count, note = ''): Excerpt {
   const { text, firstLine } = file;
   const lines = firstLine ? linesOf(text, firstLine) : undefined;
   const heading = lines ? cite(file, lines) : `File ${showName(file.path)}`;
@@ -74,27 +69,30 @@ export function wholeExcerpt(file: TextFile, count: Count, note = ''): Excerpt {
   };
 }
 
-export function passageText(file: TextFile, { start, line, column }: Place, end: number, note = ''): string {
+export function passageText(
+  file: TextFile,
+  { start, line, column }: Position,
+  end: number,
+  note = '',
+): string {
   const body = file.text.slice(start, end);
   const from = column > 1 ? ` (from column ${column})` : '';
   const cut = end < file.text.length && !body.endsWith('\n') ? ' (the last line goes on)' : '';
   return framed(cite(file, linesOf(body, line)) + from + cut + note, body);
 }
 
-export function passageExcerpt(file: TextFile, from: Place, end: number, count: Count, note = ''): Excerpt {
+export function passageExcerpt(
+  file: TextFile,
+  from: Position,
+  end: number,
+  count: Count,
+  note = '',
+): Excerpt {
   const text = passageText(file, from, end, note);
   const lines = linesOf(file.text.slice(from.start, end), from.line);
   return { ...originOf(file), form: 'passage', lines, range: [from.start, end], text, tokens: count(text) };
 }
 
-export function startOf(file: TextFile): Place {
+export function startOf(file: TextFile): Position {
   return { start: 0, line: file.firstLine ?? 1, column: 1 };
-}
-
-/** The place of a later offset, found by reading only the text in between. */
-export function advance(text: string, from: Place, start: number): Place {
-  const between = text.slice(from.start, start);
-  const newlines = countNewlines(between);
-  const column = newlines > 0 ? between.length - between.lastIndexOf('\n') : from.column + between.length;
-  return { start, line: from.line + newlines, column };
 }

@@ -1,105 +1,102 @@
+import { sum } from '../util';
 import { bagOf, type Bag } from './bm25';
-import { folderOf, introductionWorth, kindOf, subjectOf, type FileKind, type TextFile } from './corpus';
 import { definitionsIn, definitionTerm } from './definitions';
-import { advance, startOf, type Place } from './excerpts';
-import { importsOf, resolveImports } from './imports';
 import { passageEnd } from './passages';
 import { scanTerms } from './scanner';
-import type { Count } from './text';
+import { advance, type Position } from './text';
 
 /** About one function. A table of figures reaches that many tokens in a quarter of the characters. */
 const PASSAGE = { tokens: 600, leastCharacters: 600, mostCharacters: 2400 };
 const CHARACTERS_BETWEEN_PAUSES = 100_000;
 
-export interface Passage extends Place {
-  end: number;
+/** A row of `FileIndex.passages`: where the passage ends, its first line and column, and the size of its bag. */
+const [END, LINE, COLUMN, SIZE, ROW] = [0, 1, 2, 3, 4];
+
+/** The searchable form of one file. It is plain arrays and holds no text, so it is cheap to keep and to store. */
+export interface FileIndex {
+  /** The passages cover the text exactly. Even an empty file has one, so that it can be chosen. */
+  passages: Uint32Array;
+  /** The bag of each passage. */
   terms: Bag;
-  /** Counted when it is first considered for a request. */
-  tokens?: number;
 }
 
-export interface IndexedFile {
-  file: TextFile;
-  kind: FileKind;
-  folder: string;
-  subject: string;
-  introduction: number;
-  /** They cover the text exactly. Even an empty file has one, so that it can be chosen. */
-  passages: Passage[];
-  /** The sizes of its passages' bags, added up. */
-  length: number;
-  pathTerms: Bag;
-  imports: string[];
+/** A stretch of a file's text. */
+export interface Span extends Position {
+  end: number;
 }
 
-/** The searchable form of one attachment's files. */
-export class FileIndex {
-  files: readonly IndexedFile[] = [];
-  /** For each file, the places in `files` of those that it imports. */
-  imports: readonly number[][] = [];
-
-  constructor(private readonly count: Count) {}
-
-  /** Indexes the files that are new or changed. If `pause` rejects, the index stays as it was. */
-  async update(files: TextFile[], pause: () => Promise<void>): Promise<void> {
-    const known = new Map(this.files.map((entry) => [entry.file.path, entry]));
-    const indexed: IndexedFile[] = [];
-    let unpaused = 0;
-    for (const file of files) {
-      const before = known.get(file.path);
-      if (before?.file.hash === file.hash && before.file.firstLine === file.firstLine) {
-        indexed.push({ ...before, file });
-        continue;
-      }
-      const entry = describe(file);
-      for (const passage of passagesOf(file)) {
-        entry.passages.push(passage);
-        entry.length += passage.terms.length;
-        unpaused += passage.end - passage.start;
-        if (unpaused < CHARACTERS_BETWEEN_PAUSES) continue;
-        unpaused = 0;
-        await pause();
-      }
-      indexed.push(entry);
-    }
-    this.files = indexed;
-    this.imports = resolveImports(indexed.map(({ file, imports }) => ({ path: file.path, imports })));
-  }
-
-  tokensOf(file: TextFile, passage: Passage): number {
-    return (passage.tokens ??= this.count(file.text.slice(passage.start, passage.end)));
-  }
-}
-
-function describe(file: TextFile): IndexedFile {
-  const kind = kindOf(file);
-  return {
-    file,
-    kind,
-    folder: folderOf(file.path),
-    subject: subjectOf(file.path),
-    introduction: introductionWorth(file.path),
-    passages: [],
-    length: 0,
-    pathTerms: bagOf((emit) => scanTerms(file.path, emit)),
-    imports: kind === 'source' || kind === 'test' ? importsOf(file.text) : [],
-  };
-}
-
-function* passagesOf(file: TextFile): Generator<Passage> {
-  const { text } = file;
-  const wanted = Math.round((PASSAGE.tokens * text.length) / (file.tokens || 1));
-  const size = Math.min(Math.max(wanted, PASSAGE.leastCharacters), PASSAGE.mostCharacters);
-  let place = startOf(file);
+export async function indexText(
+  text: string,
+  firstLine: number,
+  pause: () => Promise<void>,
+): Promise<FileIndex> {
+  const size = passageSize(text);
+  const rows: number[] = [];
+  const bags: Bag[] = [];
+  let position = { start: 0, line: firstLine, column: 1 };
+  let pausedAt = 0;
   do {
-    const { start, line, column } = place;
-    const end = passageEnd(text, start, size);
-    const body = text.slice(start, end);
-    const terms = bagOf((emit) => {
+    const end = passageEnd(text, position.start, size);
+    const body = text.slice(position.start, end);
+    const bag = bagOf((emit) => {
       scanTerms(body, emit);
       for (const { name } of definitionsIn(body)) emit(definitionTerm(name));
     });
-    yield { start, line, column, end, terms, tokens: undefined };
-    place = advance(text, place, end);
-  } while (place.start < text.length);
+    bags.push(bag);
+    rows.push(end, position.line, position.column, bag.length - 1);
+    position = advance(text, position, end);
+    if (end - pausedAt < CHARACTERS_BETWEEN_PAUSES) continue;
+    pausedAt = end;
+    await pause();
+  } while (position.start < text.length);
+
+  const terms = new Uint32Array(sum(bags, (bag) => bag.length));
+  let filled = 0;
+  for (const bag of bags) {
+    terms.set(bag, filled);
+    filled += bag.length;
+  }
+  return { passages: Uint32Array.from(rows), terms };
+}
+
+/** Estimated from a sample, since an exact count would take as long as the indexing. */
+function passageSize(text: string): number {
+  const step = Math.ceil(text.length / 251);
+  let [sampled, tokens] = [0, 0];
+  for (let at = 0; at < text.length; at += step, sampled++) {
+    const code = text.charCodeAt(at);
+    // A digit is a token, and so is nearly every character of Korean, Chinese or Japanese.
+    tokens += (code >= 0x30 && code <= 0x39) || code >= 0x3000 ? 1 : 0.27;
+  }
+  const wanted = Math.round((PASSAGE.tokens * sampled) / (tokens || 1));
+  return Math.min(Math.max(wanted, PASSAGE.leastCharacters), PASSAGE.mostCharacters);
+}
+
+export function passageCount({ passages }: FileIndex): number {
+  return passages.length / ROW;
+}
+
+export function bagSize({ passages }: FileIndex, passage: number): number {
+  return passages[passage * ROW + SIZE]!;
+}
+
+export function spanOf({ passages }: FileIndex, passage: number): Span {
+  const row = passage * ROW;
+  return {
+    start: passage === 0 ? 0 : passages[row - ROW + END]!,
+    end: passages[row + END]!,
+    line: passages[row + LINE]!,
+    column: passages[row + COLUMN]!,
+  };
+}
+
+/** The last passage that begins at or before a line, or -1. */
+export function passageAtLine(index: FileIndex, line: number): number {
+  let passage = passageCount(index) - 1;
+  while (passage >= 0 && index.passages[passage * ROW + LINE]! > line) passage--;
+  return passage;
+}
+
+export function textLength({ passages }: FileIndex): number {
+  return passages[passages.length - ROW + END]!;
 }

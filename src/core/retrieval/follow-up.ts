@@ -1,19 +1,39 @@
 import type { Excerpt, SentExcerpt } from '../types';
-import type { Passage } from './file-index';
+import { textLength } from './file-index';
 import { directHits, namedPassages, type Ranking } from './rank-files';
-import { passageTokens, type Row } from './row';
+import { passageAt, passagesAt, type Passage, type SearchCorpus } from './search-corpus';
 import { Selection } from './selection';
 import type { Count } from './text';
 
-/**
- * A follow-up looks only so far down its ranking, and sends what is new there. A question that matches as
- * strongly as this looks through that share of the room; a vaguer one less far, but at a passage or two.
- */
-const DEPTH = { strength: 2.5, share: 0.5, leastTokens: 1500 };
 /** Passages below this share of the best are not worth a longer request. */
 const FLOOR = 0.3;
 
 const CHANGED = ' (changed; this replaces what was sent before)';
+
+/** What a further question needs beyond what is held, and the present text of what has changed since. */
+export function followUp(
+  corpus: SearchCorpus,
+  ranking: Ranking,
+  held: SentExcerpt[],
+  room: number,
+  count: Count,
+): Excerpt[] {
+  const selection = new Selection(corpus, count);
+  const seen = lastSeen(held);
+  selection.hold([...seen.values()].flat());
+  const outdated = outdatedPassages(corpus, seen);
+  for (const file of outdated.keys()) selection.annotate(file, CHANGED);
+
+  const needed = [...ranking.defining, ...namedPassages(corpus, ranking), ...directHits(ranking, FLOOR)];
+  selection.takeInOrder(passagesAt(corpus, needed), room);
+  // One passage of each changed file comes before the rest, so that the model learns of every change.
+  selection.takeInOrder(
+    [...outdated.values()].flatMap((passages) => passages.slice(0, 1)),
+    room,
+  );
+  selection.takeInOrder([...outdated.values()].flat(), room);
+  return selection.excerpts(room);
+}
 
 /** What the model has of each file, in the last version that it saw. `held` is in the order of sending. */
 function lastSeen(held: SentExcerpt[]): Map<string, SentExcerpt[]> {
@@ -32,64 +52,25 @@ function keyOf({ attachment, path }: { attachment: string; path: string }): stri
   return `${attachment}\0${path}`;
 }
 
-function contains({ form, range }: SentExcerpt, passage: Passage): boolean {
-  return form === 'whole' || (range !== undefined && range[0] <= passage.start && passage.end <= range[1]);
+/** For each file that has changed since it was sent, the passages that now stand where the sent ones did. */
+function outdatedPassages(corpus: SearchCorpus, seen: Map<string, SentExcerpt[]>): Map<number, Passage[]> {
+  const outdated = new Map<number, Passage[]>();
+  corpus.files.forEach(({ file, first, last }, number) => {
+    const excerpts = seen.get(keyOf(file));
+    if (!excerpts || excerpts[0]!.hash === file.hash) return;
+    // What the model saw may lie beyond the end of a file that has shrunk, and then that end stands for it.
+    const isCutOff = excerpts.some(({ range }) => range !== undefined && range[0] >= textLength(file.index));
+    const passages = Array.from({ length: last - first + 1 }, (_, at) =>
+      passageAt(corpus, first + at),
+    ).filter(
+      (passage, at) =>
+        (isCutOff && first + at === last) || excerpts.some((excerpt) => overlaps(excerpt, passage)),
+    );
+    outdated.set(number, passages);
+  });
+  return outdated;
 }
 
 function overlaps({ form, range }: SentExcerpt, passage: Passage): boolean {
   return form === 'whole' || (range !== undefined && range[0] < passage.end && passage.start < range[1]);
-}
-
-/** The first of the passages that make up about `tokens`, and at least one. */
-function firstOf(row: Row, places: number[], tokens: number): number[] {
-  let left = tokens;
-  const end = places.findIndex((place) => (left -= passageTokens(row, place)) < 0);
-  return end < 0 ? places : places.slice(0, Math.max(1, end));
-}
-
-/** The passages that a question cannot do without, whether or not they are held. */
-function neededPlaces(row: Row, ranking: Ranking, room: number): number[] {
-  const confidence = Math.min(1, ranking.strength / DEPTH.strength) ** 2;
-  const depth = Math.max(room * DEPTH.share * confidence, DEPTH.leastTokens);
-  return [
-    ...ranking.defining,
-    ...firstOf(row, namedPassages(row, ranking), room * DEPTH.share),
-    ...firstOf(row, directHits(ranking, FLOOR), depth),
-  ];
-}
-
-/** What a further question needs beyond what is held, and the present text of what has changed since. */
-export function followUp(
-  row: Row,
-  ranking: Ranking,
-  held: SentExcerpt[],
-  room: number,
-  count: Count,
-): Excerpt[] {
-  const selection = new Selection(row, count, { completesFiles: false });
-  const seen = lastSeen(held);
-  const outdated: number[] = [];
-  row.files.forEach(({ file, passages, first }, place) => {
-    const excerpts = seen.get(keyOf(file));
-    if (!excerpts) return;
-    const isCurrent = excerpts[0]!.hash === file.hash;
-    if (!isCurrent) selection.annotate(place, CHANGED);
-    passages.forEach((passage, at) => {
-      if (isCurrent && excerpts.some((excerpt) => contains(excerpt, passage))) selection.hold(first + at);
-      if (!isCurrent && excerpts.some((excerpt) => overlaps(excerpt, passage))) outdated.push(first + at);
-    });
-    // What the model saw may lie beyond the end of a file that has shrunk, and then that end stands for it.
-    const last = first + passages.length - 1;
-    const isCutOff = excerpts.some(({ range }) => range !== undefined && range[0] >= file.text.length);
-    if (!isCurrent && isCutOff && outdated.at(-1) !== last) outdated.push(last);
-  });
-
-  selection.takeInOrder(neededPlaces(row, ranking, room), room);
-  // One passage of each changed file comes before the rest, so that the model learns of every change.
-  selection.takeInOrder(
-    outdated.filter((place, at) => row.fileOf[place] !== row.fileOf[outdated[at - 1] ?? -1]),
-    room,
-  );
-  selection.takeInOrder(outdated, room);
-  return selection.excerpts(room);
 }

@@ -18,7 +18,8 @@ export function importsOf(text: string): string[] {
       modules.add(up + name.replace(/^crate::/, '').replace(/\.|::/g, '/'));
     }
   }
-  return [...modules];
+  // Copied, since a piece of a string keeps all of it in memory.
+  return structuredClone([...modules]);
 }
 
 function moduleOf(path: string): string {

@@ -2,9 +2,9 @@ import type { Excerpt } from '../types';
 import { formatCount } from '../util';
 import { folderOf, type TextFile } from './corpus';
 import { definitionsIn } from './definitions';
-import { advance, framed, originOf, showName, startOf } from './excerpts';
-import type { RowFile } from './row';
-import { fittingStart, safeCut, type Count } from './text';
+import { framed, originOf, showName, startOf } from './excerpts';
+import type { CorpusFile } from './search-corpus';
+import { advance, fittingStart, safeCut, type Count } from './text';
 
 const NAMES_IN_FOLDER = 60;
 /** Enough to outline any file that a person wrote. */
@@ -25,7 +25,7 @@ interface Folder {
 }
 
 /** Every folder, in the order of its most relevant file. */
-function foldersOf(files: RowFile[]): Folder[] {
+function foldersOf(files: CorpusFile[]): Folder[] {
   const folders = new Map<string, Folder>();
   const folderAt = (path: string): Folder => {
     let folder = folders.get(path);
@@ -63,7 +63,7 @@ function fullLine({ path, names }: Folder): string {
  * The tree of one attachment, whose files come most relevant first. Half of the room names folders from the
  * top down, and the rest lists the files of the folders that matter most.
  */
-function mapExcerpt(files: RowFile[], room: number, count: Count): Excerpt | undefined {
+function mapExcerpt(files: CorpusFile[], room: number, count: Count): Excerpt | undefined {
   const folders = foldersOf(files);
   const label = folders[0]!.path.slice(0, -1);
   const heading = `Map of ${showName(label)} (${sizeOf(files.length)})`;
@@ -93,10 +93,10 @@ function mapExcerpt(files: RowFile[], room: number, count: Count): Excerpt | und
 }
 
 /** A map of each attachment that has several files. `files` come most relevant first. */
-export function mapExcerpts(files: RowFile[], room: number, count: Count): Excerpt[] {
-  const trees = new Set(files.map(({ index }) => index).filter((index) => index.files.length > 1));
+export function mapExcerpts(files: CorpusFile[], room: number, count: Count): Excerpt[] {
+  const trees = new Set(files.filter(({ isAlone }) => !isAlone).map(({ file }) => file.attachment));
   return [...trees].flatMap((tree) => {
-    const own = files.filter(({ index }) => index === tree);
+    const own = files.filter(({ file }) => file.attachment === tree);
     return mapExcerpt(own, room / trees.size, count) ?? [];
   });
 }
@@ -107,11 +107,11 @@ function outlineExcerpt(file: TextFile, room: number, count: Count): Excerpt | u
   const starts = /\.(?:md|mdx|markdown)$/i.test(file.path)
     ? Array.from(source.matchAll(/^#{1,4} \S/gm), (match) => match.index)
     : definitionsIn(source).map((definition) => definition.start);
-  let place = startOf(file);
+  let position = startOf(file);
   const lines = starts.map((start) => {
-    place = advance(source, place, start);
+    position = advance(source, position, start);
     const line = file.text.slice(start, safeCut(file.text, start + OUTLINE_WIDTH)).split(/[\r\n]/, 1)[0]!;
-    return { number: place.line, depth: line.search(/\S/), text: `${place.line} ${line.trimEnd()}\n` };
+    return { number: position.line, depth: line.search(/\S/), text: `${position.line} ${line.trimEnd()}\n` };
   });
   lines.sort((a, b) => a.depth - b.depth);
 
@@ -131,7 +131,7 @@ function outlineExcerpt(file: TextFile, room: number, count: Count): Excerpt | u
 }
 
 /** Outlines of as many of the files as fit, from the first on. */
-export function outlineExcerpts(files: RowFile[], room: number, count: Count): Excerpt[] {
+export function outlineExcerpts(files: CorpusFile[], room: number, count: Count): Excerpt[] {
   const outlines: Excerpt[] = [];
   let left = room;
   for (const { file } of files.slice(0, MAX_OUTLINES_TRIED)) {

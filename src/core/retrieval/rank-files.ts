@@ -1,9 +1,10 @@
-import { bestFirst, findTerms, grouped, highest, normalised, PRESENCE, scoresOf } from './bm25';
+import { bestFirst, findTerms, grouped, highest, normalised, PRESENCE, scoresOf, sizesOf } from './bm25';
 import type { FileKind } from './corpus';
-import { centrality, kinship } from './kinship';
-import type { Clues } from './question';
+import { passageAtLine } from './file-index';
+import { centrality, relatedFileScores } from './related-files';
+import type { Query } from './query';
 import { resolveReferences } from './references';
-import type { Row } from './row';
+import type { SearchCorpus } from './search-corpus';
 
 /** Each signal runs from 0 to 1, and is weighed against a passage's own words, which count 1. */
 const WEIGHTS = {
@@ -30,11 +31,11 @@ const DEFINING = { least: 0.9, passages: 3 };
 const SHORT_TEXT = { saturation: 1.2, lengthWeight: 0.5 };
 const LONG_TEXT = { saturation: 2, lengthWeight: 0.75 };
 
-/** How much each passage of a row bears on a question. */
+/** How much each passage of a corpus bears on a question. */
 export interface Ranking {
   /** What the passage matches by itself. */
   matches: Float64Array;
-  /** That, together with its neighbours, its file and its file's kin. All are 0 if nothing matches. */
+  /** That, together with its neighbours, its file and its file's related. All are 0 if nothing matches. */
   scores: Float64Array;
   /** For each file, how surely the question names it, from 0 to 1. */
   named: Float64Array;
@@ -44,49 +45,50 @@ export interface Ranking {
   strength: number;
 }
 
-export function rankFiles(row: Row, clues: Clues): Ranking {
-  const { files, bags, fileOf } = row;
-  const found = findTerms(bags, [...clues.words.keys(), ...clues.definitions.keys()]);
-  const lengths = bags.map((bag) => bag.length);
-  const byWords = scoresOf(lengths, SHORT_TEXT, clues.words, (term) => found.get(term)!);
-  const byDefinition = scoresOf(lengths, PRESENCE, clues.definitions, (term) => found.get(term)!);
+export function rankFiles(corpus: SearchCorpus, query: Query): Ranking {
+  const { files, fileOf, sizes: lengths } = corpus;
+  const bags = files.map(({ file }) => file.index.terms);
+  const found = findTerms(bags, [...query.words.keys(), ...query.definitions.keys()]);
+  const byWords = scoresOf(lengths, SHORT_TEXT, query.words, (term) => found.get(term)!);
+  const byDefinition = scoresOf(lengths, PRESENCE, query.definitions, (term) => found.get(term)!);
   const strength = highest(byWords) + highest(byDefinition);
   const definitions = normalised(byDefinition);
-  const opening = normalised(scoresOf(lengths, SHORT_TEXT, clues.opening, (term) => found.get(term)!));
+  const opening = normalised(scoresOf(lengths, SHORT_TEXT, query.opening, (term) => found.get(term)!));
   const matches = normalised(byWords).map(
-    (value, place) => value + WEIGHTS.opening * opening[place]! + WEIGHTS.definition * definitions[place]!,
+    (value, passage) =>
+      value + WEIGHTS.opening * opening[passage]! + WEIGHTS.definition * definitions[passage]!,
   );
 
   const named = new Float64Array(files.length);
   const paths = files.map(({ file }) => file.path);
-  for (const { file, certainty, line } of resolveReferences(paths, clues.references)) {
+  for (const { file, certainty, line } of resolveReferences(paths, query.references)) {
     named[file] = Math.max(named[file]!, certainty);
-    const { first, passages } = files[file]!;
-    const at = line ? passages.findLastIndex((passage) => passage.line <= line) : -1;
+    const { first, file: source } = files[file]!;
+    const at = line ? passageAtLine(source.index, line) : -1;
     if (at >= 0) matches[first + at]! += WEIGHTS.line * certainty;
   }
 
-  const fileLengths = files.map(({ length }) => length);
+  const fileLengths = bags.map(({ length }) => length);
   const byText = normalised(
-    scoresOf(fileLengths, LONG_TEXT, clues.words, (term) => grouped(found.get(term)!, fileOf)),
+    scoresOf(fileLengths, LONG_TEXT, query.words, (term) => grouped(found.get(term)!, fileOf)),
   );
-  const byPath = pathScores(row, clues);
+  const byPath = pathScores(corpus, query);
   const evidence = byText.map(
     (value, file) => WEIGHTS.file * value + WEIGHTS.path * byPath[file]! + WEIGHTS.named * named[file]!,
   );
   const priors = named.map((certainty, file) => {
     const { kind } = files[file]!;
-    return Math.max(PRIORS[kind], ASKED_PRIOR * (kind === 'test' && clues.isAboutTests ? 1 : certainty));
+    return Math.max(PRIORS[kind], ASKED_PRIOR * (kind === 'test' && query.isAboutTests ? 1 : certainty));
   });
-  const fileScores = withCircumstances(row, evidence, priors);
+  const fileScores = withFilePriors(corpus, evidence, priors);
 
-  const scores = matches.map((match, place) => {
-    const file = fileOf[place]!;
-    const before = fileOf[place - 1] === file ? matches[place - 1]! : 0;
-    const after = fileOf[place + 1] === file ? matches[place + 1]! : 0;
+  const scores = matches.map((match, passage) => {
+    const file = fileOf[passage]!;
+    const before = fileOf[passage - 1] === file ? matches[passage - 1]! : 0;
+    const after = fileOf[passage + 1] === file ? matches[passage + 1]! : 0;
     return priors[file]! * (match + WEIGHTS.neighbour * Math.max(before, after) + fileScores[file]!);
   });
-  const definers = byDefinition.map((value, place) => (value > DEFINING.least ? scores[place]! : 0));
+  const definers = byDefinition.map((value, passage) => (value > DEFINING.least ? scores[passage]! : 0));
   // The floor keeps out a vendored copy, unless it is the only definition.
   const defining = bestFirst(definers, highest(definers) / 3);
   return { matches, scores, named, defining: defining.slice(0, DEFINING.passages), strength };
@@ -94,35 +96,35 @@ export function rankFiles(row: Row, clues: Clues): Ranking {
 
 /** The passages that themselves hold what was asked for, best first, down to `floor` times the best. */
 export function directHits({ matches, scores }: Ranking, floor: number): number[] {
-  const hits = scores.map((score, place) => score * matches[place]!);
+  const hits = scores.map((score, passage) => score * matches[passage]!);
   return bestFirst(hits, highest(hits) * floor);
 }
 
 /** The passages of the files that the question names beyond doubt, best first. */
-export function namedPassages({ fileOf }: Row, { scores, named }: Ranking): number[] {
+export function namedPassages({ fileOf }: SearchCorpus, { scores, named }: Ranking): number[] {
   return bestFirst(
-    scores.map((score, place) => (named[fileOf[place]!] === 1 ? score : 0)),
+    scores.map((score, passage) => (named[fileOf[passage]!] === 1 ? score : 0)),
     0,
   );
 }
 
-function pathScores({ files }: Row, { words }: Clues): Float64Array {
+function pathScores({ files }: SearchCorpus, { words }: Query): Float64Array {
   const bags = files.map(({ pathTerms }) => pathTerms);
   const found = findTerms(bags, words.keys());
-  const lengths = bags.map((bag) => bag.length);
+  const lengths = sizesOf(bags);
   return normalised(scoresOf(lengths, SHORT_TEXT, words, (term) => found.get(term)!));
 }
 
 /** Adds what makes a file likely apart from its words. It counts only for files with some tie to the question. */
-function withCircumstances({ files }: Row, evidence: Float64Array, priors: Float64Array): Float64Array {
-  const kin = kinship(
+function withFilePriors({ files }: SearchCorpus, evidence: Float64Array, priors: Float64Array): Float64Array {
+  const related = relatedFileScores(
     files,
     evidence.map((value, file) => value * priors[file]!),
   );
   const central = centrality(files);
   return evidence.map((value, file) => {
-    const tie = value + kin[file]!;
-    const smallness = Math.sqrt(300 / (files[file]!.length + 300));
+    const tie = value + related[file]!;
+    const smallness = Math.sqrt(300 / (files[file]!.file.index.terms.length + 300));
     return tie && tie + WEIGHTS.central * central[file]! + WEIGHTS.small * smallness;
   });
 }

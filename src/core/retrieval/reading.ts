@@ -1,7 +1,7 @@
 import type { Excerpt } from '../types';
 import type { TextFile } from './corpus';
-import { advance, passageExcerpt, passageText, startOf, wholeExcerpt } from './excerpts';
-import { fittingStart, type Count } from './text';
+import { passageExcerpt, passageText, startOf, wholeExcerpt } from './excerpts';
+import { advance, fittingStart, type Count } from './text';
 
 /**
  * One request's worth of a complete reading. Positions count characters through all the files, with one more

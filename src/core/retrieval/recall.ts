@@ -1,5 +1,5 @@
 import type { IndexedMessage, Recalled, RecallQuery } from '../ports';
-import { bagOf, bestFirst, highest, NO_TERMS, type Bag } from './bm25';
+import { bagOf, bestFirst, highest, EMPTY_BAG, type Bag } from './bm25';
 import { fenceFor } from './excerpts';
 import { passageEnd } from './passages';
 import { rankMessages } from './rank-messages';
@@ -51,12 +51,12 @@ export class RecallIndex {
   recall({ question, room, exclude }: RecallQuery): Recalled {
     const excluded = new Set(exclude);
     const isExcluded = this.passages.map(({ message }) => excluded.has(message.id));
-    const bags = this.bags.map((bag, place) => (isExcluded[place] ? NO_TERMS : bag));
-    const { scores, bearing } = rankMessages(bags, question);
-    const order = bestFirst(scores, highest(scores) * FLOOR).filter((place) => !isExcluded[place]);
-    const chosen = this.choose(order, Math.min(room, Math.max(room * bearing, LEAST_TOKENS)));
+    const bags = this.bags.map((bag, at) => (isExcluded[at] ? EMPTY_BAG : bag));
+    const { scores, relevance } = rankMessages(bags, question);
+    const order = bestFirst(scores, highest(scores) * FLOOR).filter((at) => !isExcluded[at]);
+    const chosen = this.choose(order, Math.min(room, Math.max(room * relevance, LEAST_TOKENS)));
     while (chosen.length > 0) {
-      const passages = chosen.toSorted((a, b) => a - b).map((place) => this.passages[place]!);
+      const passages = chosen.toSorted((a, b) => a - b).map((at) => this.passages[at]!);
       const text = quote(passages);
       const tokens = this.count(text);
       if (tokens <= room)
@@ -73,14 +73,14 @@ export class RecallIndex {
     const chosen = new Set<number>();
     let left = room;
     let misses = 0;
-    for (const place of order) {
-      const passage = this.passages[place]!;
+    for (const at of order) {
+      const passage = this.passages[at]!;
       passage.tokens ??= this.count(passage.message.text.slice(passage.start, passage.end));
       // A message's number is paid for once in each run of neighbours, at a token for each digit.
-      const runs = 1 - Number(chosen.has(place - 1)) - Number(chosen.has(place + 1));
+      const runs = 1 - Number(chosen.has(at - 1)) - Number(chosen.has(at + 1));
       const cost = passage.tokens + ROLE_TOKENS + runs * `#${passage.message.number}`.length;
       if (cost <= left) {
-        chosen.add(place);
+        chosen.add(at);
         left -= cost;
       } else if (++misses === MAX_MISSES) break;
     }

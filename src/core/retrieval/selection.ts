@@ -1,42 +1,50 @@
-import type { Excerpt } from '../types';
+import type { Excerpt, SentExcerpt } from '../types';
 import { tokensOf } from '../util';
 import { passageExcerpt, wholeExcerpt } from './excerpts';
-import { passageTokens, placesOf, type Row } from './row';
-import type { Count } from './text';
-
-const FREE = 0;
-const HELD = 1;
-const CHOSEN = 2;
+import { textLength } from './file-index';
+import type { Passage, SearchCorpus } from './search-corpus';
+import { advance, type Count } from './text';
 
 /** The line numbers and fences around a passage, beside its path. */
 const FRAME_TOKENS = 16;
 /** After this many passages that did not fit, the room is as full as it is worth making it. */
 const MAX_MISSES = 20;
-/** A whole file reads better than most of one, so a remainder this small is sent too. */
-const REMAINDER = { tokens: 600, share: 0.2 };
+
+type Range = { start: number; end: number };
+
+interface Chosen extends Passage {
+  tokens: number;
+}
 
 /** The passages chosen for one request. Neighbours share a heading, and a file with all chosen goes whole. */
 export class Selection {
   /** An estimate, since only `excerpts` writes the headings. */
   tokens = 0;
-  private readonly states: Uint8Array;
   /** In the order of choosing, so that the last can be given up if the estimate falls short. */
-  private readonly chosen: number[] = [];
-  private readonly chosenTokens: Float64Array;
+  private readonly chosen: Chosen[] = [];
+  /** For each file, what is held or chosen, from top to bottom. */
+  private readonly covered = new Map<number, (Range | Chosen)[]>();
   private readonly notes = new Map<number, string>();
 
   constructor(
-    private readonly row: Row,
+    private readonly corpus: SearchCorpus,
     private readonly count: Count,
-    private readonly options: { completesFiles: boolean },
-  ) {
-    this.states = new Uint8Array(row.passages.length);
-    this.chosenTokens = new Float64Array(row.files.length);
-  }
+  ) {}
 
-  /** Marks a passage that the model has already. */
-  hold(place: number): void {
-    this.states[place] = HELD;
+  /** Marks the text that the model has already, in its present version, so that it is not chosen again. */
+  hold(held: readonly SentExcerpt[]): void {
+    const byVersion = new Map<string, SentExcerpt[]>();
+    for (const excerpt of held) {
+      const key = versionOf(excerpt);
+      if (excerpt.form === 'whole' || excerpt.range)
+        byVersion.set(key, [...(byVersion.get(key) ?? []), excerpt]);
+    }
+    if (byVersion.size === 0) return;
+    this.corpus.files.forEach(({ file }, number) => {
+      for (const { range = [0, textLength(file.index)] } of byVersion.get(versionOf(file)) ?? []) {
+        for (const gap of this.gapsIn(number, { start: range[0]!, end: range[1]! })) this.cover(number, gap);
+      }
+    });
   }
 
   /** Adds a remark to each of a file's headings. */
@@ -45,66 +53,84 @@ export class Selection {
   }
 
   /** Chooses each of the passages that keeps the total within `limit`. */
-  takeInOrder(places: number[], limit: number): void {
+  takeInOrder(passages: Iterable<Passage>, limit: number): void {
     let misses = 0;
-    for (const place of places) {
-      if (this.states[place] !== FREE) continue;
-      if (this.take(place, limit)) this.complete(this.row.fileOf[place]!, limit);
-      else if (++misses === MAX_MISSES) return;
-    }
+    for (const passage of passages) if (!this.take(passage, limit) && ++misses === MAX_MISSES) return;
+  }
+
+  /** Chooses what is neither held nor chosen of a passage, unless that would take the total past `limit`. */
+  take(passage: Passage, limit: number): boolean {
+    const { file } = this.corpus.files[passage.file]!;
+    const gaps = this.gapsIn(passage.file, passage);
+    if (gaps.length === 0) return true;
+    const { text } = file;
+    const heading = this.count(file.path + (this.notes.get(passage.file) ?? '')) + FRAME_TOKENS;
+    const others = this.covered.get(passage.file) ?? [];
+    let cost = 0;
+    const pieces = gaps.map(({ start, end }): Chosen => {
+      const joins = others.filter(
+        (other) => 'tokens' in other && (other.end === start || other.start === end),
+      );
+      const tokens = this.count(text.slice(start, end));
+      cost += tokens + heading * (1 - joins.length);
+      return { ...advance(text, passage, start), end, file: passage.file, tokens };
+    });
+    if (this.tokens + cost > limit) return false;
+    this.tokens += cost;
+    for (const piece of pieces) this.cover(passage.file, piece);
+    this.chosen.push(...pieces);
+    return true;
   }
 
   /** The chosen text within `room`, exactly counted: the best file first, and each from top to bottom. */
   excerpts(room: number): Excerpt[] {
     for (;;) {
-      const files = new Set(this.chosen.map((place) => this.row.fileOf[place]!));
-      const excerpts = [...files].flatMap((file) => this.excerptsOf(file));
+      const byFile = new Map<number, Chosen[]>(this.chosen.map(({ file }) => [file, []]));
+      for (const piece of this.chosen) byFile.get(piece.file)!.push(piece);
+      const excerpts = [...byFile].flatMap(([file, pieces]) => this.excerptsOf(file, pieces));
       let excess = tokensOf(excerpts) - Math.max(0, room);
       if (excess <= 0) return excerpts;
-      while (excess > 0 && this.chosen.length > 0) {
-        const place = this.chosen.pop()!;
-        this.states[place] = FREE;
-        excess -= passageTokens(this.row, place);
-      }
+      while (excess > 0 && this.chosen.length > 0) excess -= this.chosen.pop()!.tokens;
     }
   }
 
-  private take(place: number, limit: number): boolean {
-    const { files, fileOf } = this.row;
-    const file = fileOf[place]!;
-    const joins = (other: number) => Number(fileOf[other] === file && this.states[other] === CHOSEN);
-    const headings = 1 - joins(place - 1) - joins(place + 1);
-    const heading =
-      headings && this.count(files[file]!.file.path + (this.notes.get(file) ?? '')) + FRAME_TOKENS;
-    const body = passageTokens(this.row, place);
-    if (this.tokens + body + headings * heading > limit) return false;
-    this.tokens += body + headings * heading;
-    this.chosenTokens[file]! += body;
-    this.states[place] = CHOSEN;
-    this.chosen.push(place);
-    return true;
-  }
-
-  private complete(file: number, limit: number): void {
-    const entry = this.row.files[file]!;
-    const remainder = entry.file.tokens - this.chosenTokens[file]!;
-    const isSmall = remainder <= Math.max(REMAINDER.tokens, entry.file.tokens * REMAINDER.share);
-    if (!this.options.completesFiles || !isSmall || remainder > (limit - this.tokens) / 4) return;
-    for (const place of placesOf(entry)) if (this.states[place] === FREE) this.take(place, limit);
-  }
-
-  private excerptsOf(place: number): Excerpt[] {
-    const { file, passages, first } = this.row.files[place]!;
-    const states = this.states.subarray(first, first + passages.length);
-    const note = this.notes.get(place);
-    if (states.every((state) => state === CHOSEN)) return [wholeExcerpt(file, this.count, note)];
-    const excerpts: Excerpt[] = [];
-    for (let from = states.indexOf(CHOSEN); from >= 0;) {
-      let to = from;
-      while (states[to + 1] === CHOSEN) to++;
-      excerpts.push(passageExcerpt(file, passages[from]!, passages[to]!.end, this.count, note));
-      from = states.indexOf(CHOSEN, to + 1);
+  /** The parts of a range that are not covered. An empty file has one, which is empty. */
+  private gapsIn(file: number, range: Range): Range[] {
+    const covered = this.covered.get(file);
+    if (!covered) return [{ start: range.start, end: range.end }];
+    const gaps: Range[] = [];
+    let start = range.start;
+    for (const other of covered) {
+      if (other.start >= range.end) break;
+      if (other.start > start) gaps.push({ start, end: other.start });
+      start = Math.max(start, other.end);
     }
-    return excerpts;
+    return start < range.end ? [...gaps, { start, end: range.end }] : gaps;
   }
+
+  private cover(file: number, range: Range): void {
+    const covered = this.covered.get(file) ?? [];
+    covered.splice(covered.findLastIndex(({ start }) => start < range.start) + 1, 0, range);
+    this.covered.set(file, covered);
+  }
+
+  private excerptsOf(number: number, pieces: Chosen[]): Excerpt[] {
+    const { file } = this.corpus.files[number]!;
+    const note = this.notes.get(number);
+    const runs: Passage[] = [];
+    for (const piece of pieces.sort((a, b) => a.start - b.start)) {
+      const last = runs.at(-1);
+      if (last?.end === piece.start) last.end = piece.end;
+      else runs.push({ ...piece });
+    }
+    return runs.map((run) =>
+      run.end - run.start === textLength(file.index)
+        ? wholeExcerpt(file, this.count, note)
+        : passageExcerpt(file, run, run.end, this.count, note),
+    );
+  }
+}
+
+function versionOf({ attachment, path, hash }: { attachment: string; path: string; hash: string }): string {
+  return `${attachment}\0${path}\0${hash}`;
 }

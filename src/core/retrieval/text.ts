@@ -8,6 +8,13 @@ export interface Counted {
   tokens: number;
 }
 
+/** A position in a file's text. Lines and columns count from 1. */
+export interface Position {
+  start: number;
+  line: number;
+  column: number;
+}
+
 /** Moves a cut back by one where it would fall inside a surrogate pair. */
 export function safeCut(text: string, at: number): number {
   return at > 0 && text.codePointAt(at - 1)! > 0xffff ? at - 1 : at;
@@ -17,6 +24,14 @@ export function countNewlines(text: string): number {
   let newlines = 0;
   for (let at = text.indexOf('\n'); at >= 0; at = text.indexOf('\n', at + 1)) newlines++;
   return newlines;
+}
+
+/** The position of a later offset, found by reading only the text in between. */
+export function advance(text: string, from: Position, start: number): Position {
+  const between = text.slice(from.start, start);
+  const newlines = countNewlines(between);
+  const column = newlines > 0 ? between.length - between.lastIndexOf('\n') : from.column + between.length;
+  return { start, line: from.line + newlines, column };
 }
 
 /**

@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
+import { indexText } from '../../../src/core/retrieval/file-index';
 import { focus, search } from '../../../src/core/retrieval/focus';
 import { tokensOf } from '../../../src/core/util/sum';
 import {
@@ -7,11 +8,11 @@ import {
   awkwardFiles,
   awkwardQuestion,
   bodyOf,
+  corpusOf,
   count,
   cutsPair,
   fileOf,
   filler,
-  indexOf,
   linesOf,
   RUNS,
 } from './support';
@@ -44,7 +45,7 @@ const replaced = (path, text) => FILES.map((file) => (file.path === path ? fileO
 
 let shop;
 async function indexShop() {
-  shop ??= await indexOf(FILES);
+  shop ??= await corpusOf(FILES);
 }
 
 describe('focus', () => {
@@ -57,12 +58,12 @@ describe('focus', () => {
         awkwardQuestion,
         fc.integer({ min: 0, max: 4000 }),
         async (files, question, room) => {
-          const index = await indexOf(files);
+          const index = await corpusOf(files);
           const first = ask(index, question, room);
           for (const excerpts of [
             first,
             ask(index, 'beta 数据库', room, first),
-            search([index], question, room, count),
+            search(index, question, room, [], count),
           ]) {
             assert.ok(tokensOf(excerpts) <= room);
             assert.equal(tokensOf(excerpts), count(textOf(excerpts)));
@@ -83,7 +84,7 @@ describe('focus', () => {
 
   it('keeps to the room when headings cost more than it reckoned', () => {
     const dear = (text) => count(text) + (text.startsWith('File') ? 200 : 0);
-    const excerpts = focus([shop], { question: 'value offset', room: 9000, held: [] }, dear);
+    const excerpts = focus(shop, { question: 'value offset', room: 9000, held: [] }, dear);
     assert.ok(tokensOf(excerpts) <= 9000 && tokensOf(excerpts) > 6000);
   });
 
@@ -144,8 +145,11 @@ describe('focus', () => {
   }
 
   it('ranks across attachments, with a map for each folder', async () => {
-    const notes = await indexOf([fileOf('notes/a.md', '# Tariffs\n'), fileOf('notes/b.md', 'Other\n')]);
-    const excerpts = focus([shop, notes], { question: 'tariffs', room: 9000, held: [] }, count);
+    const both = await corpusOf(FILES, [
+      fileOf('notes/a.md', '# Tariffs\n'),
+      fileOf('notes/b.md', 'Other\n'),
+    ]);
+    const excerpts = focus(both, { question: 'tariffs', room: 9000, held: [] }, count);
     assert.deepEqual(
       excerpts.slice(0, 3).map(({ path }) => path),
       ['notes', 'shop', 'notes/a.md'],
@@ -170,7 +174,7 @@ describe('focus on one huge file', () => {
   ]) {
     it(`keeps the start, the end and the match, in ${shape}`, async () => {
       const excerpts = ask(
-        await indexOf([fileOf('big', text)]),
+        await corpusOf([fileOf('big', text)]),
         `Who sent ${entry(4000).split(' ')[2]}?`,
         3000,
       );
@@ -182,7 +186,7 @@ describe('focus on one huge file', () => {
 
   it('shows signs of trouble when the question gives no lead', async () => {
     assert.match(
-      textOf(ask(await indexOf([fileOf('big', log)]), 'What went wrong?', 3000)),
+      textOf(ask(await corpusOf([fileOf('big', log)]), 'What went wrong?', 3000)),
       /FATAL disk full/,
     );
   });
@@ -212,7 +216,7 @@ describe('a follow-up', () => {
 
   it('sends a changed file again, once, and again when it changes back or returns', async () => {
     const path = 'shop/src/mail/courier.py';
-    const edited = await indexOf(replaced(path, 'def deliver_parcel(): pass\n'));
+    const edited = await corpusOf(replaced(path, 'def deliver_parcel(): pass\n'));
     const update = ask(edited, 'thanks', 8000, held);
     assert.match(textOf(update), /^File shop\/src\/mail\/courier\.py \(changed.*\n```\ndef deliver_parcel/);
     assert.deepEqual(ask(edited, 'thanks', 8000, [...held, ...update]), []);
@@ -223,17 +227,17 @@ describe('a follow-up', () => {
 
   it('says that a file has changed when it now ends before the passage that is held', async () => {
     const path = 'app/long.py';
-    const long = await indexOf([fileOf(path, filler('early', 400) + REFUND)]);
-    const passages = search([long], 'restocking_fee', 1500, count);
+    const long = await corpusOf([fileOf(path, filler('early', 400) + REFUND)]);
+    const passages = search(long, 'restocking_fee', 1500, [], count);
     assert.ok(passages.length > 0 && passages.every(({ range }) => range[0] > 5000));
     for (const text of [filler('early', 3), '']) {
-      const update = ask(await indexOf([fileOf(path, text)]), 'thanks', 8000, passages);
+      const update = ask(await corpusOf([fileOf(path, text)]), 'thanks', 8000, passages);
       assert.match(textOf(update), /^File app\/long\.py.* \(changed/);
     }
   });
 
   it('says that a held file is now empty', async () => {
-    const emptied = await indexOf(replaced('shop/src/mail/courier.py', ''));
+    const emptied = await corpusOf(replaced('shop/src/mail/courier.py', ''));
     assert.match(textOf(ask(emptied, 'thanks', 8000, held)), /^File shop\/src\/mail\/courier\.py \(changed/);
   });
 });
@@ -242,32 +246,21 @@ describe('search', () => {
   before(indexShop);
 
   it('gives the matching passages alone, and nothing when there are none', () => {
-    const excerpts = search([shop], 'restocking_fee', 5000, count);
+    const excerpts = search(shop, 'restocking_fee', 5000, [], count);
     assert.equal(excerpts[0].path, 'shop/src/billing/ledger.py');
     assert.ok(excerpts.every(({ text }) => text.includes('restocking_fee')));
-    assert.deepEqual(search([shop], 'zeppelin', 5000, count), []);
+    assert.deepEqual(search(shop, 'zeppelin', 5000, [], count), []);
   });
 
   it('finds a file by its name, and a word that a question would pass over', () => {
-    assert.equal(search([shop], 'codec.py', 5000, count)[0].path, 'shop/src/wire/codec.py');
-    assert.equal(search([shop], 'from', 5000, count)[0].path, 'shop/src/mail/courier.py');
+    assert.equal(search(shop, 'codec.py', 5000, [], count)[0].path, 'shop/src/wire/codec.py');
+    assert.equal(search(shop, 'from', 5000, [], count)[0].path, 'shop/src/mail/courier.py');
   });
 });
 
-describe('FileIndex', () => {
-  it('redoes only the files that changed, and forgets those that are gone', async () => {
-    const index = await indexOf(FILES);
-    const before = index.files;
-    await index.update([FILES[0], fileOf(FILES[1].path, 'zeppelin')], async () => {});
-    assert.equal(index.files[0].passages, before[0].passages);
-    assert.equal(search([index], 'zeppelin', 500, count).length, 1);
-    assert.deepEqual(search([index], 'restocking', 500, count), []);
-  });
-
-  it('pauses inside one large file, and is unchanged if it is stopped there', async () => {
-    const index = await indexOf(FILES);
+describe('indexing', () => {
+  it('can be stopped inside one large file', async () => {
     const stop = () => Promise.reject(new Error('stopped'));
-    await assert.rejects(index.update([fileOf('big', 'word '.repeat(100_000))], stop), /stopped/);
-    assert.equal(index.files.length, FILES.length);
+    await assert.rejects(indexText('word '.repeat(100_000), 1, stop), /stopped/);
   });
 });

@@ -1,6 +1,8 @@
 import fc from 'fast-check';
 import { hashOf } from '../../../src/core/util/hash';
-import { FileIndex, focus } from '../../../src/core/retrieval/focus';
+import { focus } from '../../../src/core/retrieval/focus';
+import { buildCorpus } from '../../../src/core/retrieval/search-corpus';
+import { analyse } from '../../../src/files/analysis';
 import { tokenizer } from '../../support/tokenizer';
 
 export const count = (text) => tokenizer.count(text);
@@ -9,14 +11,17 @@ export function fileOf(path, text, more = {}) {
   return { attachment: path.split('/')[0], path, hash: hashOf(text), text, tokens: count(text), ...more };
 }
 
-export async function indexOf(files) {
-  const index = new FileIndex(count);
-  await index.update(files, async () => {});
-  return index;
+/** Each list of files is one attachment. */
+export async function corpusOf(...attachments) {
+  const indexed = async (file) => {
+    const { analysis } = await analyse({ ...file, counts: false }, count, async () => {});
+    return { ...analysis, ...file };
+  };
+  return buildCorpus(await Promise.all(attachments.map((files) => Promise.all(files.map(indexed)))));
 }
 
-export function ask(index, question, room, held = []) {
-  return focus([index], { question, room, held }, count);
+export function ask(corpus, question, room, held = [], more = {}) {
+  return focus(corpus, { question, room, held, ...more }, count);
 }
 
 export function linesOf(length, lineAt) {

@@ -4,7 +4,7 @@ import { GENERALITIES } from './stop-words';
 import { countTerms, endsOf, lacksSubject, withoutStopWords } from './terms';
 
 /** What a question gives to search files by. The maps hold the weight of each term. */
-export interface Clues {
+export interface Query {
   words: Map<number, number>;
   /** The words of its first line, where people state their subject before they paste the evidence. */
   opening: Map<number, number>;
@@ -19,19 +19,19 @@ const OPENING_WEIGHT = 1;
 /** An ordinary word is less likely to mean a function of that name than one that is written as code. */
 const PLAIN_NAME_WEIGHT = 0.3;
 
-/** The clues in what a person asked: none in "thanks" or "what does this project do?". */
-export function cluesOfQuestion(question: string): Clues {
+/** The terms of what a person asked: none for "thanks" or "what does this project do?". */
+export function parseQuestion(question: string): Query {
   const text = endsOf(question);
-  return cluesOf(lacksSubject(text, GENERALITIES) ? '' : withoutStopWords(text));
+  return parse(lacksSubject(text, GENERALITIES) ? '' : withoutStopWords(text));
 }
 
-/** The clues in a query, whose every word was chosen to be searched for. */
-export function cluesOfQuery(query: string): Clues {
+/** The terms of a search, whose every word was chosen to be searched for. */
+export function parseSearch(query: string): Query {
   const text = endsOf(query);
-  return cluesOf(lacksSubject(text) ? text : withoutStopWords(text));
+  return parse(lacksSubject(text) ? text : withoutStopWords(text));
 }
 
-function cluesOf(untrimmed: string): Clues {
+function parse(untrimmed: string): Query {
   const text = untrimmed.trim();
   const opening = text.slice(0, 300).split('\n', 1)[0]!;
   const openingTerms = countTerms(opening);
