@@ -14,6 +14,11 @@ const OUTLINE_TOKENS = { least: 40, most: 400 };
 /** Files that define nothing have no outline, and a folder may hold nothing else. */
 const MAX_OUTLINES_TRIED = 300;
 
+interface MappedFile {
+  file: Pick<TextFile, 'attachment' | 'path'>;
+  folder: string;
+}
+
 interface Folder {
   path: string;
   parent: Folder | undefined;
@@ -25,7 +30,7 @@ interface Folder {
 }
 
 /** Every folder, in the order of its most relevant file. */
-function foldersOf(files: CorpusFile[]): Folder[] {
+function foldersOf(files: MappedFile[]): Folder[] {
   const folders = new Map<string, Folder>();
   const folderAt = (path: string): Folder => {
     let folder = folders.get(path);
@@ -63,7 +68,7 @@ function fullLine({ path, names }: Folder): string {
  * The tree of one attachment, whose files come most relevant first. Half of the room names folders from the
  * top down, and the rest lists the files of the folders that matter most.
  */
-function mapExcerpt(files: CorpusFile[], room: number, count: Count): Excerpt | undefined {
+export function mapExcerpt(files: MappedFile[], room: number, count: Count): Excerpt | undefined {
   const folders = foldersOf(files);
   const label = folders[0]!.path.slice(0, -1);
   const heading = `Map of ${showName(label)} (${sizeOf(files.length)})`;
