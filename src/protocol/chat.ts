@@ -62,6 +62,7 @@ const intentSchema = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('copyMessage'), id }),
   z.object({ kind: z.literal('openMessage'), id }),
   z.object({ kind: z.literal('coverage'), id }),
+  z.object({ kind: z.literal('openStep'), id, index: z.int().nonnegative() }),
 
   z.object({ kind: z.literal('findFiles'), paths: z.array(text) }),
   z.object({
@@ -143,6 +144,12 @@ export interface Suggestion {
   isFolder: boolean;
 }
 
+/** A tool call and its result, as the model made and got them. */
+export interface StepDetails {
+  call: string;
+  result: string;
+}
+
 export interface SymbolSuggestion {
   name: string;
   icon: string;
@@ -205,6 +212,7 @@ export type Update =
   | { kind: 'reveal'; id?: string }
   | { kind: 'editing'; id: string; text: string }
   | { kind: 'suggestions'; query: string; found: Suggestion[] }
+  | { kind: 'step'; id: string; index: number; details: StepDetails }
   | { kind: 'symbols'; query: string; found: SymbolSuggestion[] }
   | { kind: 'preview'; id: string; preview?: Preview }
   | { kind: 'filesFound'; paths: string[] }

@@ -52,6 +52,7 @@ export function reduce(state: State | undefined, update: Update): State | undefi
     case 'editing':
     case 'suggestions':
     case 'symbols':
+    case 'step':
     case 'preview':
     case 'filesFound':
     case 'coverage':

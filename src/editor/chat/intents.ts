@@ -8,6 +8,7 @@ import type { CurrentChat } from './current-chat';
 import { findFiles, findTarget, openFile } from './file-links';
 import { previewOf } from './preview';
 import { mentioned, sourcesOf } from './sources';
+import { stepDetails } from './step-details';
 import { suggestSymbols, symbolSource } from './symbol-finder';
 
 type Handlers = { [Kind in Intent['kind']]: (intent: IntentOf<Kind>, view: ChatView) => unknown };
@@ -117,6 +118,8 @@ const handlers: Handlers = {
     await vscode.window.showTextDocument(document);
   },
   coverage: ({ id }, view) => view.post({ kind: 'coverage', id, files: view.current.session.coverage(id) }),
+  openStep: ({ id, index }, view) =>
+    view.post({ kind: 'step', id, index, details: stepDetails(view.current.session.lineage(), id, index) }),
 
   async findFiles({ paths }, view) {
     const found = [];

@@ -2,8 +2,7 @@ import * as l10n from '@vscode/l10n';
 import { useMemo } from 'preact/hooks';
 import { formatCount } from '../../../src/core/common';
 import type { ShownItem } from '../../../src/protocol/chat';
-import { Icon, IconButton } from '../../shared/icon';
-import { Linked } from '../markdown/file-link';
+import { IconButton } from '../../shared/icon';
 import { ActionButtons, NoticeView } from '../notice';
 import type { Conversation, State } from '../state';
 import { Answer, Step, StreamingAnswer } from './answer';
@@ -12,6 +11,7 @@ import { openFences } from './continuing';
 import { Question } from './question';
 import { pastFailures, type Remedy, unfinishedTurn } from './remedies';
 import { useScrolling } from './scrolling';
+import { ToolSteps } from './tool-steps';
 
 interface ItemProps {
   item: ShownItem;
@@ -33,14 +33,7 @@ function drawItem({ item, busy, remedies, superseded, openFence }: ItemProps) {
     case 'checkpoint':
       return <Checkpoint item={item} busy={busy} />;
     case 'tool':
-      return item.steps.map((step, index) => (
-        <p key={index} class="step muted">
-          <Icon name="search" />
-          <span>
-            <Linked text={step} />
-          </span>
-        </p>
-      ));
+      return <ToolSteps item={item} />;
   }
 }
 
