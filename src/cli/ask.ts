@@ -1,5 +1,3 @@
-import { statSync } from 'node:fs';
-import { resolve } from 'node:path';
 import type { ChatSession } from '../core';
 import {
   DEFAULT_SETTINGS,
@@ -7,21 +5,22 @@ import {
   LeewayError,
   type Attachment,
   type Draft,
+  type ReadMode,
   type Settings,
   type Source,
   type StrategyName,
 } from '../core/common';
 import { checkEncoding } from '../readers/decode';
 import { withoutHiddenFiles } from '../files/diffs';
-import { pathWithin } from '../files/path-within';
 import { answer } from './answer';
 import { EXIT } from './exit-codes';
 import { readImport, readQuestion, readStdin, tellOfUnreadStdin } from './input';
 import { describeNotice } from './notices';
 import { hostFor, openLeeway, tellDamage } from './open';
+import { sourcesOf, type Globs } from './sources';
 import { print, tell } from './terminal';
 
-export interface AskOptions {
+export interface AskOptions extends Globs {
   attach?: string[];
   chat?: string;
   import?: string;
@@ -29,6 +28,7 @@ export interface AskOptions {
   maxContext?: number;
   focus: number;
   strategy: StrategyName;
+  read?: ReadMode;
   readEverything?: boolean;
   encoding?: string;
   dryRun?: boolean;
@@ -42,8 +42,10 @@ export async function ask(question: string, options: AskOptions): Promise<number
     throw new LeewayError('stdin can give the question or an attachment, not both.');
   if (!isPiped && question !== '-') tellOfUnreadStdin();
   const text = await readQuestion(question, options.encoding);
-  const paths = new Set(options.attach?.filter((path) => path !== '-').map((path) => resolve(path)));
-  const sources = [...paths].map(sourceOf);
+  const paths = options.attach?.filter((path) => path !== '-') ?? [];
+  if (paths.length === 0 && (options.include ?? options.exclude))
+    throw new LeewayError('--include and --exclude narrow what --attach names. Add --attach FOLDER.');
+  const sources = sourcesOf(paths, options);
   if (isPiped) {
     const piped = await readStdin('attachment', options.encoding);
     sources.push({ kind: 'text', name: 'stdin', ...withoutHiddenFiles(piped, process.cwd()) });
@@ -80,35 +82,27 @@ async function openSession(options: AskOptions, saved: boolean): Promise<ChatSes
   return leeway.importChat(imported, host, options.chat);
 }
 
-/** A file goes by its path from the working folder. One that cannot be read is reported when it is scanned. */
-function sourceOf(path: string): Source {
-  try {
-    return {
-      kind: 'path',
-      path,
-      name: statSync(path).isFile() ? pathWithin(process.cwd(), path) : undefined,
-    };
-  } catch {
-    return { kind: 'path', path };
-  }
-}
-
 function attachmentsFor(
   session: ChatSession,
   sources: Source[],
-  { readEverything }: AskOptions,
+  { read, readEverything }: AskOptions,
 ): Attachment[] {
   const attachments: Attachment[] = [];
   for (const source of sources) attachments.push(session.attachment(source, attachments));
-  if (!readEverything) return attachments;
+  const mode = readEverything ? 'everything' : read;
+  if (!mode) return attachments;
 
   // With nothing new attached, the flag applies to what the chat has already.
   const earlier = session
     .lineage()
     .flatMap((entry) => (entry.kind === 'message' ? (entry.attachments ?? []) : []));
   const chosen = new Map((attachments.length > 0 ? attachments : earlier).map((each) => [each.id, each]));
-  if (chosen.size === 0) throw new LeewayError('--read-everything has nothing to read. Add --attach PATH.');
-  return Array.from(chosen.values(), (attachment) => ({ ...attachment, mode: 'everything' }));
+  if (chosen.size === 0) {
+    throw new LeewayError(
+      `${readEverything ? '--read-everything' : '--read'} has nothing to read. Add --attach PATH.`,
+    );
+  }
+  return Array.from(chosen.values(), (attachment) => ({ ...attachment, mode }));
 }
 
 async function printRequest(session: ChatSession, draft: Draft): Promise<number> {

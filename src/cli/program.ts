@@ -4,6 +4,7 @@ import { DEFAULT_SETTINGS, STRATEGIES } from '../core/common';
 import type { AskOptions } from './ask';
 import type { CountOptions } from './count';
 import { EXIT } from './exit-codes';
+import type { PackOptions } from './pack';
 import { printable } from './terminal';
 
 const ENVIRONMENT_HELP = `
@@ -23,6 +24,10 @@ export async function runProgram(argv: string[]): Promise<number> {
     .showHelpAfterError('Add --help to see the usage.')
     .addHelpText('afterAll', ENVIRONMENT_HELP);
   const encoding = () => new Option('--encoding <name>', 'of files with no byte order mark (default: utf8)');
+  const include = () =>
+    new Option('--include <glob>', 'take only these files of a folder; repeatable').argParser(addGlobs);
+  const exclude = () =>
+    new Option('--exclude <glob>', 'leave these files out; repeatable').argParser(addGlobs);
 
   program
     .command('ask')
@@ -44,13 +49,39 @@ export async function runProgram(argv: string[]): Promise<number> {
         .choices(STRATEGIES)
         .default(DEFAULT_SETTINGS.compression.strategy),
     )
-    .option('--read-everything', 'read all that is attached, in as many requests as it takes')
+    .addOption(
+      new Option('--read <mode>', 'how to read attachments (default: whole if they fit, else focus)')
+        .choices(['whole', 'focus', 'everything'])
+        .conflicts('readEverything'),
+    )
+    .option('--read-everything', 'the same as --read everything: as many requests as it takes')
+    .addOption(include())
+    .addOption(exclude())
     .addOption(encoding())
     .option('--dry-run', 'print the request as JSON; send and save nothing')
     .option('--yes', 'accept the cost, and the sending of a named file that looks like a secret')
     .action(async (question: string, options: AskOptions) => {
       code = await (await import('./ask')).ask(question, options);
     });
+
+  program
+    .command('pack')
+    .description('print files as text for any chat, fitted to a budget; needs no key')
+    .argument('<path...>', 'files or folders', addPath)
+    .option(
+      '--budget <tokens>',
+      "the most to print (default: the model's window, or a Focus of 100000)",
+      tokenCount,
+    )
+    .option(
+      '--question <text>',
+      'chooses the parts if not all fit, and ends the text; "-" reads stdin',
+      notBlank,
+    )
+    .addOption(include())
+    .addOption(exclude())
+    .addOption(encoding())
+    .action(async (paths: string[], options: PackOptions) => (await import('./pack')).pack(paths, options));
 
   program
     .command('count')
@@ -81,6 +112,14 @@ function notBlank(value: string): string {
 function addPath(path: string, paths: string[] = []): string[] {
   paths.push(notBlank(path));
   return paths;
+}
+
+/** Commas part globs, except within braces. */
+function addGlobs(value: string, globs: string[] = []): string[] {
+  const added = value.split(/,(?![^{]*\})/).map((glob) => notBlank(glob).trim());
+  if (added.some((glob) => glob.startsWith('!')))
+    throw new InvalidArgumentError('A glob cannot begin with "!". Use --include and --exclude together.');
+  return [...globs, ...added];
 }
 
 function tokenCount(value: string): number {

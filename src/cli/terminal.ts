@@ -29,11 +29,16 @@ function escape(character: string): string {
   return `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
 }
 
-/** Writes a result. Only a file gets control codes as they are, since a pipe may well end at a terminal. */
+/** Only a file gets a result's control codes as they are, since a pipe may well end at a terminal. */
+export function asPrinted(text: string): string {
+  return fstatSync(stdout.fd).isFile() ? text : printable(text);
+}
+
+/** Writes a result. */
 export function print(text: string): void {
   if (text === '') return;
   if (lastLine === 'status') startLine();
-  stdout.write(fstatSync(stdout.fd).isFile() ? text : printable(text));
+  stdout.write(asPrinted(text));
   if (stdout.isTTY) lastLine = text.endsWith('\n') ? 'nothing' : 'result';
 }
 

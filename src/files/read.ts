@@ -10,6 +10,7 @@ import { hashOf } from './hash';
 import { LIMITS } from './limits';
 import { maskSecrets } from './mask';
 import { isBinaryName } from './names';
+import { pathFilter } from './path-filter';
 import { createPause, type Pause } from './pause';
 import { isSecretPath } from './secret-names';
 import { checkFile, stampOf, walk, type FoundFile } from './walk';
@@ -35,7 +36,7 @@ export async function listSource(source: Source, options: ReadOptions, pause: Pa
   await checkEncoding(options.encoding);
   switch (source.kind) {
     case 'path':
-      return listPath(source.path, options, pause);
+      return listPath(source, options, pause);
     case 'text': {
       const { name, path, text, firstLine } = source;
       // A selection is sent as it was selected.
@@ -54,11 +55,22 @@ export async function listSource(source: Source, options: ReadOptions, pause: Pa
   }
 }
 
-async function listPath(location: string, options: ReadOptions, pause: Pause): Promise<Listing> {
+async function listPath(
+  source: Source & { kind: 'path' },
+  options: ReadOptions,
+  pause: Pause,
+): Promise<Listing> {
+  const location = source.path;
   const unsaved = options.unsaved?.[location];
   const stats = statSync(location, { throwIfNoEntry: unsaved === undefined });
   if (stats?.isDirectory()) {
-    const { files, skipped } = await walk(location, options.exclude, pause);
+    const { files, skipped } = await walk(
+      location,
+      options.exclude,
+      pause,
+      LIMITS,
+      pathFilter(location, source),
+    );
     return { kind: 'folder', files: files.map((file) => fromDisk(file, options, pause)), skipped };
   }
   if (stats) checkFile(stats, LIMITS.fileBytes);

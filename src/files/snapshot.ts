@@ -30,6 +30,8 @@ export interface Snapshot {
   media: Excerpt[];
   /** Absolute paths, by the paths that the model is shown. */
   locations: Map<string, string>;
+  /** The shown paths of the files that the user has open or changed lately. */
+  active: string[];
 }
 
 type FileContent =
@@ -51,7 +53,7 @@ export class SnapshotReader {
   /** Without `counts`, a file is counted only when its count is asked for. */
   constructor(
     private readonly services: FileServices,
-    private readonly counts = true,
+    private readonly wanted = { counts: true },
   ) {
     this.budget = new TextBudget(services.keptCharacters);
   }
@@ -85,6 +87,8 @@ export class SnapshotReader {
       addSkipped(snapshot, { ...item, path: this.shown(item.path) });
     for (const { path, location } of readables)
       add(snapshot, this.shown(path), location, this.known.get(path)!.content);
+    const active = new Set(options.active);
+    for (const [path, location] of snapshot.locations) if (active.has(location)) snapshot.active.push(path);
     const versions = [...snapshot.files, ...snapshot.media].map(({ path, hash }) => `${path}\0${hash}`);
     snapshot.scan.hash = hashOf(versions.join('\0'));
     if (sum(snapshot.files, ({ index }) => index.terms.length) >= LEAST_CACHED_TERMS)
@@ -133,7 +137,7 @@ export class SnapshotReader {
       firstLine: source.kind === 'text' ? source.firstLine : undefined,
       // Leave to send a secret is given for one file, never for a folder.
       maskAs: allowSecret && !isFolder ? undefined : (location ?? path),
-      counts: this.counts,
+      counts: this.wanted.counts,
     };
     await work.add(job, body.text.length, ({ analysis, maskedText }) => {
       const backup = body.isPlain && maskedText === undefined ? location : undefined;
@@ -168,7 +172,7 @@ export class SnapshotReader {
     if (!cached) return;
     const locations = new Map(readables.map(({ path, location }) => [path, location]));
     for (const { path, stamp, analysis, compressed } of cached.values()) {
-      const isComplete = analysis.counts !== undefined || !this.counts;
+      const isComplete = analysis.counts !== undefined || !this.wanted.counts;
       if (isComplete)
         this.addText(path, stamp, analysis, { backup: compressed ?? locations.get(path) ?? '' });
       else this.uncached.add(path);
@@ -218,7 +222,7 @@ function emptySnapshot(attachment: string, isFolder: boolean, looksSecret: boole
     mediaBytes: 0,
     skippedCount: 0,
   };
-  return { attachment, scan, files: [], media: [], locations: new Map() };
+  return { attachment, scan, files: [], media: [], locations: new Map(), active: [] };
 }
 
 function addSkipped({ scan }: Snapshot, item: Skipped): void {

@@ -9,6 +9,7 @@ import { Unreadable } from '../readers/reader';
 import { reasonToHide, scopeInside, scopeOfNamed, type Scope } from './hidden';
 import { LIMITS, type FolderLimits } from './limits';
 import { isBinaryName, isImageName } from './names';
+import type { PathFilter } from './path-filter';
 import { pathWithin } from './path-within';
 import type { Pause } from './pause';
 import { isSecretPath } from './secret-names';
@@ -32,6 +33,7 @@ export async function walk(
   exclude: ReadOptions['exclude'],
   pause: Pause,
   limits: FolderLimits = LIMITS,
+  filter?: PathFilter,
 ): Promise<{ files: FoundFile[]; skipped: Skipped[] }> {
   const root = resolve(folder);
   const realRoot = realpathSync(root);
@@ -55,6 +57,7 @@ export async function walk(
       await pause();
       const path = scope.prefix + entry.name;
       const location = prefix + entry.name;
+      if (filter && !(entry.isDirectory() ? filter.entersFolder(path) : filter.keepsFile(path))) continue;
       try {
         const hidden = reasonToHide(scope, entry.name, entry.isDirectory());
         const reason = !hidden && reasonToSkip(entry, location);

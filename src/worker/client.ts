@@ -68,6 +68,7 @@ export function startLibrary(distDir: string, home?: string): Library & { dispos
     countFiles: (paths, options, signal) => call('countFiles', [paths, options], [], signal),
     whole: (...args) => call('whole', args, [args[0]]),
     focus: (attachments, query, signal) => call('focus', [attachments, query], attachments, signal),
+    pack: (attachments, options, query, signal) => call('pack', [attachments, options, query], [], signal),
     slice: (...args) =>
       call(
         'slice',

@@ -10,6 +10,7 @@ import type { FileServices } from '../files/services';
 import { AttachmentScans } from './attachment-scans';
 import { ChatIndex } from './chat-index';
 import { allFiles, findName, locate, lookUp } from './lookup';
+import { packSnapshots } from './pack';
 import { selectFocus, selectSlice, selectWhole, withoutFiles } from './selection';
 
 /** The library on the calling thread, as the worker runs it. */
@@ -44,6 +45,13 @@ export function createLibrary(given: Pick<FileServices, 'count'> & Partial<FileS
       scans.withSnapshots(attachments, signal, (snapshots) =>
         selectFocus(scans.corpusOf(snapshots), snapshots, query, count),
       ),
+    async pack(chosen, options, query, signal) {
+      const attachments = chosen.map((attachment) => ({ ...attachment, allowSecret: false }));
+      for (const attachment of attachments) await scans.scan(attachment, options, signal);
+      return scans.withSnapshots(attachments, signal, (snapshots) =>
+        packSnapshots(attachments, snapshots, query, { count, pause: createPause(signal) }),
+      );
+    },
     async slice(versions, from, room, mediaBytes, without) {
       const snapshots = (await scans.versions(versions)).map((snapshot) => withoutFiles(snapshot, without));
       return selectSlice(snapshots, from, room, mediaBytes, count);

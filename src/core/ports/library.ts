@@ -1,5 +1,6 @@
 import type { Attachment, Excerpt, FileCount, Part, Scan, SentExcerpt, Skipped } from '../types';
 import type { LookupQuery, LookupResult, NamePlace, NameQuery } from './lookup';
+import type { Pack, PackQuery } from './pack';
 
 export interface ReadOptions {
   /** A name as in VS Code's `files.encoding`, for files with no byte order mark. UTF-8 by default. */
@@ -8,10 +9,14 @@ export interface ReadOptions {
   exclude?: { root: string; globs: string[] }[];
   /** The text of unsaved editors by absolute path, used in place of the file on disk. */
   unsaved?: Record<string, string>;
+  /** The absolute paths of open and lately changed files, the latest first. They count for more in a Focus. */
+  active?: string[];
 }
 
 export interface FocusQuery {
   question: string;
+  /** The reply before the question, whose names a follow-up such as "who calls that?" refers to. */
+  previousReply?: string;
   /** The excerpts' tokens never add up to more. */
   room: number;
   /** Empty for a fresh focus. For a follow-up, only what this question needs beyond these is returned. */
@@ -88,6 +93,13 @@ export interface Library {
   /** Every file that is not held as it now stands, whole, and a `removed` excerpt for each held file now gone. */
   whole(attachment: Attachment, held: SentExcerpt[]): Promise<Excerpt[]>;
   focus(attachments: Attachment[], query: FocusQuery, signal?: AbortSignal): Promise<Excerpt[]>;
+  /** Reads the attachments, and gives them as one masked text within a budget. */
+  pack(
+    attachments: Attachment[],
+    options: ReadOptions,
+    query: PackQuery,
+    signal?: AbortSignal,
+  ): Promise<Pack>;
   /**
    * Starts at position 0. Positions belong to one version of the attachments, whatever the room, so a reading
    * goes on in the version that it began with, even if the files have changed since. Files that stand

@@ -3,7 +3,14 @@ import { mediaSchema } from './content-schemas';
 
 const sourceSchema = z.discriminatedUnion('kind', [
   /** A file or folder by its absolute path. It is read again at every send. A file's `name` says where in its project it is. */
-  z.object({ kind: z.literal('path'), path: z.string(), name: z.string().optional() }),
+  z.object({
+    kind: z.literal('path'),
+    path: z.string(),
+    name: z.string().optional(),
+    /** Globs that narrow a folder. They are stored with it, so that they hold for later questions too. */
+    include: z.array(z.string()).optional(),
+    exclude: z.array(z.string()).optional(),
+  }),
   /** A selection, a diff, a list of problems or a paste. A selection gives its `path` and `firstLine`. */
   z.object({
     kind: z.literal('text'),
@@ -51,6 +58,8 @@ export const excerptSchema = z.object({
    */
   text: z.string(),
   media: mediaSchema.optional(),
+  /** Marks the note that a Focus has when no file holds the question's words. */
+  unmatched: z.boolean().optional(),
   /** Of `text` and `media` together. */
   tokens: z.number(),
 });

@@ -1,0 +1,31 @@
+import { statSync } from 'node:fs';
+import { basename, dirname, resolve } from 'node:path';
+import type { Source } from '../core/common';
+import { pathFilter } from '../files/path-filter';
+import { pathWithin } from '../files/path-within';
+
+export interface Globs {
+  include?: string[];
+  exclude?: string[];
+}
+
+/** Each path once. A file that is named needs no `--include`, but `--exclude` still leaves it out. */
+export function sourcesOf(paths: string[], { include, exclude }: Globs): Source[] {
+  return [...new Set(paths.map((path) => resolve(path)))].flatMap((path): Source[] => {
+    if (!isFile(path))
+      return [{ kind: 'path', path, ...(include && { include }), ...(exclude && { exclude }) }];
+    // A file goes by its path from the working folder.
+    const name = pathWithin(process.cwd(), path);
+    const filter = pathFilter(name ? process.cwd() : dirname(path), { exclude });
+    return filter.keepsFile(name ?? basename(path)) ? [{ kind: 'path', path, name }] : [];
+  });
+}
+
+/** A path that cannot be read is reported when it is scanned. */
+function isFile(path: string): boolean {
+  try {
+    return statSync(path).isFile();
+  } catch {
+    return false;
+  }
+}
