@@ -35,7 +35,11 @@ export async function runProgram(argv: string[]): Promise<number> {
     .argument('<question>', 'in quotes, or "-" to read it from stdin', notBlank)
     .option('--attach <path>', 'attach a file or folder, or "-" for stdin; repeatable', addPath)
     .option('--chat <name>', 'continue this chat, or create it; otherwise nothing is saved', notBlank)
-    .option('--import <file>', 'start from a Content[] file, a Leeway export or a Gemini CLI chat', notBlank)
+    .option(
+      '--import <file>',
+      'start from a Content[] file, a Leeway export, or a Gemini CLI or AI Studio chat',
+      notBlank,
+    )
     .option('--model <id>', 'the model to ask', modelId, DEFAULT_SETTINGS.model)
     .option('--max-context <tokens>', 'the most that one request may carry', tokenCount)
     .option(

@@ -1,6 +1,7 @@
 import * as l10n from '@vscode/l10n';
 import type { Content, Entry, Notice } from '../types';
 import { LeewayError } from '../util';
+import { isAiStudioChat, readAiStudioChat } from './ai-studio';
 import { Changes, isObject, refuse } from './checks';
 import { readContent, readInstruction } from './contents';
 import { EXPORT_FORMAT } from './format';
@@ -19,7 +20,7 @@ export type ImportedChat = Conversation & { notice?: Notice };
 /** A checkpoint from Gemini CLI's /restore has both of the first two, and its `history` is only for display. */
 const LIST_FIELDS = ['clientHistory', 'history', 'contents'];
 
-/** Reads Leeway's JSON export, a list of Gemini's `Content`, or a chat that Gemini CLI saved. */
+/** Reads Leeway's JSON export, a list of Gemini's `Content`, or a chat that Gemini CLI or AI Studio saved. */
 export function parseImport(text: string): ImportedChat {
   return runAtOnce(readFile(text));
 }
@@ -57,13 +58,14 @@ function* readDocument(value: unknown, changes: Changes): Stepwise<Conversation>
     return { kind: 'entries', entries: yield* readExport(file, changes) };
   if (isSession(file))
     return { kind: 'contents', ...(yield* readSession([{ value: file, place: '' }], changes)) };
+  if (isAiStudioChat(file)) return { kind: 'contents', contents: yield* readAiStudioChat(file, changes) };
   if ('parts' in file) return yield* readLines([{ value, place: l10n.t('line {0}', 1) }], changes);
 
   const field = LIST_FIELDS.find((name) => Array.isArray(file[name]));
   if (field === undefined) {
     throw new LeewayError(
       l10n.t(
-        "The file is not a Leeway export, a list of Gemini's Content turns, or a chat saved by Gemini CLI.",
+        "The file is not a Leeway export, a list of Gemini's Content turns, or a chat saved by Gemini CLI or AI Studio.",
       ),
     );
   }

@@ -14,7 +14,7 @@ export async function importChat(current: CurrentChat, file: unknown): Promise<v
       : ((await vscode.window.showOpenDialog({
           title: vscode.l10n.t('Import Chat'),
           openLabel: vscode.l10n.t('Import'),
-          filters: { [vscode.l10n.t('Leeway or Gemini CLI chats')]: ['json', 'jsonl'] },
+          // There is no filter, since AI Studio's files have no extension.
         })) ?? []);
   if (!uri) return;
   try {
