@@ -51,7 +51,11 @@ const targets = {
   extension: bundleExtension,
   cli: () => bundle('src/cli/main.ts', 'cli.js', forNode),
   async worker() {
-    const entries = Object.entries({ 'src/worker/main.ts': 'worker.js', ...ON_DEMAND });
+    const entries = Object.entries({
+      'src/worker/main.ts': 'worker.js',
+      'src/gemini-cli/worker.ts': 'gemini-cli-usage.js',
+      ...ON_DEMAND,
+    });
     return (await Promise.all(entries.map(([entry, output]) => bundle(entry, output, forNode)))).flat();
   },
   gemini: () => bundle('src/gemini/index.ts', 'gemini.js', forNode),

@@ -6,6 +6,7 @@ import type { CountOptions } from './count';
 import { EXIT } from './exit-codes';
 import type { PackOptions } from './pack';
 import { printable } from './terminal';
+import type { UsageOptions } from './usage';
 
 const ENVIRONMENT_HELP = `
 Environment:
@@ -98,6 +99,19 @@ export async function runProgram(argv: string[]): Promise<number> {
     );
 
   program
+    .command('usage')
+    .description("sum the tokens and costs of Leeway and of Gemini CLI's sessions, offline")
+    .option('--json', 'print {"rows", "total"}')
+    .option('--since <date>', 'from this day on, as 2027-01-31', localMidnight)
+    .addOption(
+      new Option('--by <key>', 'what a row is')
+        .choices(['day', 'month', 'model', 'project', 'source', 'session'])
+        .default('day'),
+    )
+    .option('--no-gemini-cli', "leave Gemini CLI's session files unread")
+    .action(async (options: UsageOptions) => (await import('./usage')).usage(options));
+
+  program
     .command('export')
     .description("print a chat's whole transcript as Markdown")
     .requiredOption('--chat <name>', 'the name given to "leeway ask"', notBlank)
@@ -131,6 +145,14 @@ function tokenCount(value: string): number {
     throw new InvalidArgumentError('Give a whole number of tokens above zero, such as 100000.');
   }
   return Number(value.replace(/[,_]/g, ''));
+}
+
+function localMidnight(value: string): number {
+  const [, year, month, day] = (/^(\d{4})-?(\d\d)-?(\d\d)$/.exec(value) ?? []).map(Number);
+  const date = new Date(year!, month! - 1, day);
+  if (date.getMonth() + 1 !== month || date.getDate() !== day)
+    throw new InvalidArgumentError('Give a day such as 2027-01-31.');
+  return date.getTime();
 }
 
 /** The id becomes part of the request's address. */

@@ -24,6 +24,7 @@ export interface SettingProblem {
 
 export interface ParsedSettings {
   settings: Settings;
+  readsGeminiCliUsage: boolean;
   /** Missing when any part is invalid, since a default could send the key somewhere that was not meant. */
   connection?: ConnectionSettings;
   problems: SettingProblem[];
@@ -94,7 +95,13 @@ function isPrice(value: unknown): boolean {
 export function parseSettings(read: Read): ParsedSettings {
   const problems: SettingProblem[] = [];
   const settings = parseChatSettings(read, problems);
-  return { settings, connection: parseConnection(read, problems), problems };
+  const onOrOff: Rule<boolean> = {
+    accepts: (value) => typeof value === 'boolean',
+    expected: l10n.t('true or false'),
+  };
+  const readsGeminiCliUsage =
+    checker(read, problems, l10n.t('Leeway is using its default.'))('readGeminiCliUsage', onOrOff) ?? true;
+  return { settings, readsGeminiCliUsage, connection: parseConnection(read, problems), problems };
 }
 
 /** Makes a function that gives a setting's valid value, or undefined. An emptied setting counts as unset. */

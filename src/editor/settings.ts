@@ -26,6 +26,10 @@ export function readConnectionSettings(): ConnectionSettings | undefined {
   return parsed().connection;
 }
 
+export function readsGeminiCliUsage(): boolean {
+  return parsed().readsGeminiCliUsage;
+}
+
 /** `setting` is a name without the `leeway.` prefix. Undefined removes the user's value. */
 export async function writeSetting(setting: string, value: unknown): Promise<void> {
   const configuration = vscode.workspace.getConfiguration('leeway');

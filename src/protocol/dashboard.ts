@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { actionSchema, markSchema } from '../core';
-import type { KnownQuota, Meter, MeterSnapshot, Report, Thresholds } from '../core/common';
+import type { AgentSession, KnownQuota, Meter, MeterSnapshot, Report, Thresholds } from '../core/common';
 
 /** The current chat at this moment. It is sent as the user types, so nothing in it comes from the ledger. */
 export interface Live {
@@ -17,6 +17,8 @@ export interface Live {
 export interface Limits {
   dailyCapUsd: number;
   quotas: KnownQuota[];
+  /** The sessions that Gemini CLI is running in this workspace. */
+  agents: AgentSession[];
   pricesDate: string;
 }
 
@@ -40,7 +42,7 @@ export const fromDashboardSchema = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('mark'), id: z.string(), mark: markSchema }),
   /** Without `chat`, the current one. Without `item`, its message box. */
   z.object({ kind: z.literal('goTo'), chat: z.string().optional(), item: z.string().optional() }),
-  z.object({ kind: z.enum(['followInsight', 'dismissInsight']), id: z.string() }),
+  z.object({ kind: z.enum(['followInsight', 'dismissInsight', 'continueSession']), id: z.string() }),
 ]);
 
 export type FromDashboard = z.infer<typeof fromDashboardSchema>;

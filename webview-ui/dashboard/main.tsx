@@ -4,6 +4,7 @@ import type { Report } from '../../src/core/common';
 import type { FilterChoice, Limits, Live, ToDashboard } from '../../src/protocol/dashboard';
 import { Icon, IconButton } from '../shared/icon';
 import { startPage } from '../shared/page';
+import { Agents } from './agents';
 import { Alerts } from './alerts';
 import { Compression } from './compression';
 import { Contents } from './contents';
@@ -71,6 +72,7 @@ function Dashboard() {
       )}
       <Usage live={live} />
       <Contents live={live} />
+      {limits && limits.agents.length > 0 && <Agents sessions={limits.agents} thresholds={live.thresholds} />}
       {report && (
         <>
           <Timeline timeline={report.timeline} meter={live.meter} />

@@ -1,26 +1,28 @@
 import * as l10n from '@vscode/l10n';
-import type { ComponentChildren } from 'preact';
 import { useState } from 'preact/hooks';
 import {
   describeCost,
-  formatCount,
+  describeSource,
   formatShort,
+  formatUsd,
+  SOURCES,
   weeksOf,
   type Report,
-  type Totals,
 } from '../../src/core/common';
 import type { Limits } from '../../src/protocol/dashboard';
 import { Icon } from '../shared/icon';
 import { Allowances } from './allowances';
 import { Chart } from './chart';
 import { openSetting, post } from './host';
-import { ChatName, Choice, Empty, Figure, Key, Section, Table } from './parts';
+import { Choice, Empty, Figure, Key, Section } from './parts';
+import { SpendRows } from './spend-rows';
 import { formatDate, formatDay, formatShare } from './words';
 
 const MOST_DAILY_COLUMNS = 90;
 
 export function Spend({ report, limits }: { report: Report; limits?: Limits }) {
   const { total, days } = report.spend;
+  const { month, skipped } = report;
   const used = total.requests > 0;
   const exporter = used && (
     <button type="button" class="secondary" onClick={() => post({ kind: 'exportCsv' })}>
@@ -33,8 +35,16 @@ export function Spend({ report, limits }: { report: Report; limits?: Limits }) {
       {used ? (
         <dl class="figures">
           <Figure label={l10n.t('Estimated cost')} value={describeCost(total.cost)} />
+          <Figure
+            label={l10n.t('This month')}
+            value={describeCost(month.cost)}
+            note={
+              month.headingUsd >= month.cost.usd + 0.01
+                ? l10n.t('heading for {0}', formatUsd(month.headingUsd))
+                : undefined
+            }
+          />
           <Figure label={l10n.t('Input')} value={formatShort(total.input)} />
-          <Figure label={l10n.t('Cached input')} value={formatShort(total.cached)} />
           <Figure label={l10n.t('Cache hit rate')} value={formatShare(total.cached, total.input)} />
           <Figure label={l10n.t('Output')} value={formatShort(total.output)} />
           <Figure label={l10n.t('Thinking')} value={formatShort(total.thinking)} />
@@ -44,7 +54,24 @@ export function Spend({ report, limits }: { report: Report; limits?: Limits }) {
       )}
       {limits && <Allowances limits={limits} today={days.at(-1)!.cost} />}
       {used && days.length > 1 && <SpendChart report={report} />}
-      {used && <Rows report={report} />}
+      {used && <SpendRows report={report} />}
+      {total.cost.listUsd + month.cost.listUsd > 0 && (
+        <p class="footnote muted">
+          {l10n.t(
+            '* Includes list prices, which are not a bill: a plan or the free tier may cover those requests. Gemini CLI’s own sessions count toward no cap.',
+          )}
+        </p>
+      )}
+      {skipped.length > 0 && (
+        <details class="footnote muted">
+          <summary>{l10n.t('Gemini CLI files that were skipped: {0}', skipped.length)}</summary>
+          <ul>
+            {skipped.map((sentence) => (
+              <li>{sentence}</li>
+            ))}
+          </ul>
+        </details>
+      )}
       {limits && (
         <p class="footnote muted">
           {l10n.t('Costs are estimates, from prices as of {0}.', limits.pricesDate)}{' '}
@@ -62,20 +89,27 @@ function SpendChart({ report: { spend } }: { report: Report }) {
   // With nothing priced, a chart of costs would be blank.
   const priced = spend.total.cost.usd > 0;
   const byCost = priced && chosen === 'cost';
-  const layers: [string, string][] = [
-    ['cached', l10n.t('Cached input')],
-    ['input', l10n.t('Other input')],
-    ['output', l10n.t('Output')],
-    ['thinking', l10n.t('Thinking')],
-  ];
+  const sources = SOURCES.filter((source) =>
+    spend.sources.some((each) => each.source === source && each.cost.usd > 0),
+  );
+  const layers: [string, string][] = byCost
+    ? sources.map((source) => [`source-${source}`, describeSource(source)])
+    : [
+        ['cached', l10n.t('Cached input')],
+        ['input', l10n.t('Other input')],
+        ['output', l10n.t('Output')],
+        ['thinking', l10n.t('Thinking')],
+      ];
   const weekly = spend.days.length > MOST_DAILY_COLUMNS;
   const columns = (weekly ? weeksOf(spend.days) : spend.days).map(
-    ({ start, cost, input, cached, output, thinking }) => ({
-      label: formatDay(start),
-      values: byCost ? [cost.usd] : [cached, input - cached, output, thinking],
+    ({ date, usdBySource, cost, input, cached, output, thinking }) => ({
+      label: formatDay(date),
+      values: byCost
+        ? sources.map((source) => usdBySource[SOURCES.indexOf(source)]!)
+        : [cached, input - cached, output, thinking],
       description: l10n.t(
         '{0} · {1} · {2} input ({3} cached), {4} output, {5} thinking',
-        weekly ? l10n.t('Week from {0}', formatDate(start)) : formatDate(start),
+        weekly ? l10n.t('Week from {0}', formatDate(date)) : formatDate(date),
         describeCost(cost),
         formatShort(input),
         formatShort(cached),
@@ -109,64 +143,10 @@ function SpendChart({ report: { spend } }: { report: Report }) {
       </div>
       <Chart
         label={title}
-        tones={byCost ? ['cost'] : layers.map(([tone]) => tone)}
+        tones={layers.map(([tone]) => tone)}
         columns={columns}
         unit={byCost ? 'usd' : 'tokens'}
-        legend={!byCost && layers.map(([tone, name]) => <Key tone={tone}>{name}</Key>)}
-      />
-    </>
-  );
-}
-
-function Rows({ report }: { report: Report }) {
-  const [grouping, group] = useState<'chat' | 'day' | 'model'>('chat');
-  const { chats, days, models } = report.spend;
-  const names = { chat: l10n.t('Chat'), day: l10n.t('Day'), model: l10n.t('Model') };
-  const row = (name: ComponentChildren, totals: Totals) => [
-    name,
-    formatCount(totals.requests),
-    formatShort(totals.input),
-    formatShort(totals.cached),
-    formatShort(totals.output),
-    formatShort(totals.thinking),
-    describeCost(totals.cost),
-  ];
-  const rows = {
-    chat: () =>
-      chats.map((each) => row(<ChatName chat={each.chat} at={each.firstAt} report={report} />, each)),
-    day: () =>
-      days.toReversed().flatMap((each) => (each.requests ? [row(formatDate(each.start), each)] : [])),
-    model: () => models.map((each) => row(<span class="clip">{each.model}</span>, each)),
-  }[grouping]();
-  return (
-    <>
-      <div class="section-head">
-        <h3>{l10n.t('Details')}</h3>
-        <Choice
-          label={l10n.t('Group by')}
-          value={grouping}
-          options={[
-            ['chat', l10n.t('By chat')],
-            ['day', l10n.t('By day')],
-            ['model', l10n.t('By model')],
-          ]}
-          onChange={group}
-        />
-      </div>
-      <Table
-        key={grouping}
-        label={l10n.t('Spend')}
-        columns={[
-          names[grouping],
-          l10n.t('Requests'),
-          l10n.t('Input'),
-          l10n.t('Cached'),
-          l10n.t('Output'),
-          l10n.t('Thinking'),
-          l10n.t('Cost'),
-        ]}
-        rows={rows}
-        total={grouping === 'chat' ? report.chatCount : undefined}
+        legend={layers.length > 1 && layers.map(([tone, name]) => <Key tone={tone}>{name}</Key>)}
       />
     </>
   );

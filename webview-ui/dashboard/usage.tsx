@@ -93,7 +93,7 @@ function Facts({ live, meter }: { live: Live; meter: Meter }) {
 /** The meter sums only the prices that are known. */
 function describeSpent({ spentUsd, costUsd, tier }: Meter): string {
   if (spentUsd > 0) return formatUsd(spentUsd);
-  return describeCost({ usd: 0, free: tier === 'free', unknown: costUsd === undefined });
+  return describeCost({ ...noCost(), free: tier === 'free', unknown: costUsd === undefined });
 }
 
 function Outlook({ live, meter }: { live: Live; meter: Meter }) {

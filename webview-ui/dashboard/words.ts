@@ -6,9 +6,19 @@ function dateFormat(options: Intl.DateTimeFormatOptions): (at: number) => string
   return (at) => format.format(at);
 }
 
-export const formatDay = dateFormat({ month: 'short', day: 'numeric' });
-export const formatDate = dateFormat({ dateStyle: 'medium' });
+/** A day comes by its name, as 2027-01-31, and must read the same in every time zone. */
+function dayFormat(options: Intl.DateTimeFormatOptions): (date: string) => string {
+  const format = dateFormat({ ...options, timeZone: 'UTC' });
+  return (date) => format(Date.parse(date));
+}
+
+export const formatDay = dayFormat({ month: 'short', day: 'numeric' });
+export const formatDate = dayFormat({ dateStyle: 'medium' });
 export const formatTime = dateFormat({ month: 'short', day: 'numeric', hour: 'numeric', minute: '2-digit' });
+
+export function folderName(path: string): string {
+  return path.split(/[\\/]/).findLast(Boolean) ?? path;
+}
 
 export function formatDuration(ms: number): string {
   return ms < 995 ? l10n.t('{0} ms', Math.round(ms)) : l10n.t('{0} s', (ms / 1000).toFixed(1));

@@ -1,5 +1,5 @@
 import { stringify } from 'csv-stringify/sync';
-import type { RecordOf } from '../types';
+import { sourceOf, type AnyRequest } from './sources';
 
 const COLUMNS = [
   'time',
@@ -16,6 +16,8 @@ const COLUMNS = [
   'left_out_tokens',
   'cost_usd',
   'price',
+  'source',
+  'project',
 ];
 
 /**
@@ -23,25 +25,27 @@ const COLUMNS = [
  * pieces. A title is the user's own text, and is escaped so that no spreadsheet runs it as a formula.
  */
 export function toCsv(
-  requests: readonly RecordOf<'request'>[],
+  requests: readonly AnyRequest[],
   titles: ReadonlyMap<string, string>,
   first: boolean,
 ): string {
-  const rows = requests.map(({ usage, costUsd, ...request }) => [
+  const rows = requests.map((request) => [
     new Date(request.at).toISOString(),
     request.chat,
     request.chat && titles.get(request.chat),
     request.model,
     request.purpose,
     request.outcome,
-    usage?.input,
-    usage?.cached,
-    usage?.output,
-    usage?.thinking,
-    usage && (request.estimated ? 'leeway' : 'server'),
+    request.usage?.input,
+    request.usage?.cached,
+    request.usage?.output,
+    request.usage?.thinking,
+    request.usage && (request.estimated ? 'leeway' : 'server'),
     request.leftOutTokens,
-    costUsd === undefined ? undefined : Number(costUsd.toFixed(6)),
-    usage && (request.free ? 'free' : costUsd === undefined ? 'unknown' : 'estimated'),
+    request.costUsd && Number(request.costUsd.toFixed(6)),
+    request.usage && priceKindOf(request),
+    sourceOf(request),
+    request.project,
   ]);
   return stringify(rows, {
     columns: COLUMNS,
@@ -52,4 +56,10 @@ export function toCsv(
     quoted_string: true,
     escape_formulas: true,
   });
+}
+
+function priceKindOf({ free, costUsd, assumedPaid, assumedPrice }: AnyRequest): string {
+  if (free) return 'free';
+  if (costUsd === undefined || assumedPrice) return 'unknown';
+  return assumedPaid ? 'list' : 'estimated';
 }

@@ -1,9 +1,19 @@
-import type { LedgerRecord, RecordOf } from '../types';
+import type { LedgerRecord, LoggedSessions, RecordOf } from '../types';
 import { alertHistoryOf, type PastAlert } from './alert-history';
 import { compressionStatisticsOf, type CompressionStatistics } from './compressions';
+import { dayStart } from './days';
 import { insightsOf, type Surroundings } from './insights';
 import { EVIDENCE_DAYS, type Insight } from './insights/insight';
-import { dayStart, providerUseOf, spendOf, type ProviderUse, type Spend } from './spend';
+import { describeProblem, requestsOf } from './sources';
+import {
+  monthReachOf,
+  monthSpendOf,
+  providerUseOf,
+  spendOf,
+  type MonthSpend,
+  type ProviderUse,
+  type Spend,
+} from './spend';
 import { timelineOf, type Timeline } from './timeline';
 
 /** The user's choice of what to look at. */
@@ -13,10 +23,13 @@ export interface Filter {
   alertChats: 'current' | 'all';
 }
 
-/** All that the ledger says, in a size that does not grow with it. */
+/** All that the ledger and Gemini CLI's sessions say, in a size that does not grow with it. */
 export interface Report {
   filter: Filter;
   spend: Spend;
+  month: MonthSpend;
+  /** One sentence for each of Gemini CLI's files that was skipped. */
+  skipped: string[];
   /** `spend.chats` holds the dearest of this many. */
   chatCount: number;
   provider: ProviderUse;
@@ -36,19 +49,30 @@ const MOST_ROWS = 200;
 
 /** How far back a report needs the ledger: for its period, its insights and the timeline of its chat. */
 export function reachOf(now: number, filter: Filter, chatStarted = now): number {
-  return Math.min(dayStart(now, Math.max(filter.days - 1, EVIDENCE_DAYS)), dayStart(chatStarted));
+  return Math.min(
+    dayStart(now, Math.max(filter.days - 1, EVIDENCE_DAYS)),
+    dayStart(chatStarted),
+    monthReachOf(now),
+  );
 }
 
 /** Each section is a pass over the records, which may be a year's, so `pause` is awaited between them. */
 export async function reportOf(
   records: readonly LedgerRecord[],
-  options: Surroundings & { chat: string; filter: Filter; dismissed: ReadonlySet<string> },
+  options: Surroundings & {
+    chat: string;
+    filter: Filter;
+    dismissed: ReadonlySet<string>;
+    logged?: LoggedSessions;
+  },
   pause: () => Promise<void>,
 ): Promise<Report> {
-  const { now, chat, filter, dismissed, titles, prices } = options;
+  const { now, chat, filter, dismissed, titles, prices, settings, logged } = options;
+  const requestsSince = (start: number) =>
+    requestsOf(records, logged?.sessions ?? [], start, settings.prices);
   const inTurn = <T>(pass: () => T) => pause().then(pass);
   const since = dayStart(now, filter.days - 1);
-  const spend = await spendOf(records, now, filter.days, pause);
+  const spend = await spendOf(requestsSince(since), now, filter.days, pause);
   const chats = spend.chats.slice(0, MOST_ROWS);
   const matching = (await inTurn(() => alertHistoryOf(records))).filter(
     ({ alert }) =>
@@ -62,7 +86,9 @@ export async function reportOf(
   const named = new Set([...chats, ...alerts.map(({ alert }) => alert)].map((row) => row.chat));
   return {
     filter,
-    spend: { ...spend, chats },
+    spend: { ...spend, chats, projects: spend.projects.slice(0, MOST_ROWS) },
+    month: await monthSpendOf(requestsSince(monthReachOf(now)), now, pause),
+    skipped: logged?.problems.slice(0, MOST_ROWS).map(describeProblem) ?? [],
     chatCount: spend.chats.length,
     provider: await inTurn(() => providerUseOf(records, since)),
     compression: await inTurn(() => compressionStatisticsOf(records, since, prices)),

@@ -1,14 +1,40 @@
 import type { LedgerRecord, RecordOf } from '../types';
-import { sum } from '../util';
-import { addRequest, entryOf, noTotals, tokensUsed, type Totals } from './totals';
+import { dayStart, localDayNamer } from './days';
+import { sourceOf, SOURCES, type AnyRequest, type UsageSource } from './sources';
+import {
+  addRequest,
+  addTotals,
+  DAY_MS,
+  entryOf,
+  noTotals,
+  tokensUsed,
+  type Cost,
+  type Totals,
+} from './totals';
+
+/** `date` is the extension host's day, as 2027-01-31, since the page may be shown in another time zone. */
+export interface DaySpend extends Totals {
+  date: string;
+  /** In the order of `SOURCES`. */
+  usdBySource: number[];
+}
 
 export interface Spend {
   total: Totals;
-  /** Every day of the period, oldest first, by the time at which it starts. */
-  days: (Totals & { start: number })[];
-  /** These two are dearest first, then by tokens. `chat` is missing for other extensions. */
+  /** Every day of the period, oldest first. */
+  days: DaySpend[];
+  /** These are dearest first, then by tokens. */
+  sources: (Totals & { source: UsageSource })[];
+  projects: (Totals & { project?: string })[];
   models: (Totals & { model: string })[];
-  chats: (Totals & { chat?: string; firstAt: number })[];
+  /** `chat` is missing for other extensions. */
+  chats: (Totals & { chat?: string; source: UsageSource; project?: string; firstAt: number })[];
+}
+
+export interface MonthSpend {
+  cost: Cost;
+  /** What the month will have cost if the last two weeks' rate goes on. */
+  headingUsd: number;
 }
 
 export interface ProviderUse {
@@ -21,76 +47,124 @@ export interface ProviderUse {
 }
 
 const LATEST_PROVIDER_REQUESTS = 50;
-const RECORDS_BETWEEN_PAUSES = 20_000;
+const REQUESTS_BETWEEN_PAUSES = 5000;
+const RATE_DAYS = 14;
 
-/** The local midnight that lies some days before today's. Days are not all 24 hours long. */
-export function dayStart(now: number, daysBefore = 0): number {
-  const date = new Date(now);
-  return new Date(date.getFullYear(), date.getMonth(), date.getDate() - daysBefore).getTime();
+/** Visits what may be a year's requests without holding up the thread. */
+export async function forEachRequest(
+  requests: Iterable<AnyRequest>,
+  pause: () => Promise<void>,
+  visit: (request: AnyRequest) => void,
+): Promise<void> {
+  let count = 0;
+  for (const request of requests) {
+    if (count++ % REQUESTS_BETWEEN_PAUSES === 0) await pause();
+    visit(request);
+  }
 }
 
 /** What the requests of the last `dayCount` days, today included, used and cost. */
 export async function spendOf(
-  records: readonly LedgerRecord[],
+  requests: Iterable<AnyRequest>,
   now: number,
   dayCount: number,
   pause: () => Promise<void>,
 ): Promise<Spend> {
+  const nameOf = localDayNamer();
   // A row that begins with a spread gets a hidden class of its own, which makes adding to it several times slower.
   const days = Array.from({ length: dayCount }, (_, index) => ({
-    start: dayStart(now, dayCount - 1 - index),
+    date: nameOf(dayStart(now, dayCount - 1 - index)),
+    usdBySource: SOURCES.map(() => 0),
     ...noTotals(),
   }));
+  const dayByDate = new Map(days.map((day) => [day.date, day]));
+  const since = dayStart(now, dayCount - 1);
   const total = noTotals();
+  const sources = new Map<UsageSource, Spend['sources'][number]>();
+  const projects = new Map<string | undefined, Spend['projects'][number]>();
   const models = new Map<string, Spend['models'][number]>();
-  const chats = new Map<string | undefined, Spend['chats'][number]>();
-  let day = 0;
-  for (let index = 0; index < records.length; index++) {
-    if (index % RECORDS_BETWEEN_PAUSES === 0) await pause();
-    const record = records[index]!;
-    if (record.kind !== 'request' || record.at < days[0]!.start) continue;
-    // Processes append in their own time, so a record may be a little older than the one before it.
-    while (record.at < days[day]!.start) day--;
-    while (record.at >= (days[day + 1]?.start ?? Infinity)) day++;
-    const { model, chat } = record;
-    const ofModel = entryOf(models, model, () => ({ model, ...noTotals() }));
-    const ofChat = entryOf(chats, chat, () => ({ chat, firstAt: record.at, ...noTotals() }));
-    addRequest(total, record);
-    addRequest(days[day]!, record);
-    addRequest(ofModel, record);
-    addRequest(ofChat, record);
-  }
+  const chats = new Map<string, Spend['chats'][number]>();
+  await forEachRequest(requests, pause, (request) => {
+    const { at, model, chat, project } = request;
+    if (at < since) return;
+    const source = sourceOf(request);
+    // What a clock that was fast has dated tomorrow was spent today.
+    const day = dayByDate.get(nameOf(at)) ?? days.at(-1)!;
+    day.usdBySource[SOURCES.indexOf(source)]! += request.costUsd ?? 0;
+    addRequest(day, request);
+    addRequest(total, request);
+    addRequest(
+      entryOf(sources, source, () => ({ source, ...noTotals() })),
+      request,
+    );
+    addRequest(
+      entryOf(projects, project, () => ({ project, ...noTotals() })),
+      request,
+    );
+    addRequest(
+      entryOf(models, model, () => ({ model, ...noTotals() })),
+      request,
+    );
+    addRequest(
+      entryOf(chats, chat ?? source, () => ({ chat, source, project, firstAt: at, ...noTotals() })),
+      request,
+    );
+  });
   return {
     total,
     days,
-    models: [...models.values()].toSorted(dearestFirst),
-    chats: [...chats.values()].toSorted(dearestFirst),
+    sources: dearestFirst(sources),
+    projects: dearestFirst(projects),
+    models: dearestFirst(models),
+    chats: dearestFirst(chats),
   };
 }
 
-function dearestFirst(a: Totals, b: Totals): number {
-  return b.cost.usd - a.cost.usd || tokensUsed(b) - tokensUsed(a);
+function dearestFirst<Row extends Totals>(rows: Map<unknown, Row>): Row[] {
+  return [...rows.values()].toSorted((a, b) => b.cost.usd - a.cost.usd || tokensUsed(b) - tokensUsed(a));
+}
+
+/** How far back `monthSpendOf` needs the requests. */
+export function monthReachOf(now: number): number {
+  return dayStart(now, Math.max(RATE_DAYS, new Date(now).getDate()) - 1);
+}
+
+export async function monthSpendOf(
+  requests: Iterable<AnyRequest>,
+  now: number,
+  pause: () => Promise<void>,
+): Promise<MonthSpend> {
+  const date = new Date(now);
+  const [start, end] = [0, 1].map((ahead) => new Date(date.getFullYear(), date.getMonth() + ahead).getTime());
+  const rateSince = dayStart(now, RATE_DAYS - 1);
+  const month = noTotals();
+  const recent = { usd: 0, firstAt: now };
+  await forEachRequest(requests, pause, (request) => {
+    if (request.at >= start!) addRequest(month, request);
+    if (request.at < rateSince) return;
+    recent.usd += request.costUsd ?? 0;
+    recent.firstAt = Math.min(recent.firstAt, request.at);
+  });
+  // A newcomer's rate is that of the days since the first request, and today counts as a whole one.
+  const tomorrow = dayStart(now, -1);
+  const usdPerDay = recent.usd / Math.round((tomorrow - dayStart(recent.firstAt)) / DAY_MS);
+  return {
+    cost: month.cost,
+    headingUsd: month.cost.usd + usdPerDay * Math.round((end! - tomorrow) / DAY_MS),
+  };
 }
 
 /** The days in runs of seven, of which the last ends today. */
-export function weeksOf(days: Spend['days']): Spend['days'] {
-  const weeks: Spend['days'] = [];
+export function weeksOf(days: DaySpend[]): DaySpend[] {
+  const weeks: DaySpend[] = [];
   for (let end = days.length; end > 0; end -= 7) {
-    const week = days.slice(Math.max(0, end - 7), end);
-    const total = (key: Exclude<keyof Totals, 'cost'>) => sum(week, (day) => day[key]);
-    weeks.push({
-      start: week[0]!.start,
-      requests: total('requests'),
-      input: total('input'),
-      cached: total('cached'),
-      output: total('output'),
-      thinking: total('thinking'),
-      cost: {
-        usd: sum(week, ({ cost }) => cost.usd),
-        free: week.some(({ cost }) => cost.free),
-        unknown: week.some(({ cost }) => cost.unknown),
-      },
-    });
+    const run = days.slice(Math.max(0, end - 7), end);
+    const week = { date: run[0]!.date, usdBySource: SOURCES.map(() => 0), ...noTotals() };
+    for (const day of run) {
+      addTotals(week, day);
+      for (const [index, usd] of day.usdBySource.entries()) week.usdBySource[index]! += usd;
+    }
+    weeks.push(week);
   }
   return weeks.toReversed();
 }

@@ -5,6 +5,8 @@ import { formatUsd } from '../util';
 /** A sum of costs that remembers what it could not add, so that an unknown price never passes for zero. */
 export interface Cost {
   usd: number;
+  /** The part of `usd` that is a list price: it is not known that anyone was charged it. */
+  listUsd: number;
   free: boolean;
   unknown: boolean;
 }
@@ -19,7 +21,7 @@ export type PriceList = (model: string, inputTokens: number) => Price | undefine
 export const DAY_MS = 86_400_000;
 
 export function noCost(): Cost {
-  return { usd: 0, free: false, unknown: false };
+  return { usd: 0, listUsd: 0, free: false, unknown: false };
 }
 
 export function addCost(cost: Cost, usd: number | undefined): Cost {
@@ -29,11 +31,13 @@ export function addCost(cost: Cost, usd: number | undefined): Cost {
   return cost;
 }
 
-export function describeCost({ usd, free, unknown }: Cost): string {
+/** A star marks a figure with list prices in it, which a footnote must explain. */
+export function describeCost({ usd, listUsd, free, unknown }: Cost): string {
   if (usd === 0 && unknown) return l10n.t('Unknown');
   if (usd === 0 && free) return l10n.t('Free');
   // Rounding must not leave a minus sign before nothing.
-  const amount = usd <= -0.005 ? `−${formatUsd(-usd)}` : formatUsd(Math.max(0, usd));
+  const amount =
+    (usd <= -0.005 ? `−${formatUsd(-usd)}` : formatUsd(Math.max(0, usd))) + (listUsd > 0 ? '*' : '');
   return unknown ? l10n.t('{0} + unknown', amount) : amount;
 }
 
@@ -42,7 +46,11 @@ export function noTotals(): Totals {
 }
 
 /** A rejected request is a request, but has neither tokens nor a price. */
-export function addRequest(totals: Totals, { usage, costUsd }: RecordOf<'request'>): void {
+export function addRequest(
+  totals: Totals,
+  request: Pick<RecordOf<'request'>, 'usage' | 'costUsd' | 'assumedPaid' | 'assumedPrice'>,
+): void {
+  const { usage, costUsd } = request;
   totals.requests++;
   if (!usage) return;
   totals.input += usage.input;
@@ -50,6 +58,15 @@ export function addRequest(totals: Totals, { usage, costUsd }: RecordOf<'request
   totals.output += usage.output;
   totals.thinking += usage.thinking;
   addCost(totals.cost, costUsd);
+  if (request.assumedPaid || request.assumedPrice) totals.cost.listUsd += costUsd ?? 0;
+}
+
+export function addTotals(totals: Totals, more: Totals): void {
+  for (const key of ['requests', 'input', 'cached', 'output', 'thinking'] as const) totals[key] += more[key];
+  totals.cost.usd += more.cost.usd;
+  totals.cost.listUsd += more.cost.listUsd;
+  totals.cost.free ||= more.cost.free;
+  totals.cost.unknown ||= more.cost.unknown;
 }
 
 export function tokensUsed(usage: Usage): number {

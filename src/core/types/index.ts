@@ -8,4 +8,5 @@ export type * from './meter';
 export type * from './notice';
 export type * from './records';
 export * from './content';
+export * from './logged-session';
 export * from './settings';

@@ -2,8 +2,9 @@ import { homedir } from 'node:os';
 import { setImmediate as pause } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import { toCsv, type Leeway } from '../../core';
-import { dayStart } from '../../core/common';
+import { dayStart, forEachRequest, requestsOf, type AnyRequest } from '../../core/common';
 import { titlesOf } from './feed';
+import { loggedSessions } from './logged-sessions';
 
 /** A year in one piece would hold up every extension for a second. */
 const ROWS_AT_A_TIME = 2000;
@@ -17,8 +18,13 @@ export async function exportUsage(leeway: Leeway, days: number): Promise<void> {
     filters: { CSV: ['csv'] },
   });
   if (!target) return;
-  const records = await leeway.ledger.read(dayStart(Date.now(), days - 1));
-  const requests = records.filter((record) => record.kind === 'request');
+  const since = dayStart(Date.now(), days - 1);
+  const [records, { sessions }] = await Promise.all([leeway.ledger.read(since), loggedSessions()]);
+  const requests: AnyRequest[] = [];
+  await forEachRequest(requestsOf(records, sessions, since, leeway.settings().prices), pause, (request) =>
+    requests.push(request),
+  );
+  requests.sort((a, b) => a.at - b.at);
   const titles = await titlesOf(leeway);
   const pieces: Buffer[] = [];
   for (let from = 0; from === 0 || from < requests.length; from += ROWS_AT_A_TIME) {

@@ -1,18 +1,29 @@
 import { setImmediate } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import { reachOf, reportOf, type Leeway } from '../../core';
-import { messageOf, priceOf, PRICES_DATE, type LedgerRecord, type Report } from '../../core/common';
+import {
+  messageOf,
+  priceOf,
+  PRICES_DATE,
+  runningSessionsOf,
+  sum,
+  type AgentSession,
+  type LedgerRecord,
+  type LoggedSessions,
+  type Report,
+} from '../../core/common';
 import type { ToDashboard } from '../../protocol/dashboard';
 import type { CurrentChat } from '../chat/current-chat';
 import { SerialTask } from '../serial-task';
+import { loggedSessions } from './logged-sessions';
 import { turnsLeft } from './monitors';
 import type { Preferences } from './preferences';
 
 const LIVE_DELAY_MS = 50;
 const REPORT_DELAY_MS = 400;
 
-/** Other windows add to the ledger, and a minute's quota frees itself, with no event to say so. */
-const POLL_MS = 10_000;
+/** Other windows add to the ledger, Gemini CLI adds to its sessions, and a minute's quota frees itself, with no event to say so. */
+const POLL_MS = 5000;
 
 export async function titlesOf(leeway: Leeway): Promise<Map<string, string>> {
   return new Map((await leeway.chats.list()).map(({ id, title }) => [id, title]));
@@ -25,6 +36,7 @@ export async function titlesOf(leeway: Leeway): Promise<Map<string, string>> {
 export class Feed implements vscode.Disposable {
   /** The report that the page shows. */
   report: Report | undefined;
+  agents: AgentSession[] = [];
 
   private readonly live = new SerialTask(() => this.sendLive(), LIVE_DELAY_MS);
   private readonly history = new SerialTask(() => this.sendHistory(), REPORT_DELAY_MS);
@@ -90,19 +102,34 @@ export class Feed implements vscode.Disposable {
     try {
       const { version } = this;
       const since = reachOf(Date.now(), this.preferences.filter, this.current.session.entries()[0]?.at);
-      const records = await this.leeway.ledger.read(since);
-      const basis = `${version} ${new Date().toDateString()} ${records.length}`;
-      if (basis !== this.reported) await this.sendReport(records);
+      const [records, logged] = await Promise.all([this.leeway.ledger.read(since), loggedSessions()]);
+      // Settling a request, or the tier, changes costs and not the number of records.
+      const usd = sum(records, (record) =>
+        record.kind === 'request' && !record.assumedPaid ? (record.costUsd ?? 0) : 0,
+      );
+      const rows = sum(logged.sessions, (session) => session.rows.length);
+      const basis = [
+        version,
+        new Date().toDateString(),
+        records.length,
+        records.at(-1)?.at,
+        usd,
+        rows,
+        logged.problems.length,
+      ].join();
+      if (basis !== this.reported) await this.sendReport(records, logged);
       this.reported = basis;
       const { dailyCapUsd } = this.leeway.settings();
       const quotas = await this.leeway.quotas();
-      this.post({ kind: 'limits', limits: { dailyCapUsd, quotas, pricesDate: PRICES_DATE } });
+      const folders = vscode.workspace.workspaceFolders?.map(({ uri }) => uri.fsPath) ?? [];
+      const agents = (this.agents = runningSessionsOf(logged.sessions, folders, Date.now()));
+      this.post({ kind: 'limits', limits: { dailyCapUsd, quotas, agents, pricesDate: PRICES_DATE } });
     } catch (error) {
       this.post({ kind: 'problem', text: messageOf(error) });
     }
   }
 
-  private async sendReport(records: readonly LedgerRecord[]): Promise<void> {
+  private async sendReport(records: readonly LedgerRecord[], logged: LoggedSessions): Promise<void> {
     const titles = await titlesOf(this.leeway);
     const settings = this.leeway.settings();
     const options = {
@@ -111,6 +138,7 @@ export class Feed implements vscode.Disposable {
       filter: this.preferences.filter,
       dismissed: new Set(this.preferences.dismissed),
       titles,
+      logged,
       settings,
       prices: (model: string, tokens: number) => priceOf(model, tokens, settings.prices),
     };

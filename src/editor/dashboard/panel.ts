@@ -66,6 +66,11 @@ export class DashboardPanel {
         return this.remember(preferences.restoreDismissed());
       case 'followInsight':
         return this.follow(message.id);
+      case 'continueSession': {
+        const session = this.feed?.agents.find(({ id }) => id === message.id);
+        if (session) await vscode.commands.executeCommand('leeway.importChat', vscode.Uri.file(session.path));
+        return;
+      }
       case 'act':
         return runAction(message.action, current);
       case 'mark':

@@ -46,6 +46,7 @@ async function main(): Promise<void> {
       extensionTestsPath,
       extensionTestsEnv: {
         GEMINI_API_KEY: server.key,
+        GEMINI_CLI_HOME: scratch,
         LEEWAY_HOME: path.join(scratch, 'leeway'),
         ...endpointVariables(server.url),
       },

@@ -77,6 +77,7 @@ export function useCli() {
         ...withoutGoogle(process.env),
         ...cli.server.env,
         LEEWAY_HOME: cli.home,
+        GEMINI_CLI_HOME: cli.folder,
         NODE_V8_COVERAGE: '',
         ...env,
       },

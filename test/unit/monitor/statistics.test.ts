@@ -2,12 +2,15 @@ import assert from 'node:assert/strict';
 import * as fc from 'fast-check';
 import { compressionStatisticsOf } from '../../../src/core/monitor/compressions';
 import { toCsv } from '../../../src/core/monitor/csv';
-import { dayStart, providerUseOf, spendOf, weeksOf } from '../../../src/core/monitor/spend';
+import { dayStart } from '../../../src/core/monitor/days';
+import { requestsOf } from '../../../src/core/monitor/sources';
+import { monthSpendOf, providerUseOf, spendOf, weeksOf } from '../../../src/core/monitor/spend';
 import { describeCost } from '../../../src/core/monitor/totals';
 import { compression, DAY, NOW, overflow, prices, rejected, request, turn, undo, usage } from './fixtures';
 
 describe('spend', () => {
-  const spent = (records, days: number) => spendOf(records, NOW, days, async () => {});
+  const spent = (records, days: number) => spendOf(requestsOf(records, [], 0, {}), NOW, days, async () => {});
+  const dateOf = (at: number) => new Date(at).toLocaleDateString('sv');
 
   it('sums requests by day, model and chat, and counts no turn a second time', async () => {
     const { total, days, models, chats } = await spent(
@@ -20,7 +23,7 @@ describe('spend', () => {
       ],
       7,
     );
-    const cost = { usd: 3, free: false, unknown: false };
+    const cost = { usd: 3, listUsd: 0, free: false, unknown: false };
     assert.deepEqual(total, { requests: 3, ...usage(2000, 400, 150, 20), cost });
     assert.deepEqual(
       days.map((day) => day.cost.usd),
@@ -58,9 +61,8 @@ describe('spend', () => {
             ats.map((at) => request({ at })),
             365,
           );
-          const found = days.flatMap((day) => Array<number>(day.requests).fill(day.start));
-          const midnights = ats.toSorted((a, b) => a - b).map((at) => new Date(at).setHours(0, 0, 0, 0));
-          assert.deepEqual(found, midnights);
+          const found = days.flatMap((day) => Array<string>(day.requests).fill(day.date));
+          assert.deepEqual(found, ats.toSorted((a, b) => a - b).map(dateOf));
         }),
         { seed: 1 },
       );
@@ -68,6 +70,15 @@ describe('spend', () => {
       if (zone === undefined) delete process.env.TZ;
       else process.env.TZ = zone;
     }
+  });
+
+  it('gives the month so far, and where the recent rate takes it', async () => {
+    const on = (month: number, day: number, costUsd: number) =>
+      request({ at: new Date(2027, month, day, 12).getTime(), costUsd });
+    const monthOf = (...requests) => monthSpendOf(requests, on(3, 10, 0).at, async () => {});
+    const regular = await monthOf(on(2, 1, 500), on(2, 28, 21), on(3, 9, 7));
+    assert.deepEqual([regular.cost.usd, regular.headingUsd], [7, 7 + 20 * 2]);
+    assert.equal((await monthOf(on(3, 9, 1), on(3, 10, 5))).headingUsd, 6 + 20 * 3);
   });
 
   it('pauses on its way through many records', async () => {
@@ -82,10 +93,10 @@ describe('spend', () => {
     const requests = [9, 7, 6].map((days) => request({ at: NOW - days * DAY, costUsd: days }));
     const weeks = weeksOf((await spent([...requests, request({ costUsd: undefined })], 10)).days);
     assert.deepEqual(
-      weeks.map(({ start, input, cost }) => [start, input, describeCost(cost)]),
+      weeks.map(({ date, input, cost }) => [date, input, describeCost(cost)]),
       [
-        [dayStart(NOW, 9), 2000, '$16.00'],
-        [dayStart(NOW, 6), 2000, '$6.00 + unknown'],
+        [dateOf(dayStart(NOW, 9)), 2000, '$16.00'],
+        [dateOf(dayStart(NOW, 6)), 2000, '$6.00 + unknown'],
       ],
     );
   });
@@ -181,14 +192,14 @@ describe('CSV', () => {
     const [heading, paid, free, unknown, failed] = toCsv(requests, new Map([['a', '한글']]), true).split(
       '\r\n',
     );
-    assert.match(heading!, /^\ufeff"time",.*"cost_usd","price"$/);
+    assert.match(heading!, /^\ufeff"time",.*"cost_usd","price","source","project"$/);
     assert.equal(
       paid,
-      '"2026-01-02T00:00:00.000Z","a","한글","gemini-3.8-flash","chat","complete",1000,400,50,20,"server",,0.3,"estimated"',
+      '"2026-01-02T00:00:00.000Z","a","한글","gemini-3.8-flash","chat","complete",1000,400,50,20,"server",,0.3,"estimated","chat",',
     );
-    assert.match(free!, /"leeway",,0,"free"$/);
-    assert.match(unknown!, /,7,,"unknown"$/);
-    assert.match(failed!, /"overflow",,,,,,,,$/);
+    assert.match(free!, /"leeway",,0,"free","chat",$/);
+    assert.match(unknown!, /,7,,"unknown","extensions",$/);
+    assert.match(failed!, /"overflow",,,,,,,,,"chat",$/);
   });
 
   it('has its heading even with no rows', () => assert.match(toCsv([], new Map(), true), /"time"/));

@@ -1,0 +1,16 @@
+import { once } from 'node:events';
+import { join } from 'node:path';
+import { Worker } from 'node:worker_threads';
+import type { LoggedSessions } from '../../core/common';
+import { sessionFolders } from '../../gemini-cli/sessions';
+import { sharedHome } from '../../storage/shared-home';
+import { readsGeminiCliUsage } from '../settings';
+
+/** The usage in Gemini CLI's session files, read on a thread that ends when it is done. */
+export async function loggedSessions(): Promise<LoggedSessions> {
+  if (!readsGeminiCliUsage()) return { sessions: [], problems: [] };
+  const workerData = sessionFolders(sharedHome());
+  const worker = new Worker(join(__dirname, 'gemini-cli-usage.js'), { workerData, execArgv: [] });
+  const [logged] = (await once(worker, 'message')) as [LoggedSessions];
+  return logged;
+}
