@@ -8,6 +8,7 @@ import type { IntentOf } from '../../protocol/chat';
 import { withoutIcons } from '../plain-text';
 import type { Target } from './apply/code-review';
 import { openCitation } from './citations';
+import type { FileFinder } from './file-finder';
 
 /** Resolves links on disk too, so that neither `..` nor a link leads out of the folder. */
 async function isWithin(file: vscode.Uri, folder: vscode.Uri, kind: vscode.FileType): Promise<boolean> {
@@ -25,18 +26,27 @@ async function isWithin(file: vscode.Uri, folder: vscode.Uri, kind: vscode.FileT
 }
 
 /** The files that a path in a reply could mean. Model output is untrusted, so each is attached or in the workspace. */
-export async function findFiles(named: string, session: ChatSession): Promise<vscode.Uri[]> {
+export async function findFiles(
+  named: string,
+  session: ChatSession,
+  finder?: FileFinder,
+): Promise<vscode.Uri[]> {
   const attached = await session.locate(named);
   if (attached) return [vscode.Uri.file(attached)];
   const found = new Map<string, vscode.Uri>();
   for (const { uri, root } of candidatesFor(named))
     if (await isWithin(uri, root, vscode.FileType.File)) found.set(uri.toString(), uri);
-  return [...found.values()];
+  // A reply often gives only the end of a path.
+  return found.size === 0 && finder ? finder.named([named]) : [...found.values()];
 }
 
 /** Asks which is meant where several roots have the path, and throws if the user does not say. */
-async function findFile(named: string, session: ChatSession): Promise<vscode.Uri | undefined> {
-  const files = await findFiles(named, session);
+async function findFile(
+  named: string,
+  session: ChatSession,
+  finder?: FileFinder,
+): Promise<vscode.Uri | undefined> {
+  const files = await findFiles(named, session, finder);
   if (files.length <= 1) return files[0];
   const chosen = await vscode.window.showQuickPick(
     files.map((uri) => ({ label: withoutIcons(vscode.workspace.asRelativePath(uri, true)), uri })),
@@ -112,8 +122,9 @@ function candidatesFor(named: string): { uri: vscode.Uri; root: vscode.Uri }[] {
 export async function openFile(
   { path: named, ...cited }: IntentOf<'openFile'>,
   session: ChatSession,
+  finder: FileFinder,
 ): Promise<void> {
-  const file = await findFile(named, session);
+  const file = await findFile(named, session, finder);
   if (!file)
     throw new LeewayError(vscode.l10n.t('{0} is not a file that is attached or in the workspace.', named));
   await openCitation(file, cited);

@@ -124,10 +124,11 @@ const handlers: Handlers = {
   async findFiles({ paths }, view) {
     const found = [];
     // One at a time, since the first may have the attachments read again, which then serves the rest.
-    for (const path of paths) if ((await findFiles(path, view.current.session)).length > 0) found.push(path);
+    for (const path of paths)
+      if ((await findFiles(path, view.current.session, view.files)).length > 0) found.push(path);
     view.post({ kind: 'filesFound', paths: found });
   },
-  openFile: (intent, { current }) => openFile(intent, current.session),
+  openFile: (intent, { current, files }) => openFile(intent, current.session, files),
   copyCode: ({ code }) => vscode.env.clipboard.writeText(code),
   insertCode: ({ code }) => insertAtCursor(code),
   insertCommand: ({ command }) => insertInTerminal(command),
