@@ -9,6 +9,23 @@ interface Run {
 }
 
 /**
+ * VS Code drops the output of a command that ends within milliseconds. The terminal still shows it, and gives
+ * it only by way of the clipboard.
+ */
+async function copyLastOutput(): Promise<string> {
+  const { clipboard } = vscode.env;
+  const before = await clipboard.readText();
+  try {
+    // A command with no output copies nothing, and what the user had copied must not pass for it.
+    await clipboard.writeText('');
+    await vscode.commands.executeCommand('workbench.action.terminal.copyLastCommandOutput');
+    return (await clipboard.readText()).trimEnd();
+  } finally {
+    await clipboard.writeText(before);
+  }
+}
+
+/**
  * The last command of each terminal, for `@terminal`. VS Code gives a command's output only to those who
  * listen from its start, so this runs from activation. Nothing is stored, or sent unless it is attached.
  */
@@ -25,13 +42,15 @@ export class TerminalCommands implements vscode.Disposable {
   );
 
   /** The active terminal's last command with its output, or else the latest of any terminal. */
-  describeLast(): string | undefined {
+  async describeLast(): Promise<string | undefined> {
     const { activeTerminal } = vscode.window;
-    const run = (activeTerminal && this.runs.get(activeTerminal)) ?? [...this.runs.values()].at(-1);
+    const own = activeTerminal && this.runs.get(activeTerminal);
+    const run = own ?? [...this.runs.values()].at(-1);
     if (!run) return undefined;
     const { execution, output, end } = run;
     const outcome = end ? `Exit code: ${end.exitCode ?? 'unknown'}` : 'Still running';
-    return `$ ${execution.commandLine.value}\n${output.text}\n[${outcome}]\n`;
+    const text = output.text || (own?.end ? await copyLastOutput() : '');
+    return `$ ${execution.commandLine.value}\n${text}\n[${outcome}]\n`;
   }
 
   dispose(): void {

@@ -138,7 +138,7 @@ export async function mentioned(
     case 'changes':
       return [{ kind: 'text', name: 'changes.diff', ...(await gitChanges()) }];
     case 'terminal': {
-      const text = terminals.describeLast();
+      const text = await terminals.describeLast();
       return required(
         text ? [{ kind: 'text', name: 'terminal', text }] : [],
         vscode.l10n.t(
