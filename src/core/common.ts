@@ -7,7 +7,7 @@ export { MASK } from './util/mask';
 export { Queue } from './util/queue';
 export { sum } from './util/sum';
 export { isUnfinished } from './transcript/history';
-export { bundledModel } from './models/catalogue';
+export { bundledModel } from './models/bundled-models';
 export { limitsOf } from './models/limits';
 export { priceOf, PRICES_DATE } from './models/prices';
 export { bookedRecords } from './usage/booked-records';

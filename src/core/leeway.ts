@@ -1,9 +1,10 @@
 import * as l10n from '@vscode/l10n';
-import { completeForeign, type Caller, type ExternalResult } from './chat/foreign';
+import type { SharedServices } from './chat/chat-parts';
+import { answerExternal, type Caller, type ExternalResult } from './chat/external';
 import { ChatSession } from './chat/session';
-import type { Account, ChatStore, KeyValueStore, Ledger, Library } from './ports';
-import { Gateway } from './request/gateway';
-import type { Ports, Services } from './services';
+import type { Account, ChatStore, KeyValueStore, Ledger, Library, Ports } from './ports';
+import { createSender } from './request/create-sender';
+import type { Sender } from './request/send-attempt';
 import { forkOf } from './transcript/branching';
 import { messagesOf } from './transcript/from-contents';
 import type { ImportedChat } from './transfer/import';
@@ -18,7 +19,7 @@ import type {
   Settings,
   Tier,
 } from './types';
-import { Accountant } from './usage/accountant';
+import { DailyCap } from './usage/daily-cap';
 import { LeewayError } from './util';
 import { newId } from './util/hash';
 
@@ -28,49 +29,45 @@ export class Leeway {
   readonly chats: ChatStore;
   readonly memory: KeyValueStore;
   readonly ledger: Ledger;
-  private readonly accountant: Accountant;
-  private readonly services: Services;
+  private readonly sender: Sender;
+  private readonly shared: SharedServices;
 
-  constructor(ports: Ports) {
+  constructor(private readonly ports: Ports) {
     ({ library: this.library, chats: this.chats, memory: this.memory, ledger: this.ledger } = ports);
-    this.accountant = new Accountant(ports);
-    this.services = {
-      ...ports,
-      accountant: this.accountant,
-      gateway: new Gateway(ports, this.accountant),
-      shelves: new Set(),
-    };
+    const sender = (this.sender = createSender(ports, ports.library));
+    const dailyCap = new DailyCap(sender.ledger, ports.clock, ports.settings);
+    this.shared = { ports, sender, dailyCap, openScans: new Set() };
   }
 
   settings(): Settings {
-    return this.services.settings();
+    return this.ports.settings();
   }
 
   /** Nothing is stored until something is said in it. */
   newChat(host: Host): ChatSession {
-    return new ChatSession(newId(), host, this.services);
+    return new ChatSession(newId(), host, this.shared);
   }
 
   openChat(id: string, host: Host): Promise<ChatSession> {
-    return new ChatSession(id, host, this.services).load();
+    return new ChatSession(id, host, this.shared).load();
   }
 
   async importChat(chat: ImportedChat, host: Host, id = newId()): Promise<ChatSession> {
     if (await this.chats.exists(id))
       throw new LeewayError(l10n.t('There is a chat named "{0}" already. Import under another name.', id));
-    const session = new ChatSession(id, host, this.services);
+    const session = new ChatSession(id, host, this.shared);
     if (chat.kind === 'entries') {
       await recount(chat.entries, this.library);
       return session.load(chat.entries);
     }
-    await session.load(await messagesOf(chat.contents, this.library, this.services.clock.now()));
+    await session.load(await messagesOf(chat.contents, this.library, this.ports.clock.now()));
     if (chat.title?.trim()) await session.rename(chat.title);
     return session;
   }
 
   /** A new chat that holds this one up to a message. */
   async forkChat(chat: ChatSession, messageId: string, host: Host): Promise<ChatSession> {
-    const branch = forkOf(chat.lineage(), messageId, this.services.clock.now());
+    const branch = forkOf(chat.lineage(), messageId, this.ports.clock.now());
     const digests = chat.entries().filter(({ kind }) => kind === 'digest');
     const fork = await this.newChat(host).load([...branch, ...digests]);
     await fork.rename(l10n.t('Fork of {0}', chat.title));
@@ -78,48 +75,48 @@ export class Leeway {
   }
 
   complete(request: ExternalRequest, caller: Caller): Promise<ExternalResult> {
-    return completeForeign(request, caller, this.services);
+    return answerExternal(request, caller, this.sender, this.shared.dailyCap, this.library);
   }
 
   account(): Promise<Account | undefined> {
-    return this.accountant.account();
+    return this.ports.model.account();
   }
 
   /** Why the server refuses the sign-in, if it does. */
   async refusal(): Promise<string | undefined> {
-    return (await this.services.model.refusal())?.message;
+    return (await this.ports.model.refusal())?.message;
   }
 
   models(): Promise<ModelInfo[]> {
-    return this.accountant.models();
+    return this.sender.catalogue.models();
   }
 
   async budget(model: string): Promise<Budget> {
-    return (await this.accountant.limits(model)).budget;
+    return (await this.sender.catalogue.limits(model)).budget;
   }
 
   tier(): Promise<Tier | undefined> {
-    return this.accountant.tier();
+    return this.sender.catalogue.tier();
   }
 
   async quotas(): Promise<KnownQuota[]> {
     const { model, fallbackModels, summaryModel } = this.settings();
     const models = [...new Set([model, ...fallbackModels, summaryModel])];
-    return (await Promise.all(models.map((id) => this.accountant.quotas(id)))).flat();
+    return (await Promise.all(models.map((id) => this.sender.ledger.quotas(id)))).flat();
   }
 
   async forgetLimits(): Promise<void> {
     const { model, fallbackModels, summaryModel } = this.settings();
     const listed = (await this.models()).map(({ id }) => id);
     const models = new Set([model, ...fallbackModels, summaryModel, ...listed]);
-    await (await this.accountant.lessons()).forgetLimits([...models]);
+    await this.sender.learned.forgetLimits([...models]);
   }
 
   record(record: LedgerRecord): Promise<void> {
-    return this.accountant.record(record);
+    return this.sender.ledger.record(record);
   }
 
   onRecord(listener: (record: LedgerRecord) => void): () => void {
-    return this.accountant.onRecord(listener);
+    return this.sender.ledger.onRecord(listener);
   }
 }

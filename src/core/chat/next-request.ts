@@ -1,74 +1,72 @@
 import * as l10n from '@vscode/l10n';
-import { accountOf } from '../context/account';
-import { plan } from '../context/planner';
-import { pasteId } from '../context/subject';
-import { expectedTokens } from '../request/courier';
+import { pasteId } from '../context/plan-input';
+import { describePlan } from '../context/plan-notices';
+import { ReadEverythingJob } from '../jobs/read-everything';
+import { readingTaskOf } from '../jobs/reading-requests';
+import type { ModelPort } from '../ports';
+import { expectedTokens, type Fitted } from '../request/call';
 import type { Draft, NextRequest, Notice } from '../types';
 import { formatCount, LeewayError } from '../util';
-import type { Workroom } from './workroom';
+import type { ChatParts } from './chat-parts';
 
 /** What sending the draft would send first. Nothing is stored, and no model is asked. */
-export async function nextRequest(workroom: Workroom, draft: Draft): Promise<NextRequest> {
-  const { accountant, gateway, library, model: port, settings } = workroom.services;
-  const { signal } = new AbortController();
+export async function previewRequest(
+  draft: Draft,
+  {
+    planner,
+    catalogue,
+    jobSources,
+    library,
+  }: Pick<ChatParts, 'planner' | 'catalogue' | 'jobSources' | 'library'>,
+  port: Pick<ModelPort, 'bodyOf'>,
+): Promise<NextRequest> {
   const text = draft.text.trim() ? draft.text : l10n.t('(your next message)');
-  const history = await workroom.withDraft({ ...draft, text });
-  const matter = await workroom.matterOf(history, () => true);
+  const input = await planner.readInput(await planner.withDraft({ ...draft, text }), () => true);
   for (const { id } of draft.attachments)
-    if (matter.errors.has(id)) throw new LeewayError(matter.errors.get(id));
-  const secret = draft.attachments.find(
-    ({ id, allowSecret }) => matter.scans.get(id)?.looksSecret && !allowSecret,
-  );
-
-  const { thinkingLevel } = settings();
-  const model = await accountant.nextModel();
-  const limits = await accountant.limits(model);
+    if (input.errors.has(id)) throw new LeewayError(input.errors.get(id));
+  const state = await planner.inspect(input);
+  const { limits } = state;
   const notices: Notice[] = [];
   const differs = (how: string) => notices.push({ level: 'info', text: how });
+  const preview = (fitted: Fitted): NextRequest => {
+    const { model } = limits;
+    return {
+      model,
+      tokens: expectedTokens(fitted, limits),
+      body: port.bodyOf({ ...fitted.request, model }),
+      notices,
+    };
+  };
+
+  const secret = draft.attachments.find(
+    ({ id, allowSecret }) => input.scans.get(id)?.looksSecret && !allowSecret,
+  );
   if (secret)
     differs(l10n.t('{0} looks like a secret. Sending asks first, and then sends it unmasked.', secret.label));
 
-  const reading = workroom.readingFor(await workroom.surveyOf(matter));
+  const task = readingTaskOf(state);
+  const reading = task && new ReadEverythingJob(task, jobSources, library);
   if (reading?.remaining) {
-    const part = await reading.fit(limits);
+    const remaining = formatCount(reading.remaining);
     differs(
-      l10n.t(
-        'This is the next part of a complete reading; {0} tokens are still to be read.',
-        formatCount(reading.remaining),
-      ),
+      l10n.t('This is the next part of a complete reading; {0} tokens are still to be read.', remaining),
     );
-    return {
-      model,
-      tokens: expectedTokens(part, limits),
-      body: port.bodyOf({ ...part.request, model }),
-      notices,
-    };
+    return preview(await reading.fit(limits));
   }
-
   if (reading) differs(l10n.t('Sending would add the findings of the complete reading to this request.'));
 
-  const planned = await plan(await workroom.subjectOf(matter, limits), limits, workroom.desk, {
-    signal,
-    summarise: (need, urgent) => {
-      const summary = workroom.summaries.stored(need);
-      if (!summary && !urgent)
-        differs(
-          l10n.t(
-            'Sending would first try to summarise the older messages. This is the request without that summary.',
-          ),
-        );
-      return Promise.resolve({ summary });
-    },
-  });
+  const plan = await planner.plan(input, {}, limits);
   // The draft gets a new id when it is sent, so an index of its bulk would never be used again.
-  await library.release([pasteId(planned.survey.essentials.steps.question.message)]);
-  const tellings = accountOf(planned, await gateway.audience()).tellings.filter(
-    ({ cause }) => !history.causes.has(cause ?? ''),
+  await library.release([pasteId(state.question)]);
+  if (plan.missingSummary)
+    differs(
+      l10n.t(
+        'Sending would first try to summarise the older messages. This is the request without that summary.',
+      ),
+    );
+  const told = describePlan(plan, await catalogue.audience()).notices;
+  notices.unshift(
+    ...told.flatMap(({ notice, cause = '' }) => (input.history.causes.has(cause) ? [] : notice)),
   );
-  return {
-    model,
-    tokens: expectedTokens(planned, limits),
-    body: port.bodyOf({ ...planned.request, model, thinking: thinkingLevel }),
-    notices: [...tellings.map(({ notice }) => notice), ...notices],
-  };
+  return preview(plan);
 }

@@ -1,6 +1,7 @@
-import { isPaste, pasteId } from '../context/subject';
-import { describeCalls } from '../context/tools';
+import { isPaste, pasteId } from '../context/plan-input';
+import { describeCalls } from '../tools/registry';
 import { hasCalls, isQuestion, type History } from '../transcript/history';
+import type { Transcript } from '../transcript/transcript';
 import {
   textOf,
   thinkingOf,
@@ -8,29 +9,31 @@ import {
   type ChatItem,
   type Checkpoint,
   type CheckpointItem,
+  type HistorySelection,
   type Mark,
   type Message,
   type QuestionItem,
   type Standing,
 } from '../types';
-import type { Workroom } from './workroom';
+import type { AttachmentScans } from './attachment-scans';
 
 /** Turns the current branch into what people read. An item keeps its identity until something about it changes. */
 export class Presenter {
   private known = new Map<string, { state: string; item: ChatItem }>();
 
-  constructor(private readonly workroom: Workroom) {}
+  constructor(
+    private readonly transcript: Transcript,
+    private readonly scans: AttachmentScans,
+  ) {}
 
-  items(): ChatItem[] {
-    const { transcript, unsaved } = this.workroom.journal;
-    const { history, lineage } = transcript;
-    const selection = this.workroom.selectionIn(history);
-    const through = selection ? (history.places.get(selection.through) ?? -1) : -1;
+  items(selection: HistorySelection | undefined): ChatItem[] {
+    const { history, lineage } = this.transcript;
+    const through = history.positions.indexOf(selection?.through);
     const kept = new Map(selection?.kept.map(({ id, room }) => [id, room]));
     const pastes = new Set(history.focus[0]?.attachments.filter((id) => isPaste({ id })));
     const standingOf = (message: Message): Standing => {
       if (history.marks.get(message.id) === 'pinned') return 'kept';
-      if ((history.places.get(message.id) ?? 0) <= through && !kept.has(message.id)) return 'compressed';
+      if (history.positions.indexOf(message.id) <= through && !kept.has(message.id)) return 'compressed';
       return kept.get(message.id) !== undefined || (pastes.size > 0 && pastes.has(pasteId(message)))
         ? 'abridged'
         : 'kept';
@@ -57,7 +60,7 @@ export class Presenter {
       }
     }
     this.known = known;
-    return [...Array.from(known.values(), ({ item }) => item), ...unsaved];
+    return Array.from(known.values(), ({ item }) => item);
   }
 
   private present(
@@ -66,7 +69,7 @@ export class Presenter {
     add: (id: string, state: string, build: () => ChatItem) => void,
   ): void {
     const { id } = entry;
-    const { marks, messages, places } = this.workroom.journal.transcript.history;
+    const { marks, messages, positions } = this.transcript.history;
     const { tokens } = entry;
     const mark = marks.get(id) ?? 'none';
     const state = mark + standing;
@@ -88,7 +91,7 @@ export class Presenter {
     const calls = hasCalls(entry);
     if (!calls || entry.parts.some(({ text }) => text)) add(id, state, () => answerOf(entry, mark, standing));
     if (!calls) return;
-    const results = messages[(places.get(id) ?? 0) + 1];
+    const results = messages[positions.indexOf(id) + 1];
     add(`${id}:tools`, results?.id ?? '', () => ({
       kind: 'tool',
       id: `${id}:tools`,
@@ -98,15 +101,14 @@ export class Presenter {
   }
 
   private questionExtras(question: Message): Pick<QuestionItem, 'attachments' | 'versions'> {
-    const { journal, shelf } = this.workroom;
-    const { marks } = journal.transcript.history;
-    const ids = journal.transcript.versionsOf(question);
+    const { marks } = this.transcript.history;
+    const ids = this.transcript.versionsOf(question);
     return {
       attachments: (question.attachments ?? []).map(({ id, label }) => ({
         id,
         label,
         mark: marks.get(id) ?? 'none',
-        tokens: shelf.tokensOf(id),
+        tokens: this.scans.tokensOf(id),
       })),
       versions: ids.length > 1 ? { ids: [...ids], index: ids.indexOf(question.id) } : undefined,
     };

@@ -1,13 +1,10 @@
 import * as l10n from '@vscode/l10n';
-import type { Compression } from '../context/compression/compression';
 import { filesIn } from '../context/coverage';
-import { labelOf } from '../context/gauge';
-import { isPaste } from '../context/subject';
-import type { Services } from '../services';
+import { isPaste } from '../context/plan-input';
 import { attachmentOf } from '../transcript/attachment-names';
 import { missingMessage } from '../transcript/branching';
-import { isQuestion, type History } from '../transcript/history';
-import { titleOf } from '../transcript/title';
+import { attachmentsIn, isQuestion, type History } from '../transcript/history';
+import { labelOf, titleOf } from '../transcript/title';
 import type { Transcript } from '../transcript/transcript';
 import {
   textOf,
@@ -29,35 +26,40 @@ import {
   type Source,
 } from '../types';
 import { LeewayError } from '../util';
-import { editSummary, previewCompression, storeCheckpoint, undoCompression } from './compressing';
-import { measure } from './measuring';
-import { nextRequest } from './next-request';
+import { noticeOfError } from './chat-notices';
+import { createChatParts, type ChatParts, type SharedServices } from './chat-parts';
+import { previewRequest } from './next-request';
+import {
+  outgoingContinuation,
+  outgoingDraft,
+  outgoingRetry,
+  outgoingVersion,
+  type Outgoing,
+} from './outgoing';
 import { Presenter } from './presenter';
-import { answerAgain, continueReply, noticeOf, openQuestion, resend, sendDraft } from './turn/sending';
-import { attachmentsIn, Workroom } from './workroom';
+import { sendQuestion } from './send';
 
 /** One chat, as the editor and the CLI use it. It does one thing at a time, and Stop ends that thing. */
 export class ChatSession {
-  private readonly workroom: Workroom;
+  private readonly parts: ChatParts;
   private readonly transcript: Transcript;
   private readonly presenter: Presenter;
-  private readonly previews = new WeakMap<CompressionPreview, { compression: Compression; after?: Entry }>();
   private job?: { abort: AbortController; done: Promise<unknown> };
 
   constructor(
     readonly id: string,
     host: Host,
-    private readonly services: Services,
+    private readonly shared: SharedServices,
   ) {
-    this.workroom = new Workroom(id, host, services);
-    this.transcript = this.workroom.journal.transcript;
-    this.presenter = new Presenter(this.workroom);
+    this.parts = createChatParts(id, host, shared);
+    this.transcript = this.parts.transcript;
+    this.presenter = new Presenter(this.transcript, this.parts.scans);
   }
 
   /** Reads the chat's log. A chat that is made from another's entries is given them here. */
   async load(entries: readonly Entry[] = []): Promise<this> {
-    const { journal } = this.workroom;
-    await (entries.length > 0 ? journal.locked(() => this.transcript.adopt(entries)) : journal.load());
+    const { lock, load } = this.parts;
+    await (entries.length > 0 ? lock.run(() => this.transcript.appendCopies(entries)) : load());
     return this;
   }
 
@@ -67,19 +69,20 @@ export class ChatSession {
   }
 
   get activity(): Activity {
-    return this.workroom.journal.activity;
+    return this.parts.events.activity;
   }
 
   get streaming(): { text: string; thinking: string } | undefined {
-    return this.workroom.journal.streaming;
+    return this.parts.events.streaming;
   }
 
   subscribe(listener: (event: ChatEvent) => void): () => void {
-    return this.workroom.journal.subscribe(listener);
+    return this.parts.events.subscribe(listener);
   }
 
   items(): ChatItem[] {
-    return this.presenter.items();
+    const { planner, notices } = this.parts;
+    return this.presenter.items(planner.selectionIn(this.history)).concat(notices.unsaved);
   }
 
   entries(): readonly Entry[] {
@@ -100,40 +103,33 @@ export class ChatSession {
   }
 
   async measure(draft: Draft): Promise<Measurement> {
-    const { workroom } = this;
-    const history = await workroom.withDraft(draft);
-    if (!this.job) await workroom.shelf.keepOnly(history.attachments);
-    const matter = await workroom.matterOf(history, () => false);
-    return measure(workroom, matter, await workroom.surveyOf(matter));
+    const { planner, scans, meter } = this.parts;
+    const history = await planner.withDraft(draft);
+    if (!this.job) await scans.keepOnly(history.attachments);
+    return meter.measure(await planner.readInput(history, () => false));
   }
 
   nextRequest(draft: Draft): Promise<NextRequest> {
-    return nextRequest(this.workroom, draft);
+    return previewRequest(draft, this.parts, this.shared.ports.model);
   }
 
   /** With `replace`, the draft is a new version of that question, on a branch of its own. */
   send(draft: Draft, { replace }: { replace?: string } = {}): Promise<SendResult> {
-    return this.sending((signal) =>
-      replace === undefined
-        ? sendDraft(this.workroom, draft, signal)
-        : resend(this.workroom, replace, draft, signal),
+    return this.runSend((history) =>
+      replace === undefined ? outgoingDraft(history, draft) : outgoingVersion(history, replace, draft),
     );
   }
 
   retry(): Promise<SendResult> {
-    return this.sending((signal) => {
-      const question = openQuestion(this.history);
-      if (!question) throw new LeewayError(l10n.t('There is no unanswered question to retry.'));
-      return answerAgain(this.workroom, question, signal);
-    });
+    return this.runSend(outgoingRetry);
   }
 
   continueReply(): Promise<SendResult> {
-    return this.sending((signal) => continueReply(this.workroom, signal));
+    return this.runSend(outgoingContinuation);
   }
 
   regenerate(answerId: string): Promise<SendResult> {
-    return this.sending((signal) => resend(this.workroom, answerId, undefined, signal));
+    return this.runSend((history) => outgoingVersion(history, answerId));
   }
 
   stop(): void {
@@ -149,41 +145,31 @@ export class ChatSession {
 
   mark(target: string, mark: Mark): Promise<void> {
     return this.exclusively(async () => {
-      if (!this.history.places.has(target) && !this.history.attachments.has(target)) throw missingMessage();
+      if (!this.history.positions.has(target) && !this.history.attachments.has(target))
+        throw missingMessage();
       await this.transcript.append([{ kind: 'mark', target, mark }]);
     });
   }
 
   previewCompression(options: CompressOptions): Promise<CompressionPreview | undefined> {
-    return this.exclusively(async (signal) => {
-      const worked = await previewCompression(this.workroom, options, signal).catch((error: unknown) => {
+    const preview = (signal: AbortSignal) =>
+      this.parts.compressions.preview(options, signal).catch((error: unknown) => {
         if (!signal.aborted) throw error;
+        return undefined;
       });
-      if (worked)
-        this.previews.set(worked.preview, { compression: worked.compression, after: this.lastChange });
-      return worked?.preview;
-    }, l10n.t('Working out the compression'));
+    return this.exclusively(preview, l10n.t('Working out the compression'));
   }
 
   applyCompression(preview: CompressionPreview): Promise<void> {
-    return this.exclusively(async () => {
-      const worked = this.previews.get(preview);
-      this.previews.delete(preview);
-      if (!worked || worked.after !== this.lastChange) {
-        throw new LeewayError(
-          l10n.t('The chat has changed since this preview. Preview the compression again.'),
-        );
-      }
-      await storeCheckpoint(this.workroom, worked.compression, false);
-    });
+    return this.exclusively(() => this.parts.compressions.apply(preview));
   }
 
   undoCompression(): Promise<boolean> {
-    return this.exclusively(() => undoCompression(this.workroom));
+    return this.exclusively(() => this.parts.compressions.undo());
   }
 
   editSummary(checkpointId: string, text: string): Promise<void> {
-    return this.exclusively(() => editSummary(this.workroom, checkpointId, text));
+    return this.exclusively(() => this.parts.compressions.editSummary(checkpointId, text));
   }
 
   coverage(answerId: string): CoveredFile[] {
@@ -198,8 +184,8 @@ export class ChatSession {
 
   async locate(path: string): Promise<string | undefined> {
     const attachments = attachmentsIn(this.history);
-    const { scans } = await this.workroom.shelf.scan(attachments, () => false);
-    return this.services.library.locate(
+    const { scans } = await this.parts.scans.scan(attachments, () => false);
+    return this.parts.library.locate(
       attachments.filter(({ id }) => scans.has(id)),
       path,
     );
@@ -211,36 +197,36 @@ export class ChatSession {
   }
 
   note(notice: Notice): Promise<void> {
-    return this.workroom.journal.tell(notice);
+    return this.parts.notices.tell(notice);
   }
 
   /** Stops all work on the chat, keeping any partial reply, and frees what was read for it. */
   async dispose(): Promise<void> {
     this.stop();
     await this.job?.done;
-    await this.workroom.summaries.close();
-    await this.workroom.shelf.close();
+    await this.parts.summaries.close();
+    await this.parts.scans.close();
     const pastes = [...this.history.everFocused].filter((id) => isPaste({ id }));
-    if (this.history.messages.length > 0) await this.services.library.release([this.id, ...pastes]);
+    if (this.history.messages.length > 0) await this.parts.library.release([this.id, ...pastes]);
   }
 
   private get history(): History {
     return this.transcript.history;
   }
 
-  private get lastChange(): Entry | undefined {
-    return this.transcript.lineage.findLast(({ kind }) => kind !== 'notice');
-  }
-
-  private async sending(job: (signal: AbortSignal) => Promise<SendResult>): Promise<SendResult> {
+  /** `choose` gets the history once the chat is locked, and so with other windows' messages in it. */
+  private async runSend(choose: (history: History) => Outgoing): Promise<SendResult> {
     const abort = new AbortController();
-    const settled = () => this.workroom.journal.settle().then(() => job(abort.signal));
+    const send = async () => {
+      await this.parts.notices.startSend();
+      return sendQuestion(choose(this.history), this.parts, abort.signal);
+    };
     try {
-      return await this.exclusively(settled, l10n.t('Preparing the request'), abort);
+      return await this.exclusively(send, l10n.t('Preparing the request'), abort);
     } catch (error) {
       return abort.signal.aborted
         ? { kind: 'stopped' }
-        : { kind: 'refused', notice: noticeOf(error, this.workroom) };
+        : { kind: 'refused', notice: noticeOfError(error, this.parts.log) };
     }
   }
 
@@ -250,15 +236,15 @@ export class ChatSession {
     abort = new AbortController(),
   ): Promise<T> {
     if (this.job) throw new LeewayError(l10n.t('The chat is busy. Wait for it, or stop it first.'));
-    const { journal } = this.workroom;
-    const result = journal
-      .locked(() => job(abort.signal), abort.signal)
+    const { lock, events } = this.parts;
+    const result = lock
+      .run(() => job(abort.signal), abort.signal)
       .finally(() => {
         this.job = undefined;
-        if (label) journal.show({ kind: 'idle' });
+        if (label) events.show({ kind: 'idle' });
       });
     this.job = { abort, done: result.catch(() => undefined) };
-    if (label) journal.show({ kind: 'working', label });
+    if (label) events.show({ kind: 'working', label });
     return result;
   }
 }

@@ -1,60 +1,110 @@
+import type { Limits } from '../models/limits';
 import { hasCalls, hasResults } from '../transcript/history';
-import { mediaBytesOf, type KeptHistory, type Message, type Part, type Reading } from '../types';
-import { tokensOf } from '../util';
-import { breathe } from './breathe';
-import { FILLER, FOCUS_HEADING, GAP_NOTE, SUMMARY_HEADING } from './prompts';
-import type { Ruler } from './ruler';
-import { noteSlot, partsIn, type PartForm, type Slot } from './slots';
-import { thoughtsIn, type Step, type Steps } from './steps';
-import type { Subject } from './subject';
+import { mediaBytesOf, type HistorySelection, type Message, type Part, type Reading } from '../types';
+import { sum } from '../util';
+import { yieldToEventLoop } from '../util/yield';
+import type { PlanInput } from './plan-input';
+import { FILLER, FINDINGS_HEADING, GAP_NOTE, SUMMARY_HEADING } from './prompts';
+import type { RequiredContent } from './required-content';
+import {
+  excerptBytes,
+  headedSegment,
+  noteSegment,
+  partsIn,
+  readingSegment,
+  type PartForm,
+  type RequestSegment,
+} from './segments';
+import { thoughtsIn, type Step } from './steps';
+import type { TokenCounter } from './token-counter';
 
-/** The choices that make one view of a history. */
-interface Arrangement {
-  model: string;
-  steps: Steps;
-  selection?: KeptHistory;
-  /** Messages that must be cut to a size whatever the selection says. */
-  rooms: ReadonlyMap<string, number>;
-  unsignedTail: boolean;
-  readings: readonly Reading[];
-  /** What goes just before the question, and with no later one. */
-  extras: readonly Slot[];
-  /** What the messages' own media may take, newest first. */
-  mediaBytes: number;
+export interface LayoutInput extends PlanInput, RequiredContent {
+  limits: Limits;
+  /** What a compression kept of the older messages. */
+  selection?: HistorySelection;
 }
 
-export interface View {
-  slots: Slot[];
+export interface Layout {
+  segments: RequestSegment[];
   /** Some earlier message is missing or cut. */
   hasGap: boolean;
 }
 
-const readingParts = new WeakMap<Reading, Part[]>();
+/**
+ * Puts messages, attached text and notes in the order in which they are sent. The result is valid for Gemini: it
+ * starts and ends with the user, and calls stay with their results.
+ */
+export async function layOut(
+  input: LayoutInput,
+  readings: readonly Reading[],
+  recalled: RequestSegment | undefined,
+  counter: TokenCounter,
+): Promise<Layout> {
+  const { history, limits, steps, selection, findings } = input;
+  await yieldToEventLoop();
+  const through = history.positions.indexOf(selection?.through);
+  const attachedBytes = sum(readings, ({ excerpts }) => excerptBytes(excerpts));
+  const { shown, rooms, hasGap } = chooseSteps(
+    input,
+    through,
+    Math.max(0, limits.mediaBytes - attachedBytes),
+  );
+  await yieldToEventLoop();
+  const fillerTokens = await counter.count(FILLER);
+  const cuts = new Map(
+    await Promise.all(
+      [...rooms].map(async ([message, room]) => [message, await counter.shorten(message, room)] as const),
+    ),
+  );
+  const positionOf = ({ reading }: RequestSegment) => history.positions.indexOf(reading?.question);
+  const attachedText = await Promise.all(
+    readings.filter(({ excerpts }) => excerpts.length > 0).map((reading) => readingSegment(reading, counter)),
+  );
+  attachedText.sort((a, b) => positionOf(a) - positionOf(b)).reverse();
+  const found = findings && (await headedSegment(FINDINGS_HEADING, findings, 'attachments', counter));
+  let preamble = hasGap ? await preambleOf(selection, counter) : [];
 
-/** Joins the excerpts into as few parts as their media allows. */
-function partsOfReading(reading: Reading): Part[] {
-  const parts: Part[] = [];
-  let text = reading.mode === 'focus' ? FOCUS_HEADING : '';
-  for (const excerpt of reading.excerpts) {
-    text += excerpt.text;
-    if (!excerpt.media) continue;
-    parts.push({ text }, { inlineData: excerpt.media });
-    text = '';
+  const segments: RequestSegment[] = [];
+  const add = (segment: RequestSegment | undefined) => {
+    if (!segment?.parts.length) return;
+    const last = segments.at(-1);
+    // Nothing may follow results in their turn, and no request may open with the model.
+    if (last ? segment.role === 'user' && hasResults(last) : segment.role === 'model')
+      segments.push(noteSegment(FILLER, fillerTokens, 'messages', last ? 'model' : 'user'));
+    segments.push(segment);
+  };
+  const addMessage = (message: Message, step: Step) => {
+    const form = formOf(step, input, through);
+    const cut = cuts.get(message);
+    const parts = partsIn(form, (cut ?? message).parts);
+    add({
+      role: message.role,
+      parts: message === step.results ? resultsLast(parts) : parts,
+      tokens: (cut ?? message).tokens,
+      thoughts: form === 'signed' && !cut ? thoughtsIn(message, limits.model) : 0,
+      category: step.results ? 'toolResults' : step.pinned ? 'pins' : 'messages',
+      message,
+      abridged: cut !== undefined,
+    });
+  };
+
+  for (const step of shown) {
+    if (segments.length > 0 || step === steps.question) {
+      preamble.forEach(add);
+      preamble = [];
+    }
+    while (attachedText.length > 0 && positionOf(attachedText.at(-1) as RequestSegment) <= step.end)
+      add(attachedText.pop());
+    if (step === steps.question) [found, recalled].forEach(add);
+    addMessage(step.message, step);
+    if (step.results) addMessage(step.results, step);
   }
-  return text ? [...parts, { text }] : parts;
+  await yieldToEventLoop();
+  return { segments, hasGap };
 }
 
-async function readingSlot(reading: Reading, ruler: Ruler): Promise<Slot> {
-  const parts = readingParts.get(reading) ?? partsOfReading(reading);
-  readingParts.set(reading, parts);
-  const flexible = reading.mode === 'focus';
-  const tokens = tokensOf(reading.excerpts) + (flexible ? await ruler.count(FOCUS_HEADING) : 0);
-  return { role: 'user', parts, tokens, thoughts: 0, category: 'attachments', flexible, reading };
-}
-
-/** The steps that a view carries, and the room of each message that it cuts. */
-function choose(subject: Subject, { steps, selection, rooms: forced, mediaBytes }: Arrangement) {
-  const through = selection ? (subject.history.places.get(selection.through) ?? -1) : -1;
+/** The steps that are sent, and the room of each message that is cut. The newest messages' media gets `mediaBytes` first. */
+function chooseSteps({ steps, selection, caps }: LayoutInput, through: number, mediaBytes: number) {
   const kept = new Map(selection?.kept.map(({ id, room }) => [id, room]));
   const shown = steps.earlier.filter(
     (step) => step.end > through || step.pinned || step === steps.question || kept.has(step.message.id),
@@ -67,22 +117,23 @@ function choose(subject: Subject, { steps, selection, rooms: forced, mediaBytes 
   for (const step of shown.toReversed()) {
     const message = step.results ?? step.message;
     const selected = step.pinned || step === steps.question ? undefined : kept.get(step.message.id);
-    const room = Math.min(selected ?? Infinity, forced.get(message.id) ?? Infinity);
+    const room = Math.min(selected ?? Infinity, caps.get(message.id) ?? Infinity);
     const bytes = mediaBytesOf(message.parts);
     if (room < message.tokens) rooms.set(message, room);
     else if (bytes > mediaLeft) rooms.set(message, message.tokens);
     else mediaLeft -= bytes;
   }
   const cut = shown.some((step) => step !== steps.latest && rooms.has(step.results ?? step.message));
-  return { shown, rooms, through, hasGap: missing || cut };
+  return { shown, rooms, hasGap: missing || cut };
 }
 
-function formOf(step: Step, { history, foreign }: Subject, model: string, maySign: boolean): PartForm {
-  if (step.end < history.repairedBefore) return 'plain';
-  const own = step.message.reply ? step.message.reply.model === model : foreign !== undefined;
+function formOf(step: Step, input: LayoutInput, through: number): PartForm {
+  const { history, limits, owner, steps, dropsLastSignature } = input;
+  if (limits.plainHistory || step.end < history.repairedBefore) return 'plain';
   // A call with no results, or results with no call, would have the whole request rejected.
   if (!step.results && (hasCalls(step.message) || hasResults(step.message))) return 'plain';
-  return own && maySign ? 'signed' : 'unsigned';
+  const own = step.message.reply ? step.message.reply.model === limits.model : owner.trustsSignatures;
+  return own && step.end > through && !(dropsLastSignature && step === steps.latest) ? 'signed' : 'unsigned';
 }
 
 /** Gemini takes no text after the results in their turn. */
@@ -90,74 +141,12 @@ function resultsLast(parts: Part[]): Part[] {
   return parts.toSorted((a, b) => Number('functionResponse' in a) - Number('functionResponse' in b));
 }
 
-/** Lays out a view that is valid for Gemini: it starts and ends with the user, and calls stay with their results. */
-export async function layOut(subject: Subject, arrangement: Arrangement, ruler: Ruler): Promise<View> {
-  const { model, steps, selection, extras, unsignedTail } = arrangement;
-  const { shown, rooms, through, hasGap } = choose(subject, arrangement);
-  await breathe(subject.history);
-  const fillerTokens = await ruler.count(FILLER);
-  const cuts = new Map(
-    await Promise.all(
-      [...rooms].map(async ([message, room]) => [message, await ruler.shorten(message, room)] as const),
-    ),
-  );
-  const placeOf = ({ reading }: Slot) => subject.history.places.get(reading?.question ?? '') ?? 0;
-  const readings = await Promise.all(
-    arrangement.readings
-      .filter(({ excerpts }) => excerpts.length > 0)
-      .map((reading) => readingSlot(reading, ruler)),
-  );
-  readings.sort((a, b) => placeOf(a) - placeOf(b)).reverse();
-  let preamble = hasGap ? await preambleOf(selection, ruler) : [];
-
-  const slots: Slot[] = [];
-  const add = (slot: Slot) => {
-    if (slot.parts.length === 0) return;
-    const last = slots.at(-1);
-    // Nothing may follow results in their turn, and no request may open with the model.
-    if (
-      last ? slot.role === 'user' && last.parts.some((part) => part.functionResponse) : slot.role === 'model'
-    ) {
-      slots.push(noteSlot(FILLER, fillerTokens, 'messages', last ? 'model' : 'user'));
-    }
-    slots.push(slot);
-  };
-  const addMessage = (message: Message, step: Step) => {
-    const form = formOf(step, subject, model, step.end > through && !(unsignedTail && step === steps.latest));
-    const cut = cuts.get(message);
-    const parts = partsIn(form, (cut ?? message).parts);
-    add({
-      role: message.role,
-      parts: message === step.results ? resultsLast(parts) : parts,
-      tokens: (cut ?? message).tokens,
-      thoughts: form === 'signed' && !cut ? thoughtsIn(message, model) : 0,
-      category: step.results ? 'toolResults' : step.pinned ? 'pins' : 'messages',
-      message,
-      abridged: cut !== undefined,
-    });
-  };
-
-  for (const step of shown) {
-    if (slots.length > 0 || step === steps.question) {
-      preamble.forEach(add);
-      preamble = [];
-    }
-    for (let next = readings.at(-1); next && placeOf(next) <= step.end; next = readings.at(-1)) {
-      add(next);
-      readings.pop();
-    }
-    if (step === steps.question) extras.forEach(add);
-    addMessage(step.message, step);
-    if (step.results) addMessage(step.results, step);
-  }
-  return { slots, hasGap };
-}
-
 /** Follows the opening request: the note of what is missing, and the summary. */
-async function preambleOf(selection: KeptHistory | undefined, ruler: Ruler): Promise<Slot[]> {
-  const note = noteSlot(GAP_NOTE, await ruler.count(GAP_NOTE), 'messages');
+async function preambleOf(
+  selection: HistorySelection | undefined,
+  counter: TokenCounter,
+): Promise<RequestSegment[]> {
+  const note = noteSegment(GAP_NOTE, await counter.count(GAP_NOTE), 'messages');
   const summary = selection?.summary;
-  if (!summary?.text) return [note];
-  const tokens = summary.tokens + (await ruler.count(SUMMARY_HEADING));
-  return [note, noteSlot(SUMMARY_HEADING + summary.text, tokens, 'summary')];
+  return summary?.text ? [note, await headedSegment(SUMMARY_HEADING, summary, 'summary', counter)] : [note];
 }

@@ -1,28 +1,28 @@
-import type { IndexedMessage, Library, Recalled } from '../ports';
+import type { IndexedMessage, MessageIndex, Recalled } from '../ports';
 import { hasCalls, hasResults, type History } from '../transcript/history';
 import type { Message } from '../types';
 import { Queue } from '../util';
-import { proseOf } from './ruler';
+import { plainTextOf } from './token-counter';
 
 /** Handing the worker more at once would hold up this thread. */
 const BATCH = { messages: 2000, tokens: 500_000 };
 
-function utteranceOf(message: Message, place: number): IndexedMessage {
+function indexedMessageOf(message: Message, position: number): IndexedMessage {
   const role = hasResults(message) || hasCalls(message) ? 'tool' : message.role;
-  return { id: message.id, number: place + 1, role, text: proseOf(message) };
+  return { id: message.id, number: position + 1, role, text: plainTextOf(message) };
 }
 
 function isOwnCall(message: Message | undefined): boolean {
   return message?.reply !== undefined && hasCalls(message);
 }
 
-/** Finds passages in the whole of one chat, keeping the library's index of it current. */
+/** Finds passages in the whole of one chat, and keeps the index of its messages current. */
 export class Recall {
   private readonly queue = new Queue();
 
   constructor(
     private readonly chat: string,
-    private readonly library: Library,
+    private readonly messageIndex: MessageIndex,
   ) {}
 
   /** Searches the first `count` messages, apart from those in `shown` and those that no request may carry. */
@@ -36,29 +36,29 @@ export class Recall {
     const leftOut = [...history.marks].flatMap(([id, mark]) => (mark === 'leftOut' ? [id] : []));
     // The results of our own tools quote the chat or its attachments, and would only crowd out their sources.
     const echoes = history.messages
-      .filter((message, place, all) => isOwnCall(message) || isOwnCall(all[place - 1]))
+      .filter((message, position, all) => isOwnCall(message) || isOwnCall(all[position - 1]))
       .map(({ id }) => id);
     const later = history.messages.slice(count).map(({ id }) => id);
     const exclude = [...shown, ...leftOut, ...history.discarded, ...echoes, ...later];
     return this.queue.run(async () => {
       await this.index(history, count);
-      return this.library.recall(this.chat, { question, room: Math.floor(room), exclude });
+      return this.messageIndex.recall(this.chat, { question, room: Math.floor(room), exclude });
     });
   }
 
-  private async index({ messages, places }: History, count: number): Promise<void> {
-    const last = await this.library.lastIndexed(this.chat);
+  private async index({ messages, positions }: History, count: number): Promise<void> {
+    const last = await this.messageIndex.lastIndexed(this.chat);
     // An index that ends in a message of another branch is made again.
-    let from = (places.get(last ?? '') ?? -1) + 1;
+    let from = positions.indexOf(last) + 1;
     let reset = from === 0;
     while (from < count || reset) {
       const batch: IndexedMessage[] = [];
       for (let tokens = 0; from < count && batch.length < BATCH.messages && tokens < BATCH.tokens; from++) {
         const message = messages[from] as Message;
-        batch.push(utteranceOf(message, from));
+        batch.push(indexedMessageOf(message, from));
         tokens += message.tokens;
       }
-      await this.library.index(this.chat, batch, reset);
+      await this.messageIndex.index(this.chat, batch, reset);
       reset = false;
     }
   }

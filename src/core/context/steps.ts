@@ -1,5 +1,5 @@
-import { replaysThoughts } from '../models/catalogue';
-import { hasCalls, isQuestion, type History } from '../transcript/history';
+import { replaysThoughts } from '../models/bundled-models';
+import { hasCalls, isExcluded, isQuestion, type History } from '../transcript/history';
 import type { Message, Part } from '../types';
 import { sum } from '../util';
 
@@ -9,7 +9,7 @@ const STUB_TOKENS = 20;
 export interface Step {
   message: Message;
   results?: Message;
-  /** The place of its last message in the history. */
+  /** The position of its last message in the history. */
   end: number;
   tokens: number;
   pinned: boolean;
@@ -34,19 +34,19 @@ function answers(results: Message, calls: Message): boolean {
 }
 
 /** The history must hold a question. Unfinished replies after the last one are being replaced, and are no step. */
-export function stepsOf({ messages, marks, discarded }: History): Steps {
+export function stepsOf(history: History): Steps {
+  const { messages, marks } = history;
   const asked = messages.findLast(isQuestion);
   const steps: Step[] = [];
   let question: Step | undefined;
-  for (let place = 0; place < messages.length; place++) {
-    const message = messages[place] as Message;
-    const next = messages[place + 1];
+  for (let position = 0; position < messages.length; position++) {
+    const message = messages[position] as Message;
+    const next = messages[position + 1];
     const results = next && answers(next, message) ? next : undefined;
-    if (results) place++;
-    const mark = marks.get(message.id);
-    if (message !== asked && (mark === 'leftOut' || discarded.has(message.id))) continue;
+    if (results) position++;
+    if (message !== asked && isExcluded(history, message.id)) continue;
     const tokens = message.tokens + (results?.tokens ?? 0);
-    steps.push({ message, results, end: place, tokens, pinned: mark === 'pinned' });
+    steps.push({ message, results, end: position, tokens, pinned: marks.get(message.id) === 'pinned' });
     if (message === asked) question = steps.at(-1);
   }
   if (!question) throw new Error('A request needs a question.');

@@ -1,72 +1,88 @@
-import type { Clock, ListedModel, ModelPort } from '../ports';
-import type { ModelInfo, Price } from '../types';
-import { PRICED_MODELS, priceOf } from './prices';
+import type { Account, Clock, ListedModel, ModelPort } from '../ports';
+import type { ModelInfo, Settings, Tier, Usage } from '../types';
+import { BUNDLED_MODELS, describeModel } from './bundled-models';
+import type { LearnedLimits } from './learned-limits';
+import { limitsOf, type Limits } from './limits';
+import { costOf, priceOf } from './prices';
 
-const GEMINI_WINDOW = 1_048_576;
 const LIST_LIFETIME_MS = 3_600_000;
 const FAILED_LIST_LIFETIME_MS = 60_000;
 
-/** Stands behind the API's list, which Vertex AI gives without limits. */
-const BUNDLED: ListedModel[] = [
-  ...PRICED_MODELS.map((id) => ({
-    id,
-    window: GEMINI_WINDOW,
-    maxOutput: /carbon|argon/.test(id) ? 32_768 : 65_536,
-  })),
-  { id: 'gemma-4-31b-it', window: 262_144, maxOutput: 32_768 },
-];
+/** Says what a request of this size costs: 0 on the free tier, and undefined when the price is unknown. */
+export type Pricer = (
+  model: string,
+  usage: Pick<Usage, 'input' | 'output'> & Partial<Usage>,
+) => number | undefined;
 
-/** Gemini 4 takes input, thinking and output from one window, and so may any model that we do not know. */
-export function sharesWindow(model: string): boolean {
-  return !/^gemini-[1-3][.-]/.test(model);
-}
-
-/** From 3.5 on, a signature that is sent back brings its thoughts back as input tokens. */
-export function replaysThoughts(model: string): boolean {
-  return !/^gemini-([12][.-]|3-|3\.[0-4]-)/.test(model);
-}
-
-function nameOf(id: string): string {
-  return id.replaceAll('-', ' ').replace(/\b[a-z]/g, (letter) => letter.toUpperCase());
-}
-
-function describe(listed: ListedModel, prices: Record<string, Price>): ModelInfo {
-  const bundled = BUNDLED.find(({ id }) => id === listed.id);
-  return {
-    id: listed.id,
-    name: listed.name ?? nameOf(listed.id),
-    window: listed.window ?? bundled?.window ?? GEMINI_WINDOW,
-    maxOutput: listed.maxOutput ?? bundled?.maxOutput,
-    price: priceOf(listed.id, 0, prices),
-  };
-}
-
-/** A model as the bundled table alone knows it. */
-export function bundledModel(id: string): ModelInfo {
-  return describe({ id }, {});
-}
-
-/** The models and their limits: the API's list over the bundled table. */
-export class Catalogue {
+/** The models of the account in use, with their limits and prices. */
+export class ModelCatalogue {
   private list?: { account: string; models: Promise<ListedModel[]>; staleAt: number };
 
   constructor(
-    private readonly port: ModelPort,
+    private readonly port: Pick<ModelPort, 'account' | 'listModels'>,
+    private readonly learned: LearnedLimits,
     private readonly clock: Clock,
+    private readonly settings: () => Settings,
   ) {}
 
-  async models(account: string | undefined, prices: Record<string, Price>): Promise<ModelInfo[]> {
-    const listed = await this.listed(account);
-    return (listed.length > 0 ? listed : BUNDLED).map((model) => describe(model, prices));
+  async models(): Promise<ModelInfo[]> {
+    const listed = await this.listed();
+    const { prices } = this.settings();
+    return (listed.length > 0 ? listed : BUNDLED_MODELS).map((model) => describeModel(model, prices));
   }
 
-  async model(id: string, account: string | undefined, prices: Record<string, Price>): Promise<ModelInfo> {
-    const listed = await this.listed(account);
-    return describe(listed.find((model) => model.id === id) ?? { id }, prices);
+  async model(id: string): Promise<ModelInfo> {
+    const listed = (await this.listed()).find((model) => model.id === id);
+    return describeModel(listed ?? { id }, this.settings().prices);
+  }
+
+  async limits(id: string): Promise<Limits> {
+    return limitsOf(await this.model(id), await this.learned.about(id), this.settings().maxContextTokens);
+  }
+
+  async tier(): Promise<Tier | undefined> {
+    return this.settings().tier ?? this.learned.tier();
+  }
+
+  /** The facts that advice on a failure or a limit depends on. */
+  async audience(): Promise<Partial<Pick<Account, 'auth' | 'project'>> & { tier?: Tier }> {
+    const account = await this.port.account();
+    return { auth: account?.auth, project: account?.project, tier: await this.tier() };
+  }
+
+  async pricer(): Promise<Pricer> {
+    const free = (await this.tier()) === 'free';
+    const { prices } = this.settings();
+    return (model, usage) => {
+      if (free) return 0;
+      const price = priceOf(model, usage.input, prices);
+      return price && costOf({ cached: 0, thinking: 0, ...usage }, price);
+    };
+  }
+
+  /**
+   * Moving to a model with an unknown price may cost more. Moving away from one is taken not to, since a retired
+   * model has no price and would otherwise have no fallback.
+   */
+  async mayCostMore(model: string, than: string): Promise<boolean> {
+    const [price, present] = [model, than].map((id) => priceOf(id, 0, this.settings().prices));
+    if (!present || (await this.tier()) === 'free') return false;
+    return !price || price.input > present.input || price.output > present.output;
+  }
+
+  /** The limits of the model that would answer now: the chosen one or, while that cannot, a fallback that is no dearer. */
+  async nextLimits(): Promise<Limits> {
+    const { model, fallbackModels } = this.settings();
+    for (const id of [model, ...fallbackModels]) {
+      if (!(await this.learned.about(id)).unavailable && !(await this.mayCostMore(id, model)))
+        return this.limits(id);
+    }
+    return this.limits(model);
   }
 
   /** Only the first use waits for the network; a stale list serves while the next one is fetched. */
-  private async listed(account: string | undefined): Promise<ListedModel[]> {
+  private async listed(): Promise<ListedModel[]> {
+    const account = (await this.port.account())?.id;
     if (account === undefined) return [];
     const known = this.list?.account === account ? this.list : undefined;
     if (known && this.clock.now() < known.staleAt) return known.models;

@@ -30,15 +30,15 @@ const tierSchema = z.object({ tier: z.enum(['free', 'paid']), expiresAt: z.numbe
 
 export type LearnedModelLimits = z.infer<typeof modelSchema>;
 
-/** What the server's replies have taught about one account. Limits expire, so that a stray error does no lasting harm. */
+/** What the server's replies have taught about the account in use. Limits expire, so that a stray error does no lasting harm. */
 export class LearnedLimits {
   private readonly changes = new Queue();
   /** What could not be stored still holds for this process. */
   private readonly unsaved = new Map<string, unknown>();
 
   constructor(
-    private readonly account: string,
-    private readonly memory: KeyValueStore,
+    private readonly accountId: () => Promise<string>,
+    private readonly store: KeyValueStore,
     private readonly clock: Clock,
     private readonly log: Logger,
   ) {}
@@ -98,15 +98,17 @@ export class LearnedLimits {
   }
 
   private async get(name: string): Promise<unknown> {
-    return this.unsaved.get(name) ?? this.memory.get(`${this.account}/${name}`).catch(() => undefined);
+    const key = `${await this.accountId()}/${name}`;
+    return this.unsaved.get(key) ?? this.store.get(key).catch(() => undefined);
   }
 
   private async set(name: string, value: unknown): Promise<void> {
+    const key = `${await this.accountId()}/${name}`;
     try {
-      await this.memory.set(`${this.account}/${name}`, value);
-      this.unsaved.delete(name);
+      await this.store.set(key, value);
+      this.unsaved.delete(key);
     } catch (error) {
-      this.unsaved.set(name, value);
+      this.unsaved.set(key, value);
       this.log.warn(`Could not store a learned limit: ${messageOf(error)}`);
     }
   }

@@ -1,6 +1,6 @@
 import type { Budget, ModelInfo } from '../types';
+import { sharesWindow } from './bundled-models';
 import { correctionOf } from './calibration';
-import { sharesWindow } from './catalogue';
 import type { LearnedModelLimits } from './learned-limits';
 
 /** A request that must shrink is fitted to this share of the budget. */
@@ -25,6 +25,8 @@ export interface Limits {
   atMost?: number;
   /** The most base64 that a request may carry. */
   mediaBytes: number;
+  /** Set after the server rejected the history: signatures are left out, and tool steps go as text. */
+  plainHistory?: boolean;
 }
 
 /** Limits in locally counted tokens, which is what planning works in. */
@@ -36,13 +38,13 @@ export interface Room {
   fitted: number;
 }
 
-function budgetOf(model: ModelInfo, lessons: LearnedModelLimits, cap: number | undefined): Budget {
+function budgetOf(model: ModelInfo, learned: LearnedModelLimits, cap: number | undefined): Budget {
   const { window } = model;
   const reserve = sharesWindow(model.id)
     ? Math.min(model.maxOutput ?? USUAL_MAX_OUTPUT, Math.floor(window / 8))
     : 0;
-  const quota = lessons.quotas.find(({ metric, per }) => metric === 'tokens' && per === 'minute');
-  const { enforced } = lessons;
+  const quota = learned.quotas.find(({ metric, per }) => metric === 'tokens' && per === 'minute');
+  const { enforced } = learned;
   const tighter: Pick<Budget, 'tokens' | 'bound' | 'expiresAt'>[] = [];
   if (cap !== undefined) tighter.push({ tokens: cap, bound: 'cap' });
   if (quota) tighter.push({ tokens: quota.limit, bound: 'quota', expiresAt: quota.expiresAt });
@@ -54,16 +56,16 @@ function budgetOf(model: ModelInfo, lessons: LearnedModelLimits, cap: number | u
   );
 }
 
-export function limitsOf(model: ModelInfo, lessons: LearnedModelLimits, cap: number | undefined): Limits {
+export function limitsOf(model: ModelInfo, learned: LearnedModelLimits, cap: number | undefined): Limits {
   return {
     model: model.id,
-    budget: budgetOf(model, lessons, cap),
-    ...correctionOf(lessons.calibration),
+    budget: budgetOf(model, learned, cap),
+    ...correctionOf(learned.calibration),
     mediaBytes: MEDIA_BYTES,
   };
 }
 
-/** `least` is the smallest request worth sending: a rejection alone never squeezes a request below it. */
+/** `least` is the smallest request worth sending, and `atMost` never lowers the room below it. */
 export function roomOf(limits: Limits, least = 0): Room {
   const budget = limits.budget.tokens / limits.scale;
   const usable = budget / (limits.calibrated ? MARGIN.calibrated : MARGIN.uncalibrated);

@@ -1,4 +1,4 @@
-import { bundledModel } from '../models/catalogue';
+import { bundledModel } from '../models/bundled-models';
 import { LOGGED, type LoggedSession } from '../types';
 
 /** A session that has been silent for longer is no longer taken to be running. */

@@ -67,11 +67,7 @@ export interface Recalled {
   ids: string[];
 }
 
-/**
- * Counting, reading and indexing, all off the caller's thread. Every `room` is in locally counted tokens.
- * Problems that the user can mend reject with a `LeewayError`; an abort rejects with the signal's reason.
- */
-export interface Library {
+export interface TokenizerPort {
   count(texts: string[]): Promise<number[]>;
   /** The count of each list of parts: `countableText`, and media by Gemini's rules. */
   countParts(messages: Part[][]): Promise<number[]>;
@@ -79,7 +75,9 @@ export interface Library {
   abridge(text: string, room: number): Promise<{ text: string; tokens: number }>;
   /** Cuts a text into pieces of at most `room` tokens, at line ends where it can. Joined, they are the text. */
   divide(text: string, room: number): Promise<{ text: string; tokens: number }[]>;
+}
 
+export interface FileStore {
   /** Reads an attachment, or what changed in it. The methods below work on the latest scan of each. */
   scan(attachment: Attachment, options: ReadOptions, signal?: AbortSignal): Promise<Scan>;
   /** The text of an attachment that is one file, with its credentials masked. */
@@ -125,13 +123,20 @@ export interface Library {
   findName(attachments: Attachment[], query: NameQuery, signal?: AbortSignal): Promise<NamePlace[]>;
   /** The absolute path of an attached file, from a path as the model was shown it or an unambiguous end of one. */
   locate(attachments: Attachment[], path: string): Promise<string | undefined>;
+  /** Frees the memory held for these attachment and chat ids. */
+  release(ids: string[]): Promise<void>;
+}
 
+export interface MessageIndex {
   /** The id of the last message in a chat's recall index, which may have been dropped since it was filled. */
   lastIndexed(chat: string): Promise<string | undefined>;
   /** Adds messages to a chat's recall index, emptying it first if `reset` is set. */
   index(chat: string, messages: IndexedMessage[], reset: boolean): Promise<void>;
   recall(chat: string, query: RecallQuery): Promise<Recalled>;
-
-  /** Frees the memory held for these attachment and chat ids. */
-  release(ids: string[]): Promise<void>;
 }
+
+/**
+ * Counting, reading and indexing, all off the caller's thread. Every `room` is in locally counted tokens.
+ * Problems that the user can mend reject with a `LeewayError`; an abort rejects with the signal's reason.
+ */
+export type Library = TokenizerPort & FileStore & MessageIndex;

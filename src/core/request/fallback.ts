@@ -1,7 +1,8 @@
 import * as l10n from '@vscode/l10n';
+import type { ModelCatalogue } from '../models/catalogue';
+import type { LearnedLimits } from '../models/learned-limits';
 import type { ModelInfo } from '../types';
-import type { Accountant } from '../usage/accountant';
-import type { Witness } from './call';
+import type { ProgressReporter } from './call';
 
 /** The models that one call may move to. Each is offered once, and a dearer one only with the user's consent. */
 export class Fallbacks {
@@ -10,27 +11,26 @@ export class Fallbacks {
   constructor(
     private readonly chosen: string,
     configured: string[],
-    private readonly accountant: Accountant,
-    private readonly witness: Witness,
-    private readonly signal: AbortSignal,
+    private readonly catalogue: ModelCatalogue,
+    private readonly learned: LearnedLimits,
+    private readonly progress: ProgressReporter,
   ) {
     this.left = new Set(configured.filter((model) => model !== chosen));
   }
 
   async next(suits: (model: ModelInfo) => boolean = () => true): Promise<string | undefined> {
-    const lessons = await this.accountant.lessons();
     for (const id of this.left) {
-      const model = await this.accountant.model(id);
+      const model = await this.catalogue.model(id);
       if (!suits(model)) continue;
       this.left.delete(id);
-      if (!(await lessons.about(id)).unavailable && (await this.isAllowed(model))) return id;
+      if (!(await this.learned.about(id)).unavailable && (await this.isAllowed(model))) return id;
     }
     return undefined;
   }
 
   private async isAllowed(model: ModelInfo): Promise<boolean> {
-    if (!(await this.accountant.mayCostMore(model.id, this.chosen))) return true;
+    if (!(await this.catalogue.mayCostMore(model.id, this.chosen))) return true;
     const text = l10n.t('{0} cannot take this request. {1} can, but may cost more.', this.chosen, model.id);
-    return (await this.witness.confirm({ kind: 'dearerModel', text }, this.signal)) !== 'no';
+    return (await this.progress.confirm({ kind: 'dearerModel', text })) !== 'no';
   }
 }

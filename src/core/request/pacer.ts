@@ -1,5 +1,6 @@
+import type { LearnedLimits } from '../models/learned-limits';
 import type { Clock } from '../ports';
-import { MINUTE_MS, type Accountant } from '../usage/accountant';
+import { MINUTE_MS, type UsageHistory } from '../usage/usage-history';
 import { tokensOf } from '../util';
 
 interface Use {
@@ -29,23 +30,24 @@ export class Pacer {
   private readonly inFlight = new Set<Use & { model: string }>();
 
   constructor(
-    private readonly accountant: Accountant,
+    private readonly learned: LearnedLimits,
+    private readonly ledger: UsageHistory,
     private readonly clock: Clock,
   ) {}
 
   /** Resolves when the request may leave, to the function to call once it is in the ledger. */
-  async admit(
+  async waitForQuota(
     model: string,
     tokens: number,
     onWait: (until: number) => void,
     signal: AbortSignal,
   ): Promise<() => void> {
     for (;;) {
-      const { quotas, quietUntil = 0 } = await (await this.accountant.lessons()).about(model);
+      const { quotas, quietUntil = 0 } = await this.learned.about(model);
       const most = { tokens: Infinity, requests: Infinity };
       for (const quota of quotas) if (quota.per === 'minute') most[quota.metric] = quota.limit;
       const attempts =
-        quotas.length > 0 ? await this.accountant.attempts(model, this.clock.now() - MINUTE_MS) : [];
+        quotas.length > 0 ? await this.ledger.attempts(model, this.clock.now() - MINUTE_MS) : [];
       const now = this.clock.now();
       const uses = [
         ...attempts.flatMap(({ at, usage }) => (usage ? [{ at, tokens: usage.input }] : [])),

@@ -9,9 +9,9 @@ export function missingMessage(): LeewayError {
 }
 
 /** The question that a message is, or answers. */
-export function questionAt({ messages, places }: History, messageId: string): Message {
-  const place = places.get(messageId) ?? -1;
-  const question = messages.findLast((message, index) => index <= place && isQuestion(message));
+export function questionAt({ messages, positions }: History, messageId: string): Message {
+  const position = positions.indexOf(messageId);
+  const question = messages.findLast((message, index) => index <= position && isQuestion(message));
   if (!question) throw missingMessage();
   return question;
 }
@@ -29,9 +29,9 @@ function decisionsAbout(kept: History, later: readonly LinkedEntry[]): LinkedEnt
   const checkpoints = new Set(kept.checkpoints.map(({ id }) => id));
   const applies = (entry: LinkedEntry) =>
     entry.kind === 'mark'
-      ? kept.places.has(entry.target) || kept.attachments.has(entry.target)
+      ? kept.positions.has(entry.target) || kept.attachments.has(entry.target)
       : entry.kind === 'revision'
-        ? checkpoints.has(entry.checkpoint) && kept.places.has(entry.summary.through)
+        ? checkpoints.has(entry.checkpoint) && kept.positions.has(entry.summary.through)
         : entry.kind === 'undo' && checkpoints.has(entry.checkpoint);
   return later.filter(applies).map((entry) => ({ ...entry, ...unstored() }));
 }

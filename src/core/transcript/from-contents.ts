@@ -1,4 +1,4 @@
-import type { Library } from '../ports';
+import type { TokenizerPort } from '../ports';
 import type { Content, Message } from '../types';
 import { newId } from '../util/hash';
 
@@ -8,7 +8,7 @@ const BATCH = { messages: 2000, characters: 2_000_000 };
 /** Counts a conversation from elsewhere, and links it into one branch of a transcript. */
 export async function messagesOf(
   contents: readonly Content[],
-  library: Library,
+  tokenizer: TokenizerPort,
   at: number,
 ): Promise<Message[]> {
   const messages: Message[] = [];
@@ -20,7 +20,7 @@ export async function messagesOf(
       batch.push(content);
       for (const { text = '' } of content.parts) characters += text.length;
     }
-    const counts = await library.countParts(batch.map(({ parts }) => parts));
+    const counts = await tokenizer.countParts(batch.map(({ parts }) => parts));
     for (const [index, { role, parts }] of batch.entries()) {
       const parent = messages.at(-1)?.id ?? null;
       messages.push({ kind: 'message', id: newId(), at, parent, role, parts, tokens: counts[index] ?? 0 });

@@ -1,11 +1,11 @@
 import type { Attachment, Checkpoint, Content, LinkedEntry, Mark, Message, Reading } from '../types';
-import { Places } from './message-indexes';
+import { MessagePositions } from './message-positions';
 
-/** What one branch of a transcript amounts to: the plain data that planning works on. */
+/** One branch of a transcript, as the plain data that planning works on. */
 export interface History {
-  /** Every message. Its number, for the model's tools, is its place here plus one. */
+  /** Every message. Its number, for the model's tools, is its position here plus one. */
   messages: Message[];
-  places: Places;
+  positions: MessagePositions;
   /** Unfinished replies that a later attempt replaced, and blocked ones. No request carries them. */
   discarded: Set<string>;
   /** The latest form of each attachment, with the question that it came with. */
@@ -17,13 +17,13 @@ export interface History {
   /** Every attachment that a focus has covered. */
   everFocused: Set<string>;
   marks: Map<string, Mark>;
-  /** The checkpoints in force, oldest first, with their revisions applied. The last shapes the view. */
+  /** The checkpoints in force, oldest first, with their revisions applied. The last decides what is sent. */
   checkpoints: Checkpoint[];
   /** The last thing done to a checkpoint was an Undo. */
   undone: boolean;
-  /** The messages before this place go in the plainest form that Gemini takes. */
+  /** The messages before this position go in the plainest form that Gemini takes. */
   repairedBefore: number;
-  /** The last reply, unless the view has been reshaped since. */
+  /** The last reply, whose reported usage the meter starts from. Unset if what is sent has changed since. */
   anchor?: Message;
   /** The causes that the user has been told of. */
   causes: Set<string>;
@@ -41,13 +41,25 @@ export function isQuestion(message: Content): boolean {
   return message.role === 'user' && !hasResults(message);
 }
 
+/** Whether no request may carry a message: the user left it out, or it is a discarded reply. */
+export function isExcluded({ marks, discarded }: History, id: string): boolean {
+  return marks.get(id) === 'leftOut' || discarded.has(id);
+}
+
+/** The attachments that the user has not left out. */
+export function attachmentsIn({ attachments, marks }: History): Attachment[] {
+  return [...attachments.values()].flatMap(({ attachment }) =>
+    marks.get(attachment.id) === 'leftOut' ? [] : [attachment],
+  );
+}
+
 export function isUnfinished({ reply }: Message): boolean {
   return reply !== undefined && reply.finish !== 'complete';
 }
 
 const EMPTY: History = {
   messages: [],
-  places: new Places(),
+  positions: new MessagePositions(),
   discarded: new Set(),
   attachments: new Map(),
   whole: new Map(),
@@ -66,7 +78,7 @@ export function readHistory(entries: readonly LinkedEntry[], before = EMPTY): Hi
   const history: History = {
     ...before,
     messages,
-    places: before.places.of(messages),
+    positions: before.positions.of(messages),
     discarded: new Set(before.discarded),
     attachments: new Map(before.attachments),
     whole: new Map(before.whole),
@@ -92,7 +104,7 @@ function apply(history: History, entry: LinkedEntry): void {
       return;
     case 'checkpoint':
       // A checkpoint is void without the message that it ends at, which a damaged line may have taken.
-      if (history.places.has(entry.selection.through)) history.checkpoints.push(entry);
+      if (history.positions.has(entry.selection.through)) history.checkpoints.push(entry);
       history.undone = false;
       break;
     case 'undo':
@@ -120,7 +132,7 @@ function addMessage(history: History, message: Message): void {
   const previous = history.messages.at(-1);
   if (previous && isUnfinished(previous) && message.role === 'model') history.discarded.add(previous.id);
   if (message.reply?.finish === 'blocked') history.discarded.add(message.id);
-  history.places.settleLast();
+  history.positions.indexLast();
   history.messages.push(message);
   if (message.role === 'model') history.anchor = message;
   for (const attachment of message.attachments ?? []) {
@@ -131,7 +143,7 @@ function addMessage(history: History, message: Message): void {
 }
 
 function addReading(history: History, reading: Reading): void {
-  if (!history.places.has(reading.question)) return;
+  if (!history.positions.has(reading.question)) return;
   if (reading.mode === 'focus') {
     history.focus = reading.fresh ? [reading] : [...history.focus, reading];
     for (const id of reading.attachments) history.everFocused.add(id);

@@ -17,3 +17,13 @@ export function titleOf(opening: string): string {
   const start = characters.slice(0, TITLE_LENGTH - 1).join('');
   return `${start.replace(/ \S{0,20}$/, '')}…`;
 }
+
+/** The start of a text, on one line. */
+export function labelOf(text: string): string {
+  return text
+    .slice(0, TITLE_LENGTH * 4)
+    .replace(/\s+/g, ' ')
+    .trim()
+    .slice(0, TITLE_LENGTH)
+    .replace(/[\ud800-\udbff]$/, '');
+}

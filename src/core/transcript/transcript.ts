@@ -93,7 +93,7 @@ export class Transcript {
   sync(): Promise<string[]> {
     return this.queue.run(async () => {
       const { entries, problems } = await this.log.read();
-      this.admit(entries);
+      this.addEntries(entries);
       return problems;
     });
   }
@@ -114,21 +114,21 @@ export class Transcript {
   }
 
   /** Stores entries of another chat as they are. */
-  adopt(entries: readonly Entry[]): Promise<void> {
+  appendCopies(entries: readonly Entry[]): Promise<void> {
     return this.queue.run(() => this.store([...entries]));
   }
 
   private async store(entries: Entry[]): Promise<void> {
     if (entries.length === 0) return;
     await this.log.append(entries);
-    this.admit(entries);
+    this.addEntries(entries);
   }
 
   private nodeOf(id: string | null) {
     return id === null ? undefined : this.linked.get(id);
   }
 
-  private admit(entries: Entry[]): void {
+  private addEntries(entries: Entry[]): void {
     for (const entry of entries) {
       this.all.push(entry);
       if (entry.kind === 'title') this.title = entry.title;

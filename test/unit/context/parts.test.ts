@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { largestPart } from '../../../src/core/context/everything/errand';
+import { largestPart } from '../../../src/core/jobs/reading-requests';
 
 describe('the parts of a complete reading', () => {
   it('are a sixteenth of a large input, within the room, and one part where that holds it all', () => {

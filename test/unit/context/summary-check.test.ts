@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
-import { faultOfSummary } from '../../../src/core/context/compression/summary-check';
+import { findSummaryProblem } from '../../../src/core/jobs/summary-check';
 
-const faultOf = (text) => faultOfSummary({ text, tokens: 30, truncated: false }, 1000, 100);
+const faultOf = (text) => findSummaryProblem({ text, tokens: 30, truncated: false }, 1000, 100);
 
 describe('the check on a summary', () => {
   for (const text of [

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { labelOf } from '../../../src/core/context/gauge';
+import { labelOf } from '../../../src/core/transcript/title';
 import { plainLabel } from '../../../webview-ui/dashboard/plain-label';
 
 describe('the label of a large message', () => {

@@ -1,0 +1,67 @@
+import * as l10n from '@vscode/l10n';
+import { CannotFit } from '../context/cannot-fit';
+import type { Logger } from '../ports';
+import type { Transcript } from '../transcript/transcript';
+import type { Notice, NoticeItem } from '../types';
+import { LeewayError, messageOf } from '../util';
+import { hashOf, newId } from '../util/hash';
+import type { ChatEvents } from './chat-events';
+import type { ChatLock } from './chat-lock';
+
+/** Adds notices to one chat. */
+export class ChatNotices {
+  /** Notices that are shown although they are not in the log. */
+  unsaved: NoticeItem[] = [];
+  private damage: string[] = [];
+
+  constructor(
+    private readonly transcript: Transcript,
+    private readonly lock: ChatLock,
+    private readonly events: ChatEvents,
+  ) {}
+
+  /** Adds a notice, unless its cause has been told. One that cannot be stored is still shown. */
+  async tell(notice: Notice, cause?: string): Promise<void> {
+    try {
+      const added = await this.lock.run(async () => {
+        if (cause && this.transcript.history.causes.has(cause)) return false;
+        await this.transcript.append([{ kind: 'notice', notice, cause }]);
+        return true;
+      });
+      if (!added) return;
+    } catch (error) {
+      const detail =
+        notice.text === messageOf(error) ? notice.detail : [notice.detail, messageOf(error)].join(' ').trim();
+      this.unsaved.push({ kind: 'notice', id: newId(), notice: { ...notice, detail } });
+      this.events.emit({ kind: 'changed' });
+    }
+    this.events.emit({ kind: 'notice', notice });
+  }
+
+  /** Damage to the log is shown at once, but opening a chat stores nothing. */
+  showDamage(problems: string[]): void {
+    const { causes } = this.transcript.history;
+    for (const text of problems.filter((problem) => !causes.has(damageCause(problem)))) {
+      this.damage.push(text);
+      this.unsaved.push({ kind: 'notice', id: damageCause(text), notice: { level: 'warning', text } });
+    }
+  }
+
+  /** Drops the unsaved notices about the send before, and stores those about damage. */
+  async startSend(): Promise<void> {
+    this.unsaved = [];
+    for (const text of this.damage.splice(0)) await this.tell({ level: 'warning', text }, damageCause(text));
+  }
+}
+
+function damageCause(problem: string): string {
+  return `damage:${hashOf(problem)}`;
+}
+
+export function noticeOfError(error: unknown, log: Logger): Notice {
+  if (error instanceof CannotFit) return error.notice;
+  if (error instanceof LeewayError) return { level: 'error', text: error.message };
+  log.warn(error instanceof Error ? (error.stack ?? error.message) : String(error));
+  const text = l10n.t('Leeway met an unexpected problem.');
+  return { level: 'error', text, detail: messageOf(error), actions: [{ kind: 'showLog' }] };
+}

@@ -1,0 +1,85 @@
+import { Recall } from '../context/recall';
+import { TokenCounter } from '../context/token-counter';
+import { Summaries } from '../jobs/summaries';
+import type { Ports } from '../ports';
+import type { Sender } from '../request/send-attempt';
+import { sendWithRecovery, type SendRequest } from '../request/send-with-recovery';
+import { Transcript } from '../transcript/transcript';
+import type { Host } from '../types';
+import type { DailyCap } from '../usage/daily-cap';
+import { AttachmentScans } from './attachment-scans';
+import { ChatEvents } from './chat-events';
+import { ChatLock } from './chat-lock';
+import { ChatNotices } from './chat-notices';
+import { ChatPlanner } from './chat-planner';
+import { ChatCompressions } from './compressing';
+import { CostConsent } from './consent';
+import { ChatMeter } from './meter';
+
+/** What all chats share. */
+export interface SharedServices {
+  ports: Ports;
+  sender: Sender;
+  dailyCap: DailyCap;
+  /** The worker keeps an attachment for as long as one of these has it. */
+  openScans: Set<AttachmentScans>;
+}
+
+export type ChatParts = ReturnType<typeof createChatParts>;
+
+/** Creates the parts of one chat, and gives each what it uses. Only the session and its sends see them all. */
+export function createChatParts(
+  id: string,
+  host: Host,
+  { ports, sender, dailyCap, openScans }: SharedServices,
+) {
+  const { library, clock, log, settings } = ports;
+  const { catalogue, ledger } = sender;
+  const send: SendRequest = (call) => sendWithRecovery({ chat: id, ...call }, sender);
+  const isSignedIn = async () => (await ports.model.account()) !== undefined;
+
+  const chatLog = ports.chats.open(id);
+  const events = new ChatEvents();
+  const transcript = new Transcript(chatLog, clock, () => events.emit({ kind: 'changed' }));
+  const load = async (): Promise<void> => notices.showDamage(await transcript.sync());
+  const lock = new ChatLock(chatLog, load);
+  const notices = new ChatNotices(transcript, lock, events);
+
+  const counter = new TokenCounter(library);
+  const recall = new Recall(id, library);
+  const scans = new AttachmentScans(host, library, clock, openScans);
+  const jobSources = { send, catalogue, tokenizer: library, transcript };
+  const summaries = new Summaries(jobSources, sender, (activity) => events.show(activity));
+  const planSources = { counter, files: library, clock, recall, summaries };
+  const planner = new ChatPlanner(transcript, scans, host, planSources, catalogue, settings);
+  const meter = new ChatMeter(id, transcript, planner, summaries, catalogue, ledger);
+  const consent = new CostConsent(transcript, host, dailyCap, settings);
+  const compressions = new ChatCompressions(id, transcript, events, planner, planSources, consent, ledger);
+  return {
+    id,
+    host,
+    library,
+    clock,
+    log,
+    settings,
+    catalogue,
+    ledger,
+    dailyCap,
+    send,
+    isSignedIn,
+    events,
+    transcript,
+    load,
+    lock,
+    notices,
+    counter,
+    recall,
+    scans,
+    jobSources,
+    summaries,
+    planner,
+    meter,
+    consent,
+    compressions,
+  };
+}

@@ -1,0 +1,139 @@
+import * as l10n from '@vscode/l10n';
+import { inspectContext, type ContextState } from '../context/context-state';
+import type { OwnerPolicy, PlanInput } from '../context/plan-input';
+import { planRequest, type Plan, type PlanPolicy, type PlanSources } from '../context/planner';
+import { SYSTEM_PROMPT } from '../context/prompts';
+import type { Summaries } from '../jobs/summaries';
+import type { ModelCatalogue } from '../models/catalogue';
+import type { Limits } from '../models/limits';
+import { TOOL_DECLARATIONS } from '../tools/registry';
+import { attachmentsIn, readHistory, type History } from '../transcript/history';
+import { unstored, type Transcript } from '../transcript/transcript';
+import type { Budget, Draft, HistorySelection, Host, Message, Part, Settings } from '../types';
+import { formatCount, LeewayError } from '../util';
+import type { AttachmentScans, Scans } from './attachment-scans';
+
+const LONGEST_MESSAGE = 50_000_000;
+
+const OWN_CHAT: OwnerPolicy = {
+  tools: TOOL_DECLARATIONS,
+  alwaysOffersTools: false,
+  storesHistory: true,
+  trustsSignatures: false,
+};
+
+/** The part of a plan's input that does not depend on the model. */
+export type ChatInput = Scans & Pick<PlanInput, 'history' | 'instructions' | 'findings'>;
+
+/** Gathers what one chat's requests are planned from, and has them planned. */
+export class ChatPlanner {
+  /** A compression that a temporary limit forced, with that limit and the stored selection that it replaces. */
+  private temporary?: { selection: HistorySelection; budget: Budget; replaces?: HistorySelection };
+  /** A send is priced and then planned from the same input, which is inspected only once. */
+  private readonly inspected = new WeakMap<ChatInput, { key: string; state: ContextState }>();
+
+  constructor(
+    private readonly transcript: Transcript,
+    private readonly scans: AttachmentScans,
+    private readonly host: Pick<Host, 'instructions'>,
+    private readonly sources: PlanSources & { summaries: Summaries },
+    private readonly catalogue: ModelCatalogue,
+    private readonly settings: () => Settings,
+  ) {}
+
+  /** The draft as a message that is counted but not stored. */
+  async questionOf({ text, attachments }: Draft, media: Part[] = []): Promise<Message> {
+    if (text.length > LONGEST_MESSAGE) {
+      throw new LeewayError(
+        l10n.t(
+          'A message can have at most {0} characters. Save this one as a file, and attach that.',
+          formatCount(LONGEST_MESSAGE),
+        ),
+      );
+    }
+    const sized = await this.sources.counter.sizeOf([...media, { text }]);
+    return {
+      kind: 'message',
+      ...unstored(),
+      role: 'user',
+      ...sized,
+      ...(attachments.length > 0 && { attachments }),
+    };
+  }
+
+  /** The history as a send of the draft would find it. */
+  async withDraft(draft: Draft = { text: '', attachments: [] }): Promise<History> {
+    const question = await this.questionOf(draft);
+    return readHistory([question, ...this.sources.summaries.late()], this.transcript.history);
+  }
+
+  /** Adds the instructions and the attachments' scans to a history. */
+  async readInput(
+    history: History,
+    readAgain: (id: string) => boolean,
+    signal?: AbortSignal,
+  ): Promise<ChatInput> {
+    const own = await this.host.instructions();
+    const text = own
+      ? `${SYSTEM_PROMPT}\n\nThe user’s instructions, from ${own.name}:\n${own.text}`
+      : SYSTEM_PROMPT;
+    const instructions = { text, tokens: await this.sources.counter.count(text), source: own?.name };
+    return { history, instructions, ...(await this.scans.scan(attachmentsIn(history), readAgain, signal)) };
+  }
+
+  /** Without `given`, against the limits of the model that would answer. */
+  async inspect(input: ChatInput, given?: Limits): Promise<ContextState> {
+    const limits = given ?? (await this.catalogue.nextLimits());
+    const settings = this.settings();
+    const key = JSON.stringify([limits, settings]);
+    const known = this.inspected.get(input);
+    if (known?.key === key) return known.state;
+
+    const { model, budget } = limits;
+    const sameLimit =
+      this.temporary?.budget.bound === budget.bound && this.temporary.budget.tokens === budget.tokens;
+    const temporarySelection = sameLimit ? this.temporarySelectionIn(input.history) : undefined;
+    const isSmallerFallback =
+      model !== settings.model && budget.tokens < (await this.catalogue.limits(settings.model)).budget.tokens;
+    const planInput = { ...input, owner: OWN_CHAT, settings, temporarySelection, isSmallerFallback };
+    const state = await inspectContext(planInput, limits, this.sources.counter);
+    this.inspected.set(input, { key, state });
+    return state;
+  }
+
+  async plan(
+    input: ChatInput,
+    policy: PlanPolicy,
+    limits?: Limits,
+    signal = new AbortController().signal,
+  ): Promise<Plan> {
+    return planRequest(await this.inspect(input, limits), policy, this.sources, signal);
+  }
+
+  /** The selection that the next request will use, as far as can be told without asking for the limits. */
+  selectionIn(history: History): HistorySelection | undefined {
+    const applies = (this.temporary?.budget.expiresAt ?? 0) > this.sources.clock.now();
+    return (
+      (applies ? this.temporarySelectionIn(history) : undefined) ?? history.checkpoints.at(-1)?.selection
+    );
+  }
+
+  /** Keeps a compression that a temporary limit forced, so that requests begin alike for as long as it applies. */
+  keepTemporaryCompression({ compression, state: { limits, history, isSmallerFallback } }: Plan): void {
+    const { budget } = limits;
+    if (!compression || compression.lasting || (budget.expiresAt === undefined && !isSmallerFallback)) return;
+    this.temporary = {
+      selection: compression.selection,
+      budget,
+      replaces: history.checkpoints.at(-1)?.selection,
+    };
+  }
+
+  private temporarySelectionIn({ positions, checkpoints }: History): HistorySelection | undefined {
+    if (!this.temporary) return undefined;
+    const { selection, replaces } = this.temporary;
+    const stored = checkpoints.at(-1)?.selection;
+    const unchanged = stored?.kept === replaces?.kept && stored?.summary?.text === replaces?.summary?.text;
+    return unchanged && positions.has(selection.through) ? selection : undefined;
+  }
+}

@@ -1,0 +1,63 @@
+import type { ContextState } from '../context/context-state';
+import { partsNeeded } from '../jobs/reading-requests';
+import type { Pricer } from '../models/catalogue';
+import type { AttachmentEstimate, ReadMode, ReadModeEstimate, Scan } from '../types';
+import { USUAL_REPLY_TOKENS } from '../usage/pricing';
+import type { Scans } from './attachment-scans';
+
+/** The ways in which each attachment can be read, with what they would send and cost. */
+export function estimateAttachmentModes(
+  state: ContextState,
+  errors: Scans['errors'],
+  price: Pricer,
+): AttachmentEstimate[] {
+  const { history, scans, attached } = state;
+  return [...history.attachments.values()].map(({ attachment: { id, label, mode: chosen } }) => {
+    const scan = scans.get(id);
+    const mode = attached.find(({ attachment }) => attachment.id === id)?.mode ?? chosen ?? 'whole';
+    const offers = scan ? estimateModes(scan, state, price) : [];
+    return { id, label, mark: history.marks.get(id) ?? 'none', mode, offers, scan, error: errors.get(id) };
+  });
+}
+
+function estimateModes(scan: Scan, state: ContextState, price: Pricer): ReadModeEstimate[] {
+  const { limits, room, requiredTokens, settings } = state;
+  const estimate = (mode: ReadMode, local: number, available: boolean): ReadModeEstimate => {
+    const tokens = Math.round(local * limits.scale);
+    return {
+      mode,
+      available,
+      tokens,
+      requests: 1,
+      costUsd: price(limits.model, { input: tokens, output: 0 }),
+    };
+  };
+  const focusRoom = Math.max(0, Math.min(settings.focusTokens / limits.scale, room.fitted - requiredTokens));
+  const fits = requiredTokens + scan.wholeTokens <= room.usable && scan.mediaBytes <= limits.mediaBytes;
+  return [
+    estimate('whole', scan.wholeTokens, fits),
+    estimate('focus', Math.min(scan.wholeTokens, focusRoom), true),
+    estimateReadEverything(scan.wholeTokens, state, price),
+  ];
+}
+
+export function estimateReadEverything(
+  local: number,
+  { limits, question }: ContextState,
+  price: Pricer,
+): ReadModeEstimate {
+  const { parts: requests, repeated } = partsNeeded(local, question.tokens, limits);
+  const tokens = Math.round((local + requests * repeated) * limits.scale);
+  const each = price(limits.model, {
+    input: tokens / requests,
+    output: Math.min(USUAL_REPLY_TOKENS, tokens),
+  });
+  return {
+    mode: 'everything',
+    available: true,
+    tokens,
+    requests,
+    minutes: limits.budget.bound === 'quota' ? Math.floor(tokens / limits.budget.tokens) : undefined,
+    costUsd: each === undefined ? undefined : each * requests,
+  };
+}

@@ -1,0 +1,78 @@
+import { planCompression } from '../context/compression';
+import { automaticGoal, defaultTarget } from '../context/compression-trigger';
+import { countContext, largestOf } from '../context/count-context';
+import type { Plan } from '../context/planner';
+import { ReadingProgress } from '../jobs/reading-progress';
+import { readingTaskOf } from '../jobs/reading-requests';
+import type { Summaries } from '../jobs/summaries';
+import type { ModelCatalogue } from '../models/catalogue';
+import type { Transcript } from '../transcript/transcript';
+import type { Measurement, Message, Meter } from '../types';
+import { USUAL_REPLY_TOKENS } from '../usage/pricing';
+import type { UsageHistory } from '../usage/usage-history';
+import { addCosts, sum } from '../util';
+import { yieldToEventLoop } from '../util/yield';
+import type { ChatInput, ChatPlanner } from './chat-planner';
+import { estimateAttachmentModes, estimateReadEverything } from './estimates';
+
+/** Turns plans into the figures that the user sees. Every face gets them from here. */
+export class ChatMeter {
+  constructor(
+    private readonly chat: string,
+    private readonly transcript: Transcript,
+    private readonly planner: ChatPlanner,
+    private readonly summaries: Summaries,
+    private readonly catalogue: ModelCatalogue,
+    private readonly ledger: UsageHistory,
+  ) {}
+
+  /** What sending the input's last question would carry and cost. */
+  async measure(input: ChatInput): Promise<Measurement> {
+    const plan = await this.planner.plan(input, { estimates: true });
+    return {
+      meter: await this.meterOf(plan, await this.costOf(plan), plan.state.question),
+      attachments: estimateAttachmentModes(plan.state, input.errors, await this.catalogue.pricer()),
+    };
+  }
+
+  /** Of a planned request, with the summary and the rest of Read everything that it still needs. */
+  async costOf({ state, plannedTokens, missingSummary }: Plan): Promise<number | undefined> {
+    const { model, scale } = state.limits;
+    const price = await this.catalogue.pricer();
+    const task = state.findings ? undefined : readingTaskOf(state);
+    const remaining = task && new ReadingProgress(task, this.transcript).remaining;
+    return addCosts(
+      price(model, { input: plannedTokens * scale, output: USUAL_REPLY_TOKENS }),
+      // A summary at an unknown price must not hide the known cost of the rest.
+      (missingSummary && (await this.summaries.estimate(missingSummary))) ?? 0,
+      remaining ? estimateReadEverything(remaining, state, price).costUsd : 0,
+    );
+  }
+
+  /** `draft` is the question, while it is not sent yet. */
+  async meterOf(plan: Plan, costUsd: number | undefined, draft?: Message): Promise<Meter> {
+    const { state } = plan;
+    const { limits, attached } = state;
+    await yieldToEventLoop();
+    const { status: _status, shouldCompress: _shouldCompress, ...figures } = countContext(state, plan, draft);
+    await yieldToEventLoop();
+    const compressed = planCompression(state, {
+      ...automaticGoal(state),
+      depth: 'deep',
+      targetTokens: defaultTarget(state),
+    });
+    const started = this.transcript.entries[0]?.at;
+    return {
+      model: limits.model,
+      tier: await this.catalogue.tier(),
+      budget: limits.budget,
+      ...figures,
+      largest: largestOf(state, plan.segments, draft),
+      correction: limits.calibrated ? limits.scale : undefined,
+      attachedTokens: Math.round(sum(attached, ({ scan }) => scan.wholeTokens) * limits.scale),
+      compressible: Math.max(0, Math.round((state.stable - compressed.stable) * limits.scale)),
+      costUsd,
+      spentUsd: started === undefined ? 0 : await this.ledger.spentSince(started, this.chat),
+    };
+  }
+}

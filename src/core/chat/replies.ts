@@ -1,0 +1,72 @@
+import * as l10n from '@vscode/l10n';
+import { coverageOf } from '../context/coverage';
+import { isPaste } from '../context/plan-input';
+import type { Plan } from '../context/planner';
+import { readingsIn } from '../context/segments';
+import type { Sent } from '../request/call';
+import { liesIn } from '../transcript/attachment-names';
+import {
+  textOf,
+  type Coverage,
+  type Digest,
+  type Finish,
+  type NewEntry,
+  type Part,
+  type Used,
+} from '../types';
+import { LeewayError, messageOf, sum } from '../util';
+import { hashOf } from '../util/hash';
+import type { ChatParts } from './chat-parts';
+
+interface Ending {
+  finish: Finish;
+  costUsd?: number;
+  used?: Used;
+  /** The parts of Read everything that the reply was given the findings of. */
+  digests?: Digest[];
+  /** What its calls gave, which is stored with it or not at all. */
+  results?: Part[];
+}
+
+/** Stores a reply and ends its stream. One that cannot be stored is shown all the same, and then this rejects. */
+export async function storeReply(
+  { fitted, reply: { parts, usage }, model }: Sent<Plan>,
+  { finish, costUsd, used, digests = [], results }: Ending,
+  { transcript, notices, events, counter }: Pick<ChatParts, 'transcript' | 'notices' | 'events' | 'counter'>,
+): Promise<void> {
+  const reply = {
+    model,
+    finish,
+    usage,
+    costUsd,
+    used,
+    request: { counted: fitted.counted, thoughts: fitted.thoughts },
+    instructions: hashOf(fitted.state.instructions.text),
+    coverage: results ? undefined : coverageIn(fitted, digests),
+  };
+  try {
+    const entries: NewEntry[] = [{ kind: 'message', role: 'model', ...(await counter.sizeOf(parts)), reply }];
+    if (results) entries.push({ kind: 'message', role: 'user', ...(await counter.sizeOf(results)) });
+    await transcript.append(entries);
+  } catch (error) {
+    await notices.tell({
+      level: 'warning',
+      text: l10n.t('This reply could not be saved:'),
+      list: [textOf(parts)],
+    });
+    throw new LeewayError(messageOf(error));
+  } finally {
+    events.endStream();
+  }
+}
+
+function coverageIn({ state, segments }: Plan, digests: Digest[]): Coverage | undefined {
+  const pastes = state.focused.filter(({ attachment }) => isPaste(attachment));
+  const { attached } = state;
+  const distinct = attached.filter(
+    (file) => !attached.some((folder) => liesIn(file.attachment, folder.attachment)),
+  );
+  const total = sum(distinct, ({ scan }) => scan.files) + pastes.length;
+  if (total === 0) return undefined;
+  return coverageOf([...readingsIn(segments), ...digests], total);
+}

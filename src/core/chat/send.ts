@@ -1,0 +1,111 @@
+import * as l10n from '@vscode/l10n';
+import { CannotFit } from '../context/cannot-fit';
+import { NO_PROGRESS } from '../request/call';
+import { describeFailure } from '../request/messages';
+import { branchWith, marksOf } from '../transcript/branching';
+import { readHistory, type History } from '../transcript/history';
+import type { Action, Confirmation, LinkedEntry, SendResult } from '../types';
+import { SendCost } from '../usage/send-cost';
+import { LeewayError, untilAborted } from '../util';
+import { noticeOfError } from './chat-notices';
+import type { ChatParts } from './chat-parts';
+import type { ChatInput } from './chat-planner';
+import { checkAttachments } from './check-attachments';
+import type { Outgoing } from './outgoing';
+import { Turn } from './turn';
+
+/**
+ * One send, from the draft to the answer. It rejects if nothing was saved. Once the question is saved, whatever
+ * happens ends in an answer or in a notice among the chat's items.
+ */
+export async function sendQuestion(
+  outgoing: Outgoing,
+  chat: ChatParts,
+  signal: AbortSignal,
+): Promise<SendResult> {
+  const { transcript, events, notices, planner, clock, log, settings } = chat;
+
+  // 1. Read the attachments and count the question.
+  const { history, entries, parent, scanned } = await prepareEntries(outgoing, chat, signal);
+  const input = await untilAborted(
+    planner.readInput(history, (id) => !scanned.includes(id), signal),
+    signal,
+  );
+
+  // 2. Price the send, and ask if it costs much. Nothing leaves the machine before this.
+  const signedIn = await chat.isSignedIn();
+  const allowedUsd = signedIn ? await confirmSend(input, chat, signal) : 0;
+
+  // 3. Save the question.
+  await transcript.append(entries, parent);
+  if (outgoing.clearsDraft) events.emit({ kind: 'accepted' });
+
+  // 4. Get the answer.
+  let result: SendResult;
+  try {
+    const facts = { model: settings().model, retries: 0, now: clock.now(), audience: {} };
+    result = signedIn
+      ? await new Turn(input, new SendCost(allowedUsd), chat, signal).run()
+      : { kind: 'failed', notice: describeFailure({ kind: 'signedOut', message: '' }, facts) };
+  } catch (error) {
+    if (signal.aborted) return { kind: 'stopped' };
+    const notice = noticeOfError(error, log);
+    const retry: Action[] = error instanceof CannotFit ? [] : [{ kind: 'retry' }];
+    result = { kind: 'failed', notice: { ...notice, actions: [...retry, ...(notice.actions ?? [])] } };
+  }
+  if (result.kind === 'failed') await notices.tell(result.notice);
+  return result;
+}
+
+/** The entries that put the question in the chat, the history that they give, and the attachments just read. */
+async function prepareEntries(
+  outgoing: Outgoing,
+  { transcript, events, scans, planner, host, library }: ChatParts,
+  signal: AbortSignal,
+): Promise<{ history: History; entries: LinkedEntry[]; parent?: string | null; scanned: string[] }> {
+  const { history } = transcript;
+  if (outgoing.kind === 'again') {
+    // A question that was left out, as a blocked one is, comes back with its attachments.
+    const { question } = outgoing;
+    const entries = history.marks.get(question.id) === 'leftOut' ? marksOf(question, 'none') : [];
+    return { history: readHistory(entries, history), entries, scanned: [] };
+  }
+
+  const { draft, replacing } = outgoing;
+  if (!draft.text.trim()) throw new LeewayError(l10n.t('Type a question first.'));
+  if (draft.attachments.length > 0) events.show({ kind: 'working', label: l10n.t('Reading attachments') });
+  const found = await scans.scan(draft.attachments, () => true, signal);
+  const confirm = (question: Confirmation) => untilAborted(host.confirm(question, signal), signal);
+  const attachments = await checkAttachments(draft.attachments, found, history, confirm, library);
+  // An imported question may carry media in itself.
+  const media = replacing?.original.parts.filter(({ inlineData }) => inlineData);
+  const question = await untilAborted(planner.questionOf({ ...draft, attachments }, media), signal);
+  const scanned = attachments.map(({ id }) => id);
+  if (!replacing) return { history: readHistory([question], history), entries: [question], scanned };
+  return {
+    ...branchWith(question, replacing, transcript),
+    parent: transcript.parentOf(replacing.original.id),
+    scanned,
+  };
+}
+
+/** Gets consent to the cost, and gives the most that the send may spend. */
+async function confirmSend(
+  input: ChatInput,
+  { planner, meter, consent, send }: ChatParts,
+  signal: AbortSignal,
+): Promise<number> {
+  const { limits, question, pastes, room } = await untilAborted(planner.inspect(input), signal);
+  // A question that only the safety margin would cut is counted by the server, so that it goes whole if it can.
+  const needsCount = !limits.calibrated && pastes.includes(question) && question.tokens <= room.budget;
+  const priced = needsCount ? { ...limits, calibrated: true } : limits;
+  const plan = await untilAborted(planner.plan(input, { estimates: true }, priced), signal);
+  const allowedUsd = await consent.confirmCost(plan.state.obstacle ? 0 : await meter.costOf(plan), signal);
+  if (needsCount) {
+    const request = { contents: [{ role: question.role, parts: question.parts }] };
+    const fit = async () => ({ request, counted: question.tokens, thoughts: 0 });
+    await send({ purpose: 'count', model: limits.model, signal, progress: NO_PROGRESS, fit });
+    signal.throwIfAborted();
+  }
+  return allowedUsd;
+}

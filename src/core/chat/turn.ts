@@ -1,0 +1,272 @@
+import * as l10n from '@vscode/l10n';
+import type { Plan } from '../context/planner';
+import { findingsWithin, type Findings } from '../jobs/findings';
+import { ReadEverythingJob } from '../jobs/read-everything';
+import { readingTaskOf } from '../jobs/reading-requests';
+import { FIT_SHARE, type Limits } from '../models/limits';
+import { expectedTokens, type CallResult, type ProgressReporter, type Sent } from '../request/call';
+import { runCalls } from '../tools/registry';
+import { marksOf } from '../transcript/branching';
+import { isQuestion } from '../transcript/history';
+import { textOf, type Finish, type RecordOf, type SendResult } from '../types';
+import { USUAL_REPLY_TOKENS } from '../usage/pricing';
+import type { SendCost } from '../usage/send-cost';
+import { addCosts, messageOf, untilAborted } from '../util';
+import { hashOf } from '../util/hash';
+import type { ChatParts } from './chat-parts';
+import type { ChatInput } from './chat-planner';
+import { LiveMeter } from './live-meter';
+import { partialFinish } from './outgoing';
+import { PlanLog } from './plan-log';
+import { storeReply } from './replies';
+import { mayCallTools, toolContextOf } from './tool-steps';
+import { prefixBreakOf, turnRecordOf } from './turn-record';
+
+/** After a rejection, later steps may fill this share of the limit, since tool results need some room. */
+const LATER_STEP_SHARE = 0.95;
+
+type TurnPlan = Plan & { findingsCut?: boolean };
+
+/** Answers the last question of a chat: Read everything if it was chosen, then requests and tool steps until there is a reply. */
+export class Turn {
+  private readonly live: LiveMeter;
+  private readonly progress: ProgressReporter;
+  private readonly planLog: PlanLog;
+  private findings?: Findings;
+  private toolSteps = 0;
+  private withoutTools = false;
+  /** The last plan that was sent. */
+  private sent?: Plan;
+  /** What a rejection taught in an earlier step, so that later steps are not rejected too. */
+  private tightened?: Pick<Limits, 'model' | 'atMost' | 'mediaBytes'>;
+  private prefixBreak: RecordOf<'turn'>['prefixBreak'];
+
+  constructor(
+    private input: ChatInput,
+    private readonly cost: SendCost,
+    private readonly chat: ChatParts,
+    private readonly signal: AbortSignal,
+  ) {
+    const { notices, events, host, library, clock, settings } = chat;
+    this.live = new LiveMeter(events, library, clock, settings);
+    this.planLog = new PlanLog(
+      chat.id,
+      (notice, cause) => notices.tell(notice, cause),
+      chat.catalogue,
+      chat.ledger,
+    );
+    this.progress = {
+      tell: (notice) => notices.tell(notice),
+      show: (activity) => events.show(activity),
+      confirm: (question) => host.confirm(question, signal),
+    };
+  }
+
+  async run(): Promise<SendResult> {
+    const { transcript, summaries, settings, send } = this.chat;
+    const late = summaries.late();
+    await transcript.append(late);
+    if (late.length > 0) this.input = { ...this.input, history: transcript.history };
+    await this.tellUnreadable();
+    const unfinished = await this.readEverything();
+    if (unfinished) return unfinished;
+
+    for (let { model } = settings(); ;) {
+      const result = await send({
+        purpose: this.toolSteps === 0 ? 'chat' : 'tool',
+        model,
+        signal: this.signal,
+        progress: this.progress,
+        fit: (limits) => untilAborted(this.plan(limits), this.signal),
+        beforeSend: (plan) => this.storePlan(plan),
+        onPart: (part) => this.live.stream(part),
+        onInterrupted: (sent, finish) => this.storePartial(sent, finish),
+      }).finally(() => this.live.stop());
+      if (result.kind === 'stopped') return result;
+      if (result.kind === 'failed') return this.fail(result);
+      model = result.model;
+      this.cost.add(result.reply.usage, result.costUsd);
+      if (!result.reply.parts.some((part) => part.functionCall)) return this.finish(result);
+
+      const { tools, toolMode } = result.fitted.request;
+      if (tools && toolMode !== 'none') await this.runTools(result);
+      else {
+        await this.storePartial(result, 'interrupted');
+        if (this.withoutTools)
+          return failed(l10n.t('{0} kept calling tools and gave no answer.', model), 'retry');
+        this.withoutTools = true;
+      }
+    }
+  }
+
+  private async tellUnreadable(): Promise<void> {
+    const { errors, history } = this.input;
+    for (const [id, detail] of errors) {
+      const text = l10n.t('{0} can no longer be read.', history.attachments.get(id)?.attachment.label ?? '');
+      await this.chat.notices.tell({ level: 'warning', text, detail }, `unreadable:${hashOf(id, detail)}`);
+    }
+  }
+
+  /** Gives a result only if the turn cannot go on. */
+  private async readEverything(): Promise<SendResult | undefined> {
+    const { progress, cost, signal } = this;
+    const { planner, jobSources, library, consent, settings } = this.chat;
+    if (
+      !this.input.history.messages
+        .findLast(isQuestion)
+        ?.attachments?.some(({ mode }) => mode === 'everything')
+    )
+      return undefined;
+    const task = readingTaskOf(await planner.inspect(this.input));
+    if (!task) return undefined;
+    const confirmCost = () => consent.confirmOverrun(cost, signal);
+    const job = { purpose: 'reading', model: settings().model, signal, progress, cost, confirmCost } as const;
+    const result = await new ReadEverythingJob(task, jobSources, library).run(job);
+    if ('kind' in result) return result;
+    this.findings = result;
+    if (result.unread.length > 0)
+      await progress.tell({
+        level: 'warning',
+        text: l10n.t('Some parts could not be read in full.'),
+        list: result.unread,
+      });
+    return undefined;
+  }
+
+  /** Stores and tells nothing, so Stop need not wait for it, and a plan that is not sent leaves no trace. */
+  private async plan(given: Limits): Promise<TurnPlan> {
+    const { transcript, events, planner, library } = this.chat;
+    events.show({ kind: 'working', label: l10n.t('Preparing the request') });
+    const limits = this.tighten(given);
+    const findings = this.findings && (await findingsWithin(this.findings, limits, library));
+    const input =
+      this.sent || findings ? { ...this.input, history: transcript.history, findings } : this.input;
+    // Only the first request was priced with a summary, and a later one has kept the user waiting already.
+    const policy = { requestsSummary: !this.sent, recalled: this.sent?.recalled };
+    const plan = await planner.plan(input, policy, limits, this.signal);
+    this.cost.usd = addCosts(this.cost.usd, plan.summaryCostUsd ?? 0);
+
+    const { request, counted, state } = plan;
+    const fitted = { ...plan, findingsCut: findings?.cut };
+    if (!request.tools) return fitted;
+    if (this.withoutTools)
+      return { ...fitted, counted: counted - state.toolTokens, request: { ...request, tools: undefined } };
+    const mayCall = await mayCallTools(plan, this.toolSteps, this.cost, this.chat);
+    return mayCall ? fitted : { ...fitted, request: { ...request, toolMode: 'none' } };
+  }
+
+  private tighten(given: Limits): Limits {
+    const earlier = this.tightened?.model === given.model ? this.tightened : undefined;
+    const mediaBytes = Math.min(given.mediaBytes, earlier?.mediaBytes ?? Infinity);
+    const later =
+      given.atMost === undefined ? earlier?.atMost : (given.atMost / FIT_SHARE) * LATER_STEP_SHARE;
+    this.tightened = { model: given.model, atMost: later, mediaBytes };
+    return { ...given, atMost: given.atMost ?? earlier?.atMost, mediaBytes };
+  }
+
+  /** Stores what a plan made and tells the user of it, before the request leaves. */
+  private async storePlan(plan: TurnPlan): Promise<void> {
+    const { transcript, planner, compressions, meter, catalogue } = this.chat;
+    const { limits, history } = plan.state;
+    this.sent = plan;
+    if (this.toolSteps === 0) this.prefixBreak ??= prefixBreakOf(plan);
+    if (limits.plainHistory && history.repairedBefore < history.messages.length)
+      await transcript.append([{ kind: 'repair' }]);
+    await this.planLog.report(plan);
+    if (plan.findingsCut) {
+      const text = l10n.t(
+        'The findings are too long for one request, so only their start and end were used.',
+      );
+      await this.planLog.tellOnce({ level: 'warning', text });
+    }
+    if (plan.compression?.lasting) await compressions.store(plan.compression, true);
+    planner.keepTemporaryCompression(plan);
+    await transcript.append(plan.newReadings);
+    const usage = { input: expectedTokens(plan, limits), output: USUAL_REPLY_TOKENS };
+    this.live.start(await meter.meterOf(plan, (await catalogue.pricer())(limits.model, usage)));
+  }
+
+  private async runTools(sent: Sent<Plan>): Promise<void> {
+    const { chat, signal } = this;
+    chat.events.show({ kind: 'working', label: l10n.t('Looking things up') });
+    const running = runCalls(sent.reply.parts, toolContextOf(sent.fitted, chat, signal));
+    const results = await untilAborted(running, signal).catch(async (error: unknown) => {
+      await this.storePartial(sent, signal.aborted ? 'stopped' : 'interrupted');
+      throw error;
+    });
+    this.toolSteps++;
+    await storeReply(sent, { finish: 'complete', results }, chat);
+  }
+
+  /** Keeps the words of a reply that did not end well. Its calls will have no results, so they go. */
+  private async storePartial(sent: Sent<Plan>, finish: Finish): Promise<void> {
+    this.live.stop();
+    const parts = sent.reply.parts.flatMap(({ text, thought }) => (text ? [{ text, thought }] : []));
+    const ending = { finish, costUsd: sent.costUsd, digests: this.findings?.digests };
+    if (parts.length > 0) await storeReply({ ...sent, reply: { ...sent.reply, parts } }, ending, this.chat);
+    this.chat.events.endStream();
+  }
+
+  private async finish(sent: Sent<Plan> & { truncated: boolean }): Promise<SendResult> {
+    const { chat, cost, signal } = this;
+    // The answer shows what the whole send cost: its summaries, tool steps and Read everything too.
+    const used = cost.used.requests > 1 ? cost.used : undefined;
+    const finish = sent.truncated ? 'truncated' : 'complete';
+    await storeReply(sent, { finish, costUsd: cost.usd, used, digests: this.findings?.digests }, chat);
+    // The reply is saved, so nothing that goes wrong after this may pass for a failed send.
+    await untilAborted(this.recordTurn(sent), signal).catch((error: unknown) => {
+      if (!signal.aborted) chat.log.warn(`The turn was not measured: ${messageOf(error)}`);
+    });
+
+    if (!sent.truncated) return { kind: 'answered' };
+    if (textOf(sent.reply.parts))
+      return failed(
+        l10n.t('The reply met the output limit of {0} and is unfinished.', sent.model),
+        'continue',
+      );
+    const text = l10n.t(
+      'Thinking used up the output limit of {0} before any answer. A lower thinking level may help.',
+      sent.model,
+    );
+    return failed(text, 'retry');
+  }
+
+  private async recordTurn(sent: Sent<Plan>): Promise<void> {
+    const { id, planner, events, ledger, compressions, host, log } = this.chat;
+    const input = { ...this.input, history: await planner.withDraft() };
+    const { meter } = await this.chat.meter.measure(input);
+    await ledger.record({
+      ...turnRecordOf(sent, meter),
+      chat: id,
+      costUsd: this.cost.usd,
+      prefixBreak: this.prefixBreak,
+    });
+    events.emit({ kind: 'meter', meter, moment: 'reply' });
+    if (!host.background) return;
+    compressions
+      .prepareSummary(await planner.inspect(input))
+      .catch((error: unknown) => log.warn(`No summary was prepared: ${messageOf(error)}`));
+  }
+
+  private async fail({
+    notice,
+    failure,
+    fitted,
+  }: Extract<CallResult<Plan>, { kind: 'failed' }>): Promise<SendResult> {
+    const { transcript } = this.chat;
+    if (failure.kind === 'blocked' && failure.what === 'prompt') {
+      // Left in, it would have every later request blocked too.
+      await transcript.append(marksOf(fitted.state.question, 'leftOut'));
+      const leftOut = l10n.t('The message stays in the chat, but is left out of later requests.');
+      return { kind: 'failed', notice: { ...notice, detail: `${notice.detail ?? ''} ${leftOut}`.trim() } };
+    }
+    const actions = (notice.actions ?? []).filter(({ kind }) => kind !== 'continue');
+    if (partialFinish(transcript.history) === 'interrupted') actions.unshift({ kind: 'continue' });
+    return { kind: 'failed', notice: { ...notice, actions } };
+  }
+}
+
+function failed(text: string, remedy: 'retry' | 'continue'): SendResult {
+  const level = remedy === 'continue' ? 'warning' : 'error';
+  return { kind: 'failed', notice: { level, text, actions: [{ kind: remedy }] } };
+}

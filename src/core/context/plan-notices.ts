@@ -1,0 +1,191 @@
+import * as l10n from '@vscode/l10n';
+import { getTokenLimitErrorMessage } from '../request/messages';
+import type { Audience } from '../request/messages-tips';
+import type { Notice } from '../types';
+import { formatCount, formatShort, sum, tokensOf } from '../util';
+import { hashOf } from '../util/hash';
+import type { ContextState } from './context-state';
+import { countContext } from './count-context';
+import { coverageOf, describeCoverage } from './coverage';
+import { isPaste } from './plan-input';
+import type { Plan } from './planner';
+import { readingsIn } from './segments';
+
+/** A notice with a `cause` is given once in a chat. */
+interface PlanNotice {
+  notice: Notice;
+  cause?: string;
+}
+
+interface PlanReport {
+  notices: PlanNotice[];
+  /** The figures of an input that would have been rejected but for this plan. */
+  prevented?: { tokens: number; limit: number };
+}
+
+/** What the user is told of a plan: what was too long, what was done about it, and what the model will not see. */
+export function describePlan(plan: Plan, audience: Audience): PlanReport {
+  const { notices, prevented } = describeFit(plan, audience);
+  return {
+    notices: [...skippedAndMasked(plan), ...notices, ...missingMedia(plan), ...missingSummary(plan)],
+    prevented,
+  };
+}
+
+/** What is in focus for want of room, and not by the user's choice. */
+function forcedIn({ focused }: ContextState): ContextState['focused'] {
+  return focused.filter(({ attachment }) => attachment.mode !== 'focus');
+}
+
+/** The size of the input had nothing been done, if that is above the budget. */
+function excessOf(before: ContextState): PlanReport['prevented'] {
+  const { segments, pastes, limits } = before;
+  // The start and end of an oversize message are among the segments already, and must not be counted twice.
+  const ends = tokensOf(segments.filter(({ message }) => message && pastes.includes(message)));
+  const tokens = countContext(before).stable + Math.round((tokensOf(forcedIn(before)) - ends) * limits.scale);
+  return tokens > limits.budget.tokens ? { tokens, limit: limits.budget.tokens } : undefined;
+}
+
+function describeFit(plan: Plan, audience: Audience): PlanReport {
+  const { before, state, compression, request } = plan;
+  const { budget, atMost } = before.limits;
+  // Media has a notice of its own, since it has no passages to choose from and the tools cannot fetch it.
+  const isText = ({ attachment }: ContextState['focused'][number]) =>
+    !state.scans.get(attachment.id)?.mediaBytes;
+  const forced = forcedIn(state)
+    .filter(isText)
+    .map(({ attachment }) => attachment.id);
+  const freshFocus =
+    forced.length > 0 && plan.newReadings.some(({ mode, fresh }) => mode === 'focus' && fresh);
+  const noRoom =
+    state.focused.some(isText) && !plan.segments.some(({ reading }) => reading?.mode === 'focus');
+  const aboutFocus = freshFocus || noRoom;
+  if (!compression && !aboutFocus) return { notices: [] };
+
+  const canLookUp = request.tools && request.toolMode !== 'none' && state.owner.storesHistory;
+  const what = [
+    ...(compression ? [historySentence(plan, compression)] : []),
+    ...(aboutFocus ? focusSentences(plan) : []),
+    ...(canLookUp ? [l10n.t('The model can search and read the rest.')] : []),
+  ].join(' ');
+  const plain: Notice = { level: 'info', text: what };
+  const cause = `fit:${hashOf(budget.bound, String(budget.tokens), compression ? 'history' : '', ...forced)}`;
+  const told = state.history.causes.has(cause);
+  // After a rejection, the figures have just been given.
+  if (atMost !== undefined) return { notices: [{ notice: plain, cause: told ? undefined : cause }] };
+
+  const excess = excessOf(before);
+  if (excess && !told) {
+    const remedy = {
+      kind: 'done',
+      what,
+      byFocus: freshFocus && state.attached.some(({ mode }) => mode === 'focus'),
+    } as const;
+    const notice = getTokenLimitErrorMessage({ ...excess, bound: budget.bound, remedy, audience });
+    return { notices: [{ notice, cause }], prevented: excess };
+  }
+  const prevented = compression && excess;
+  // A lasting compression is shown as a divider in the chat. A temporary one is not, so it is told every time.
+  if (compression && !compression.lasting) return { notices: [{ notice: plain }], prevented };
+  return { notices: aboutFocus && !told ? [{ notice: plain, cause: `near-${cause}` }] : [], prevented };
+}
+
+function historySentence(
+  { state }: Plan,
+  { report, selection: { summary }, dropped, lasting }: NonNullable<Plan['compression']>,
+): string {
+  const figures = [
+    formatCount(report.before.messages),
+    formatCount(report.after.messages),
+    formatShort(report.before.tokens),
+    formatShort(report.after.tokens),
+  ];
+  const covered = summary && state.history.positions.indexOf(summary.through) >= (dropped.at(-1)?.end ?? 0);
+  const done = covered
+    ? l10n.t('Leeway summarised the older messages: {0} → {1} messages, {2} → {3} tokens.', ...figures)
+    : l10n.t(
+        'Leeway left out or shortened older messages: {0} → {1} messages, {2} → {3} tokens.',
+        ...figures,
+      );
+  if (!state.owner.storesHistory) return done;
+  return `${done} ${lasting ? l10n.t('The chat still holds them all.') : l10n.t('They come back when there is room.')}`;
+}
+
+function focusSentences({ state, segments }: Plan): string[] {
+  const readings = readingsIn(segments).filter(({ mode }) => mode === 'focus');
+  const sentences: string[] = [];
+  if (state.focused.some(({ attachment }) => isPaste(attachment))) {
+    sentences.push(
+      readings.length > 0
+        ? l10n.t(
+            'Of the long message, Leeway is sending the start, the end and the passages that bear on it.',
+          )
+        : l10n.t('Of the long message, Leeway is sending the start and the end.'),
+    );
+  }
+  const attached = state.attached.filter(({ mode, scan }) => mode === 'focus' && scan.mediaBytes === 0);
+  if (attached.length === 0) return sentences;
+  const labels = attached.map(({ attachment }) => attachment.label).join(', ');
+  if (readings.length === 0) return [...sentences, l10n.t('There is no room for any of {0}.', labels)];
+  const ofFiles = readings.map((reading) => ({
+    ...reading,
+    excerpts: reading.excerpts.filter(({ attachment, media }) => !media && !isPaste({ id: attachment })),
+  }));
+  const coverage = describeCoverage(
+    coverageOf(
+      ofFiles,
+      sum(attached, ({ scan }) => scan.files),
+    ),
+  );
+  return [
+    ...sentences,
+    l10n.t('Of {0}, Leeway is sending what bears most on the question: {1}.', labels, coverage),
+  ];
+}
+
+function skippedAndMasked({ state }: Plan): PlanNotice[] {
+  return state.attached.flatMap(({ attachment: { id, label }, scan, isNew }) => {
+    const notices: PlanNotice[] = [];
+    if (scan.skippedCount > 0 && isNew) {
+      const list = scan.skipped.map(({ path, reason }) => `${path}: ${reason}`);
+      const text = l10n.t('Skipped in {0}: {1}', label, formatCount(scan.skippedCount));
+      notices.push({ notice: { level: 'info', text, list }, cause: `skipped:${hashOf(id, ...list)}` });
+    }
+    if (scan.masked.length > 0) {
+      const list = scan.masked.map(({ path, count }) => `${path}: ${formatCount(count)}`);
+      const text = l10n.t(
+        'Credentials masked in {0} before sending: {1}',
+        label,
+        formatCount(sum(scan.masked, ({ count }) => count)),
+      );
+      notices.push({ notice: { level: 'warning', text, list }, cause: `masked:${hashOf(id, ...list)}` });
+    }
+    return notices;
+  });
+}
+
+function missingMedia({ state, segments }: Plan): PlanNotice[] {
+  const excerpts = readingsIn(segments).flatMap(({ excerpts }) => excerpts.filter(({ media }) => media));
+  const sent = new Set(excerpts.map(({ attachment }) => attachment));
+  const { positions } = state.history;
+  const list = [
+    ...state.attached.flatMap(({ attachment, scan, mode }) =>
+      mode === 'focus' && scan.mediaBytes > 0 && !sent.has(attachment.id) ? [attachment.label] : [],
+    ),
+    ...segments.flatMap(({ message, abridged }) =>
+      abridged && message?.parts.some((part) => part.inlineData)
+        ? [l10n.t('message {0}', positions.indexOf(message.id) + 1)]
+        : [],
+    ),
+  ];
+  if (list.length === 0) return [];
+  const text = l10n.t('Media left out, as the request has no room for it: {0}', list.join(', '));
+  return [{ notice: { level: 'warning', text }, cause: `media:${hashOf(...list)}` }];
+}
+
+function missingSummary({ compression }: Plan): PlanNotice[] {
+  const detail = compression?.summaryProblem;
+  if (!detail) return [];
+  const text = l10n.t('The older messages were compressed without a new summary.');
+  return [{ notice: { level: 'info', text, detail }, cause: `summary:${hashOf(detail)}` }];
+}

@@ -1,0 +1,81 @@
+import type { Slice } from '../ports';
+import type { Transcript } from '../transcript/transcript';
+import type { Digest } from '../types';
+import { sum, tokensOf } from '../util';
+import { hashOf } from '../util/hash';
+import type { ReadingTask } from './reading-requests';
+
+/**
+ * How far Read everything has got, from the parts that the transcript holds. Positions belong to one version
+ * of the files. When that has changed, the reading starts a new pass, which leaves out each file that an earlier
+ * pass read as it still stands.
+ */
+export class ReadingProgress {
+  /** The parts of the passes over earlier versions. */
+  readonly earlier: Digest[];
+  /** The parts of this pass, in order. */
+  readonly done: Digest[] = [];
+  private readonly versionKey: string;
+
+  constructor(
+    private readonly task: ReadingTask,
+    private readonly transcript: Transcript,
+  ) {
+    const taskKey = `part:${task.id}:${hashOf(...task.attachments.map(({ attachment }) => attachment.id))}:`;
+    this.versionKey = `${taskKey}${hashOf(...task.attachments.map(({ scan }) => scan.hash))}:`;
+    const parts = [...transcript.digests()].filter(({ key }) => key.startsWith(taskKey));
+    this.earlier = parts.slice(0, parts.findLastIndex(({ key }) => !key.startsWith(this.versionKey)) + 1);
+    this.catchUp();
+  }
+
+  /** The key of the next part. */
+  get key(): string {
+    return `${this.versionKey}${this.earlier.length}:${this.position}`;
+  }
+
+  get position(): number {
+    return this.done.at(-1)?.next ?? 0;
+  }
+
+  get isComplete(): boolean {
+    return this.position >= (this.done.at(-1)?.end ?? Infinity);
+  }
+
+  get parts(): Digest[] {
+    return [...this.earlier, ...this.done];
+  }
+
+  /** The files that this pass leaves out, unless they have changed. */
+  get finished(): NonNullable<Digest['finished']> {
+    return this.earlier.flatMap(({ finished = [] }) => finished);
+  }
+
+  get total(): number {
+    return sum(this.task.attachments, ({ scan }) => scan.wholeTokens);
+  }
+
+  /** The tokens that are still to be read. A changed file counts as read until the pass has begun. */
+  get remaining(): number {
+    if (this.isComplete) return 0;
+    const end = this.done.at(-1)?.end;
+    const latest = new Map(this.finished.map((file) => [file.path, file]));
+    const left = Math.max(1, this.total - tokensOf(latest.values()));
+    return Math.ceil(left * (1 - (end ? this.position / end : 0)));
+  }
+
+  catchUp(): void {
+    while (!this.isComplete) {
+      const digest = this.transcript.digest(this.key);
+      // An imported digest may lead nowhere, and is then read again.
+      if (!digest || (digest.next ?? 0) < this.position + Math.min(1, digest.end ?? 1)) return;
+      this.done.push(digest);
+    }
+  }
+}
+
+/** The files whose last line a slice holds. One that it ends inside goes on in the next. */
+export function finishedIn({ excerpts, next, end }: Slice): NonNullable<Digest['finished']> {
+  const last = excerpts.at(-1);
+  const unfinished = next < end && last?.form === 'passage' ? last.path : undefined;
+  return excerpts.flatMap(({ path, hash, tokens }) => (path === unfinished ? [] : { path, hash, tokens }));
+}

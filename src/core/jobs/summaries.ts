@@ -1,0 +1,223 @@
+import * as l10n from '@vscode/l10n';
+import type { SummaryNeed, SummaryResult } from '../context/compression';
+import { messagesIn, type Step } from '../context/steps';
+import { STRATEGY } from '../context/strategies';
+import { NO_PROGRESS, type ProgressReporter } from '../request/call';
+import type { Sender } from '../request/send-attempt';
+import { hasResults } from '../transcript/history';
+import { unstored, type Transcript } from '../transcript/transcript';
+import type { Digest, Revision, Summary } from '../types';
+import { SendCost } from '../usage/send-cost';
+import { messageOf, tokensOf, untilAborted } from '../util';
+import { hashOf } from '../util/hash';
+import { JobRunner, type JobSources } from './job-runner';
+import { chunkRoomOf, writeSummary } from './write-summary';
+
+/** What one summary may take of a free quota whose size is not known yet. */
+const FREE_REQUESTS = 4;
+const USUAL_SUMMARY_TOKENS = 1500;
+/** The longest that a send waits for a summary. */
+const LONGEST_WAIT_MS = 10_000;
+
+/** Decides when one chat's summaries are made, reuses those that exist, and never lets a send depend on one. */
+export class Summaries {
+  private running?: { done: Promise<SummaryResult>; abort: AbortController };
+  /** The summaries that failed in the background, which is not asked to pay for them again. */
+  private readonly abandoned = new Set<string>();
+  private readonly transcript: Transcript;
+  private closed = false;
+
+  constructor(
+    private readonly sources: JobSources,
+    private readonly sender: Pick<Sender, 'learned' | 'ledger' | 'clock' | 'log' | 'settings'>,
+    private readonly show: ProgressReporter['show'],
+  ) {
+    this.transcript = sources.transcript;
+  }
+
+  /** A summary that meets the need with no further request. */
+  stored(need: SummaryNeed): Summary | undefined {
+    const best = this.furthest(need);
+    return best && this.positionOf(best) >= need.through && best.tokens <= need.room ? best : undefined;
+  }
+
+  /** The revision, if one is due, that gives the checkpoint in force a summary that was finished too late for it. */
+  late(): Revision[] {
+    const { checkpoints, messages, positions } = this.transcript.history;
+    const checkpoint = checkpoints.at(-1);
+    if (!checkpoint?.automatic || !STRATEGY[checkpoint.report.strategy].summary) return [];
+    const { through, kept, summary: base } = checkpoint.selection;
+    const keptIds = new Set(kept.map(({ id }) => id));
+    const end = positions.indexOf(through);
+    const lastDropped = messages.findLastIndex(
+      (message, position) => position <= end && !keptIds.has(message.id) && !hasResults(message),
+    );
+    if (lastDropped <= (base ? this.positionOf(base) : -1)) return [];
+    const summary = this.stored({ steps: [], through: lastDropped, base, room: Infinity, method: 'chunked' });
+    return summary ? [{ kind: 'revision', ...unstored(), checkpoint: checkpoint.id, summary }] : [];
+  }
+
+  /** What meeting the need would cost. 0 if it is met already, or may not be. */
+  async estimate(need: SummaryNeed): Promise<number | undefined> {
+    if (this.stored(need)) return 0;
+    const { requests, tokens } = await this.sizeOf(need);
+    if (await this.findObstacle(requests)) return 0;
+    const output = Math.min(need.room, USUAL_SUMMARY_TOKENS);
+    const each = (await this.sources.catalogue.pricer())(this.sender.settings().summaryModel, {
+      input: tokens / requests,
+      output,
+    });
+    return each === undefined ? undefined : each * requests;
+  }
+
+  /** Waits at most `waitMs`. A summary that takes longer is still finished and stored, unless the signal aborts. */
+  async obtain(need: SummaryNeed, signal: AbortSignal, waitMs = LONGEST_WAIT_MS): Promise<SummaryResult> {
+    signal.throwIfAborted();
+    this.show({ kind: 'working', label: l10n.t('Summarising older messages') });
+    const ready = this.stored(need);
+    if (ready) return this.withCost(ready);
+    const waiting = new AbortController();
+    const cutoff = AbortSignal.any([signal, waiting.signal]);
+    const timeout = Number.isFinite(waitMs)
+      ? this.sender.clock.sleep(waitMs, cutoff)
+      : untilAborted(new Promise(() => undefined), cutoff);
+    const late = timeout.then(
+      () => ({ summary: this.furthest(need), problem: l10n.t('The summary was not ready in time.') }),
+      () => ({}),
+    );
+    const made = (async () => {
+      while (this.running) await this.running.done;
+      if (cutoff.aborted) return {};
+      const summary = this.stored(need);
+      return summary ? this.withCost(summary) : this.start(need);
+    })();
+    const result = await Promise.race([made, late]);
+    waiting.abort();
+    if (signal.aborted) this.running?.abort.abort();
+    signal.throwIfAborted();
+    return result;
+  }
+
+  /** Starts on a summary that a coming compression will need, once, and only if it costs at most `mostUsd`. */
+  async prepare(need: SummaryNeed, mostUsd: number): Promise<void> {
+    const attempt = `${this.seriesOf(need)}:${need.base?.through}`;
+    if (this.running || this.abandoned.has(attempt) || this.furthest(need) !== need.base) return;
+    const costUsd = (await this.estimate(need)) ?? 0;
+    if (this.closed || this.running || this.stored(need) || (costUsd > 0 && costUsd > mostUsd)) return;
+    if ((await this.start(need)).problem) this.abandoned.add(attempt);
+  }
+
+  async close(): Promise<void> {
+    this.closed = true;
+    this.running?.abort.abort();
+    await this.running?.done;
+  }
+
+  private start(need: SummaryNeed): Promise<SummaryResult> {
+    const abort = new AbortController();
+    const done = this.make(need, abort.signal).finally(() => (this.running = undefined));
+    this.running = { done, abort };
+    return done;
+  }
+
+  private async make(need: SummaryNeed, signal: AbortSignal): Promise<SummaryResult> {
+    const model = this.sender.settings().summaryModel;
+    const { base, steps } = this.spanOf(need);
+    const messages = messagesIn(steps);
+    const through = messages.at(-1)?.id ?? base?.through ?? '';
+    // The user may leave a message out while it is being summarised, so the key is of how things stand now.
+    const key = this.keyOf(this.seriesOf(need), through);
+    const cost = new SendCost();
+    const job = { purpose: 'summary', model, signal, progress: NO_PROGRESS, cost } as const;
+    try {
+      const problem = await this.findObstacle((await this.sizeOf(need)).requests);
+      if (problem) return { summary: base, problem };
+      const { text, tokens } = await writeSummary(
+        { ...need, base, messages },
+        new JobRunner(job, this.sources),
+      );
+      await this.transcript.append([{ kind: 'digest', key, text, tokens, through, costUsd: cost.usd }]);
+      return { summary: { text, tokens, through }, costUsd: cost.usd };
+    } catch (error) {
+      if (signal.aborted) return {};
+      this.sender.log.warn(`No summary: ${messageOf(error)}`);
+      return { summary: base, problem: messageOf(error), costUsd: cost.usd };
+    }
+  }
+
+  /** Why no summary may be made now, if there is a reason. Summaries are optional, so questions get a small quota first. */
+  private async findObstacle(requests: number): Promise<string | undefined> {
+    const { learned, ledger, settings } = this.sender;
+    const { model, summaryModel } = settings();
+    const { unavailable } = await learned.about(summaryModel);
+    if (unavailable) return `${summaryModel} ${unavailable.reason}.`;
+    const daily = (await ledger.quotas(summaryModel)).find(
+      ({ metric, per }) => metric === 'requests' && per === 'day',
+    );
+    const free = (await this.sources.catalogue.tier()) === 'free';
+    const unknown = free ? FREE_REQUESTS : Infinity;
+    const allowed = free && summaryModel === model ? 0 : daily ? daily.limit / 2 - daily.used : unknown;
+    return requests > allowed ? l10n.t('A summary would use too much of the daily quota.') : undefined;
+  }
+
+  private async sizeOf(need: SummaryNeed): Promise<{ requests: number; tokens: number }> {
+    const { base, steps } = this.spanOf(need);
+    const limits = await this.sources.catalogue.limits(this.sender.settings().summaryModel);
+    const tokens = tokensOf(steps) + (base?.tokens ?? 0);
+    const chunks = Math.max(1, Math.ceil(tokens / Math.max(1, chunkRoomOf(limits))));
+    return { requests: chunks > 1 && need.method === 'chunked' ? chunks + 1 : chunks, tokens };
+  }
+
+  /** The messages that the furthest summary lacks. Covering all but the newest lets one made early serve later. */
+  private spanOf(need: SummaryNeed): { base?: Summary; steps: Step[] } {
+    const base = this.furthest(need);
+    const from = base ? this.positionOf(base) : -1;
+    const { preserveRecent } = this.sender.settings().compression;
+    const to = Math.max(need.through, need.steps.at(-1 - preserveRecent)?.end ?? 0);
+    return { base, steps: need.steps.filter(({ end }) => end > from && end <= to) };
+  }
+
+  /** Of the summary in use and those made from it on this branch, the one that reaches furthest. */
+  private furthest(need: SummaryNeed): Summary | undefined {
+    const series = this.seriesOf(need);
+    // A new focus needs the messages themselves, since the old summary may have dropped what it asks for.
+    let best = need.focus ? undefined : need.base;
+    for (const { key, text, tokens, through } of this.transcript.digests()) {
+      if (!through || tokens > need.room) continue;
+      const summary = { text, tokens, through };
+      const further = this.positionOf(summary) > (best ? this.positionOf(best) : -1);
+      if (further && key === this.keyOf(series, through)) best = summary;
+    }
+    return best;
+  }
+
+  /** Identifies a series of summaries that each extend the one before. An edit or a focus starts a new series. */
+  private seriesOf({ base, focus }: SummaryNeed): string {
+    const inherited = base && !focus ? this.digestOf(base)?.key.split(':')[1] : undefined;
+    return inherited ?? hashOf(base?.text ?? '', focus ?? '');
+  }
+
+  /** A summary serves only for its own series, and while the same messages are left out of what it covers. */
+  private keyOf(series: string, through: string): string {
+    const { marks, positions } = this.transcript.history;
+    const end = positions.indexOf(through);
+    const leftOut = [...marks].flatMap(([id, mark]) =>
+      mark === 'leftOut' && positions.has(id) && positions.indexOf(id) <= end ? id : [],
+    );
+    return `summary:${series}:${hashOf(...leftOut)}:${through}`;
+  }
+
+  private digestOf(summary: Summary): Digest | undefined {
+    const digests = [...this.transcript.digests()];
+    return digests.findLast(({ text, through }) => through === summary.through && text === summary.text);
+  }
+
+  private positionOf({ through }: Summary): number {
+    return this.transcript.history.positions.indexOf(through);
+  }
+
+  private withCost(summary: Summary): SummaryResult {
+    const digest = this.digestOf(summary);
+    return { summary, costUsd: digest ? digest.costUsd : 0 };
+  }
+}

@@ -1,0 +1,17 @@
+import type { Settings } from '../types';
+import type { Library } from './library';
+import type { ModelPort } from './model';
+import type { ChatStore, KeyValueStore, Ledger } from './storage';
+import type { Clock, Logger } from './system';
+
+/** All that the core needs from outside. */
+export interface Ports {
+  model: ModelPort;
+  library: Library;
+  chats: ChatStore;
+  ledger: Ledger;
+  memory: KeyValueStore;
+  clock: Clock;
+  log: Logger;
+  settings: () => Settings;
+}

@@ -1,0 +1,46 @@
+import type { LearnedLimits } from '../models/learned-limits';
+import type { Limits } from '../models/limits';
+import type { Failure, KnownQuota } from '../types';
+import { nextQuotaReset } from '../usage/quota-day';
+import { shortReason } from './messages';
+
+/** How long a model that cannot answer is passed over. The cause may be mended sooner than it would lapse. */
+const OUT_OF_QUOTA_MS = 3_600_000;
+const MISSING_MS = 10 * 60_000;
+
+/** Learns the limits and quotas that a failure reveals. */
+export async function learnFromFailure(
+  failure: Failure,
+  { model, budget }: Limits,
+  learned: LearnedLimits,
+  now: number,
+): Promise<void> {
+  if (failure.kind === 'overflow' && failure.limit && failure.limit < budget.window)
+    await learned.learnWindow(model, failure.limit);
+  if ('tier' in failure && failure.tier) await learned.learnTier(failure.tier);
+  if ('quota' in failure && failure.quota?.limit)
+    await learned.learnQuota(model, { ...failure.quota, limit: failure.quota.limit });
+  if ('otherQuotas' in failure)
+    for (const quota of failure.otherQuotas ?? []) await learned.learnQuota(model, quota);
+  const expiresAt = unavailableUntil(failure, now);
+  if (expiresAt)
+    await learned.update(model, () => ({ unavailable: { reason: shortReason(failure), expiresAt } }));
+}
+
+/** Forgets what an answer disproves. `quotas` are as they stood before it. */
+export async function learnFromAnswer(
+  model: string,
+  quotas: KnownQuota[],
+  learned: LearnedLimits,
+): Promise<void> {
+  if ((await learned.about(model)).unavailable)
+    await learned.update(model, () => ({ unavailable: undefined }));
+  // An answer beyond the day's quota shows that the quota has been raised.
+  if (quotas.some(({ per, used, limit }) => per === 'day' && used >= limit))
+    await learned.update(model, (known) => ({ quotas: known.quotas.filter(({ per }) => per !== 'day') }));
+}
+
+function unavailableUntil({ kind }: Failure, now: number): number | undefined {
+  if (kind === 'dailyQuota') return Math.min(nextQuotaReset(now), now + OUT_OF_QUOTA_MS);
+  return kind === 'noQuota' || kind === 'modelNotFound' ? now + MISSING_MS : undefined;
+}

@@ -1,0 +1,239 @@
+import * as l10n from '@vscode/l10n';
+import type { Limits } from '../models/limits';
+import { mediaBytesOf, type Failure } from '../types';
+import { sum } from '../util';
+import { expectedTokens, RECOVERY_POLICY, type CallResult, type Fitted, type ModelCall } from './call';
+import { Fallbacks } from './fallback';
+import { describeFailure, getTokenLimitErrorMessage, shortReason } from './messages';
+import { TokenErrorRetryHandler, type Attempt } from './retry-handler';
+import { sendAttempt, type Sender } from './send-attempt';
+
+type OverflowMessage = Parameters<typeof getTokenLimitErrorMessage>[0];
+type Overflow = Omit<OverflowMessage, 'remedy' | 'audience'>;
+type Rejection = Attempt & { failure: Failure; overflow?: Overflow };
+
+/** What one call has tried with one model. A change of model starts a new one. */
+interface ModelRetryState {
+  model: string;
+  handler: TokenErrorRetryHandler;
+  /** What rejections have added to the model's limits. */
+  tightened: Partial<Pick<Limits, 'atMost' | 'mediaBytes' | 'plainHistory'>>;
+  plainConfig: boolean;
+  /** The last attempt, if it was too large. The next must be smaller. */
+  rejected?: Rejection;
+}
+
+export type SendRequest = <F extends Fitted>(call: ModelCall<F>) => Promise<CallResult<F>>;
+
+/**
+ * The one path of every model call. It rejects only with what the call's own functions throw.
+ *
+ *     fit ─▶ pace ─▶ send ─▶ replied, or stopped
+ *      ▲               │
+ *      ├─ shrink, wait, back off, repair ◀─ failure ─▶ failed, with its cause
+ *      └─ another model ◀───────────────────┘
+ */
+export async function sendWithRecovery<F extends Fitted>(
+  call: ModelCall<F>,
+  sender: Sender,
+): Promise<CallResult<F>> {
+  try {
+    return await new RecoveryLoop(call, sender).run();
+  } catch (error) {
+    if (call.signal.aborted) return { kind: 'stopped' };
+    throw error;
+  }
+}
+
+class RecoveryLoop<F extends Fitted> {
+  private readonly policy;
+  private readonly fallbacks: Fallbacks;
+
+  constructor(
+    private readonly call: ModelCall<F>,
+    private readonly sender: Sender,
+  ) {
+    this.policy = RECOVERY_POLICY[call.purpose];
+    const configured = this.policy.optional ? [] : sender.settings().fallbackModels;
+    this.fallbacks = new Fallbacks(call.model, configured, sender.catalogue, sender.learned, call.progress);
+  }
+
+  async run(): Promise<CallResult<F>> {
+    const { call, sender } = this;
+    let state = this.startModel(await this.firstModel());
+    let survived: Overflow | undefined;
+
+    for (let retries = 0; ; retries++) {
+      const { model, rejected } = state;
+      const limits = { ...(await sender.catalogue.limits(model)), ...state.tightened };
+      const fitted = await call.fit(limits).catch(async (error: unknown) => {
+        if (rejected?.overflow && !call.signal.aborted)
+          await this.tellTooLong(rejected.overflow, { kind: 'none' });
+        throw error;
+      });
+      const attempt = sizeOf(fitted, limits);
+      if (rejected) {
+        if (!isSmaller(attempt, rejected)) return this.fail(rejected, model, retries - 1, fitted);
+        // Only now is it certain that there will be a retry.
+        await this.tellShrinking(rejected);
+        state = { ...state, rejected: undefined };
+      }
+      await call.beforeSend?.(fitted);
+
+      const plain = state.plainConfig ? { thinking: undefined, maxOutputTokens: undefined } : {};
+      const request = { ...fitted.request, ...plain };
+      const { outcome, costUsd } = await sendAttempt(call, { ...fitted, request }, limits, sender);
+      const sent = { model, fitted, reply: outcome, costUsd };
+      if (outcome.kind === 'stopped') {
+        await call.onInterrupted?.(sent, 'stopped');
+        return { kind: 'stopped' };
+      }
+      if (outcome.kind !== 'failed') {
+        if (survived) {
+          const { tokens, limit = limits.budget.tokens } = survived;
+          await sender.ledger.record({ kind: 'overflow', chat: call.chat, how: 'recovered', tokens, limit });
+        }
+        return { kind: 'replied', truncated: outcome.kind === 'truncated', ...sent };
+      }
+
+      const { failure, parts } = outcome;
+      if (parts.length > 0)
+        await call.onInterrupted?.(sent, failure.kind === 'blocked' ? 'blocked' : 'interrupted');
+      const rejection = { ...attempt, failure, overflow: overflowOf(failure, attempt, limits) };
+      const mayRetry = !this.policy.stopsAfterText || parts.every(({ thought }) => thought);
+      const next = mayRetry && (await this.recover(state, rejection));
+      if (!next) return this.fail(rejection, model, retries, fitted);
+      survived ??= rejection.overflow;
+      state = next;
+    }
+  }
+
+  /** Applies the remedy, and gives the state for the next attempt; none if nothing is left to try. */
+  private async recover(state: ModelRetryState, rejected: Rejection): Promise<ModelRetryState | undefined> {
+    const { catalogue, learned, clock } = this.sender;
+    const { progress, signal } = this.call;
+    const { failure, overflow } = rejected;
+    const { model, tightened } = state;
+    if (failure.kind === 'overflow' && overflow) {
+      const { window } = await catalogue.model(model);
+      const larger = await this.fallbacks.next((other) => other.window > window);
+      if (larger) {
+        await this.tellTooLong(overflow, { kind: 'switch', model: larger });
+        return this.startModel(larger);
+      }
+    }
+
+    const remedy = state.handler.remedyFor(failure, rejected);
+    switch (remedy.kind) {
+      case 'shrink':
+        return { ...state, tightened: { ...tightened, atMost: remedy.atMost }, rejected };
+      case 'dropMedia':
+        return { ...state, tightened: { ...tightened, mediaBytes: remedy.mediaBytes }, rejected };
+      case 'wait':
+        // The pacer does the waiting, so that every other request to this model waits too.
+        await learned.update(model, () => ({ quietUntil: clock.now() + remedy.ms }));
+        return state;
+      case 'backOff': {
+        const label = l10n.t('{0} {1}. Trying again', model, shortReason(failure));
+        progress.show({ kind: 'waiting', label, until: clock.now() + remedy.ms });
+        await clock.sleep(remedy.ms, signal);
+        return state;
+      }
+      case 'repair': {
+        if (!this.policy.hasHistory) return undefined;
+        const text = l10n.t('Gemini rejected the history, so Leeway is sending it in a plainer form.');
+        await progress.tell({ level: 'info', text });
+        return { ...state, tightened: { ...tightened, plainHistory: true } };
+      }
+      case 'plainConfig': {
+        const text = l10n.t(
+          '{0} rejected the request’s options, so Leeway is trying with its defaults.',
+          model,
+        );
+        await progress.tell({ level: 'info', text });
+        return { ...state, plainConfig: true };
+      }
+      case 'fallBack': {
+        const fallback = await this.fallBack(model, shortReason(failure));
+        return fallback ? this.startModel(fallback) : undefined;
+      }
+      case 'stop':
+        return undefined;
+    }
+  }
+
+  /** A model that is known to be unavailable is passed over, but only if there is a fallback. */
+  private async firstModel(): Promise<string> {
+    const { model } = this.call;
+    const { unavailable } = await this.sender.learned.about(model);
+    return (unavailable && (await this.fallBack(model, unavailable.reason))) ?? model;
+  }
+
+  private async fallBack(from: string, reason: string): Promise<string | undefined> {
+    const model = await this.fallbacks.next();
+    if (!model) return undefined;
+    await this.call.progress.tell({
+      level: 'warning',
+      text: l10n.t('{0} {1}, so Leeway is switching to {2}.', from, reason, model),
+      detail: l10n.t('It returns to your chosen model as soon as it can.'),
+    });
+    return model;
+  }
+
+  private startModel(model: string): ModelRetryState {
+    const { clock, log, settings } = this.sender;
+    const retry = { ...settings().retry, ...(this.policy.optional && { maxRetries: 0 }) };
+    const handler = new TokenErrorRetryHandler(retry, () => clock.random(), log);
+    return { model, handler, tightened: {}, plainConfig: false };
+  }
+
+  private async tellTooLong(overflow: Overflow, remedy: OverflowMessage['remedy']): Promise<void> {
+    const audience = await this.sender.catalogue.audience();
+    await this.call.progress.tell(getTokenLimitErrorMessage({ ...overflow, remedy, audience }));
+  }
+
+  private tellShrinking({ overflow }: Rejection): Promise<void> {
+    if (overflow) return this.tellTooLong(overflow, { kind: 'compress' });
+    const text = l10n.t('The request was too large, so Leeway is trying a smaller one.');
+    return this.call.progress.tell({ level: 'warning', text });
+  }
+
+  private async fail(
+    { failure, overflow }: Rejection,
+    model: string,
+    retries: number,
+    fitted: F,
+  ): Promise<CallResult<F>> {
+    const { clock, catalogue } = this.sender;
+    const described = failure.kind === 'overflow' ? { ...failure, tokens: overflow?.tokens } : failure;
+    const facts = { model, retries, now: clock.now(), audience: await catalogue.audience() };
+    return { kind: 'failed', notice: describeFailure(described, facts), failure, fitted };
+  }
+}
+
+function sizeOf(fitted: Fitted, limits: Limits): Attempt {
+  return {
+    counted: fitted.counted + Math.round(fitted.thoughts / limits.scale),
+    tokens: expectedTokens(fitted, limits),
+    mediaBytes: sum(fitted.request.contents, ({ parts }) => mediaBytesOf(parts)),
+  };
+}
+
+/** Fewer bytes of media are no answer to a rejection that was about tokens. */
+function isSmaller(attempt: Attempt, rejected: Rejection): boolean {
+  return (
+    attempt.counted < rejected.counted || (!rejected.overflow && attempt.mediaBytes < rejected.mediaBytes)
+  );
+}
+
+/** The figures of a rejection that was about the request's tokens. */
+function overflowOf(failure: Failure, attempt: Attempt, { budget }: Limits): Overflow | undefined {
+  if (failure.kind === 'overflow') {
+    const bound = failure.limit !== undefined && failure.limit < budget.window ? 'enforced' : 'window';
+    return { tokens: failure.tokens ?? attempt.tokens, limit: failure.limit, bound };
+  }
+  if (failure.kind !== 'rateLimit' || failure.quota?.metric !== 'tokens') return undefined;
+  const tokens = failure.tokens ?? attempt.tokens;
+  const { limit = Infinity } = failure.quota;
+  return tokens > limit ? { tokens, limit, bound: 'quota' } : undefined;
+}

@@ -1,0 +1,40 @@
+import * as l10n from '@vscode/l10n';
+import type { Part } from '../types';
+import { readTool } from './read';
+import { searchTool } from './search';
+import type { ToolContext } from './tool';
+
+/** To add a tool, define it in a file of its own and list it here. */
+const TOOLS = new Map([searchTool, readTool].map((tool) => [tool.declaration.name, tool]));
+
+export const TOOL_DECLARATIONS = Array.from(TOOLS.values(), ({ declaration }) => declaration);
+
+/** More calls than this in one step would leave each too little room to be of use. */
+const MOST_CALLS = 8;
+
+/** The results of a reply's calls, in their order. They share the context's room. */
+export async function runCalls(reply: Part[], context: ToolContext): Promise<Part[]> {
+  const calls = reply.flatMap(({ functionCall }) => functionCall ?? []);
+  const room = Math.floor(context.room / Math.min(calls.length, MOST_CALLS));
+  const unknown = { error: `There is no such tool. Use ${[...TOOLS.keys()].join(' or ')}.` };
+  const results: Part[] = [];
+  for (const [index, { id, name, args }] of calls.entries()) {
+    const response =
+      index < MOST_CALLS
+        ? ((await TOOLS.get(name)?.run(args, { ...context, room })) ?? unknown)
+        : { error: 'Too many calls at once. Make this one again in the next step.' };
+    results.push({ functionResponse: { ...(id !== undefined && { id }), name, response } });
+  }
+  return results;
+}
+
+/** A reply's calls as the user sees them in the chat. Their results are in the same order. */
+export function describeCalls(reply: Part[], results: Part[]): string[] {
+  const responses = results.flatMap(({ functionResponse }) => functionResponse ?? []);
+  return reply
+    .flatMap(({ functionCall }) => functionCall ?? [])
+    .map(({ name, args }, index) => {
+      const label = TOOLS.get(name)?.label(args) ?? l10n.t('Called {0}', name.slice(0, 200));
+      return responses[index]?.response.error === undefined ? label : l10n.t('{0} (failed)', label);
+    });
+}

@@ -1,0 +1,63 @@
+import * as z from 'zod';
+import type { Recall } from '../context/recall';
+import type { RequestSegment } from '../context/segments';
+import type { FileStore, TokenizerPort, ToolDeclaration } from '../ports';
+import type { History } from '../transcript/history';
+import type { Attachment } from '../types';
+
+/** What a tool can reach: this branch of the chat and its attachments, less what the user left out. */
+export interface ToolContext {
+  history: History;
+  attachments: Attachment[];
+  /** The request that the model answered with this call, and so what it already has. */
+  segments: RequestSegment[];
+  tokenizer: TokenizerPort;
+  files: FileStore;
+  recall: Recall;
+  /** The most that the result may take, in local tokens. */
+  room: number;
+  signal: AbortSignal;
+}
+
+/** An error says how to put the call right. */
+export type ToolResponse = { output: string } | { error: string };
+
+export interface Tool {
+  declaration: ToolDeclaration;
+  run(args: unknown, context: ToolContext): Promise<ToolResponse>;
+  /** The call as the user sees it in the chat. Undefined if its arguments say too little. */
+  label(args: unknown): string | undefined;
+}
+
+/** A line, column or message number. Models send these as strings too, and one that makes no sense is ignored. */
+export const positionSchema = z.coerce.number().int().min(0).optional().catch(undefined);
+
+/** Derives a tool's declaration and the validation of its arguments from one schema. */
+export function defineTool<Args>(definition: {
+  name: string;
+  description: string;
+  schema: z.ZodType<Args>;
+  run(args: Args, context: ToolContext): Promise<ToolResponse>;
+  label(args: Args): string | undefined;
+}): Tool {
+  const { name, description, schema } = definition;
+  const parametersJsonSchema = z.toJSONSchema(schema, {
+    target: 'openapi-3.0',
+    // Every request pays for the declarations, and these keywords tell the model nothing.
+    override({ jsonSchema }) {
+      for (const keyword of ['minimum', 'maximum', 'minLength', 'additionalProperties'])
+        delete jsonSchema[keyword];
+    },
+  });
+  return {
+    declaration: { name, description, parametersJsonSchema },
+    async run(args, context) {
+      const { data, error } = schema.safeParse(args ?? {});
+      return error ? { error: z.prettifyError(error) } : definition.run(data, context);
+    },
+    label(args) {
+      const { data, error } = schema.safeParse(args ?? {});
+      return error ? undefined : definition.label(data);
+    },
+  };
+}
