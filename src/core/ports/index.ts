@@ -1,3 +1,4 @@
+export type * from './edits';
 export type * from './library';
 export type * from './lookup';
 export type * from './model';

@@ -1,6 +1,7 @@
 // Schemas are imported from their own files, so that the worker and the editor start without loading zod.
 export type * from './api';
 export type * from './attachment';
+export type * from './edits';
 export type * from './entries';
 export type * from './failure';
 export type * from './items';

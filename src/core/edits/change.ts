@@ -1,0 +1,39 @@
+import { applyPatch, structuredPatch, type StructuredPatch } from 'diff';
+import { sum } from '../util';
+import { hashOf } from '../util/hash';
+import { applyEdit } from './apply-edit';
+import { restoreLineEnds } from './line-ends';
+import { editOfHunk } from './parse-diff';
+
+/** The difference between two texts, small enough to keep. `from` is the hash of the first. */
+export interface Change {
+  from: string;
+  patch: StructuredPatch;
+}
+
+export function changeBetween(from: string, to: string): Change {
+  return {
+    from: hashOf(from),
+    patch: structuredPatch('', '', from, to, undefined, undefined, { context: 3 }),
+  };
+}
+
+/** Makes a change in a text that may have moved on since. Undefined unless each part matches in one place. */
+export function applyChange(text: string, { from, patch }: Change): string | undefined {
+  if (hashOf(text) === from) {
+    const exact = applyPatch(text, patch, { autoConvertLineEndings: false });
+    return exact === false ? undefined : exact;
+  }
+  let revised = text.replace(/\r\n?/g, '\n');
+  for (const { lines } of patch.hunks) {
+    const result = applyEdit(revised, editOfHunk(lines));
+    if ('problem' in result) return undefined;
+    revised = result.text;
+  }
+  return restoreLineEnds(text, revised);
+}
+
+export function countLines(before: string, after: string): { added: number; removed: number } {
+  const { hunks } = structuredPatch('', '', before, after, undefined, undefined, { context: 0 });
+  return { added: sum(hunks, ({ newLines }) => newLines), removed: sum(hunks, ({ oldLines }) => oldLines) };
+}

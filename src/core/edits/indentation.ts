@@ -1,0 +1,193 @@
+import type { Line } from './lines';
+
+/** An indentation as the model wrote it in its old text, and as the file has it. */
+type Pair = [written: string, actual: string];
+
+/** Turns the model's indentation into the file's. Undefined where that would take away more than there is. */
+type Conversion = (written: string) => string | undefined;
+
+export interface IndentationInput {
+  /** One for each line of the old text that is not blank, apart from a first that begins inside a line. */
+  pairs: Pair[];
+  /** The new text. `kept` is the file's indentation of a line that the edit leaves as it is. */
+  lines: (Line & { kept?: string })[];
+  /** The file's indentation of the first line, if the old text may have begun after it. */
+  skipped?: string;
+  /** The file's next line that is not blank. */
+  next?: Line;
+  /** One level in the file, if it has any indentation. */
+  unit?: string;
+  /** The file indents some lines with tabs and others with spaces. */
+  isMixed: boolean;
+}
+
+const SPACE_UNITS = [2, 4, 8].map((width) => ' '.repeat(width));
+/** The odd space that aligns a comment's stars is no level of indentation. */
+const STAR_SPACE = /^((?:\t| {2})*) $/;
+const COMMENT = /^[#/*]/;
+const OPENS_BLOCK = /(?:[{[(:]|=>|\b(?:do|then|else)|^<[a-z][^/]*>)$/i;
+const CONTINUES = /^(?:[.?:+]|&&|\|\||(?:and|or)\b)/;
+const LEFT_OPEN = /(?:[=+\\]|&&|\|\|)$/;
+/** A sentence in a string or a docstring, whose next line may hang or not. */
+const PROSE = /^(?![#/*]).{0,200}?(?: [a-z]+){4}/;
+const CLOSES_BLOCK = /^(?:[)\]}]|<\/|(?:else|elif|except|finally|end|case|default)\b)/;
+
+/** The commonest step from one line's indentation to the next. One space only aligns a comment's stars. */
+export function indentUnitOf(lines: Line[]): string | undefined {
+  const counts = new Map<string, number>();
+  let previous = '';
+  for (const { indent, body } of lines) {
+    if (!body) continue;
+    const step = indent.startsWith(previous) ? indent.slice(previous.length) : '';
+    if (step && step !== ' ') counts.set(step, (counts.get(step) ?? 0) + 1);
+    previous = indent;
+  }
+  return [...counts].sort((a, b) => b[1] - a[1])[0]?.[0];
+}
+
+/**
+ * The indentation of each new line. Models shift a text sideways, write tabs as spaces or two spaces as four,
+ * and leave out the first line's indentation. The old text shows which of these happened, and the new text gets
+ * the same correction. Undefined if the old text allows several results and the code's shape favours none.
+ */
+export function fitIndentation(input: IndentationInput): string[] | undefined {
+  const { pairs, lines, skipped, unit, isMixed } = input;
+  const indentsBy = (convert: Conversion, first?: string) => {
+    const indents = lines.map(({ indent, body, kept }, index) =>
+      !body ? '' : (kept ?? (index === 0 ? first : undefined) ?? convert(indent)),
+    );
+    return indents.every((indent) => indent !== undefined) ? [indents] : [];
+  };
+  const written = [...pairs.map(([indent]) => indent), ...lines.map(({ indent }) => indent)];
+  const restyles = unit ? restylesInto(unit, written) : [];
+  const added = lines.filter(({ body, kept }) => body && kept === undefined);
+
+  if (explains(asWritten, pairs) && skipped === undefined) {
+    const results = [asWritten, ...(isMixed ? [] : restyles)]
+      .filter((convert) => explains(convert, pairs))
+      .flatMap((convert) => indentsBy(convert));
+    const [best] = rank(results, input);
+    // A faithful old text says nothing of how new lines are indented. Tabs and spaces are told apart for
+    // certain, and so are corrected, but another width of spaces may be meant.
+    const indents = added.map(({ indent }) => indent).filter((indent) => indent.replace(STAR_SPACE, '$1'));
+    if (indents.every((indent) => indent[0] !== unit?.[0])) return best?.indents;
+    const hasTabs = [unit, ...indents].some((indent) => indent?.includes('\t'));
+    return hasTabs || best?.indents === results[0] ? results[0] : undefined;
+  }
+
+  const isPaired = skipped !== undefined && pairs[0]?.[0] === '' && pairs[0][1] === skipped;
+  const resultsOf = (style: Conversion) => [
+    ...(skipped === undefined || isPaired ? shift(style, pairs[0]) : [])
+      .filter((convert) => explains(convert, pairs))
+      .flatMap((convert) => indentsBy(convert)),
+    ...(skipped !== undefined && explains(style, pairs.slice(isPaired ? 1 : 0))
+      ? indentsBy(style, skipped)
+      : []),
+  ];
+  const plain = rank(resultsOf(asWritten), input);
+  const showsUnit = new Set(pairs.map(([indent]) => indent.replace(STAR_SPACE, '$1'))).size > 1;
+  // A string may hold another language, indented in its own way, and no rule tells which way a line had.
+  const opensString = added.some(({ body }) => !COMMENT.test(body) && body.split('`').length % 2 === 0);
+  const isUniform = pairs.every(([, actual]) => !actual.includes(foreignTo(unit)));
+  const mayRestyle = !opensString && isUniform && (plain.length === 0 || !(showsUnit || isMixed));
+  const restyled = mayRestyle ? restyles.flatMap(resultsOf) : [];
+  const [best, rival] = rank([...plain.map(({ indents }) => indents), ...restyled], input);
+  if (!best) return isMixed ? undefined : indentsBy(lookUp(pairs))[0];
+  // A mistake about the first line moves all the others to another block, so there a doubt is too much.
+  if (best.oddities === rival?.oddities || (plain.length > 1 && best.oddities > 0)) return undefined;
+  // Text at the margin may have another width of spaces on purpose.
+  const isOtherWidth = plain.length > 0 && plain.every(({ indents }) => indents !== best.indents);
+  const hasTabs = [unit, ...written].join('').includes('\t');
+  return isOtherWidth && pairs[0]?.[0] === '' && !hasTabs ? undefined : best.indents;
+}
+
+function foreignTo(unit: string | undefined): string {
+  return unit === '\t' ? '  ' : '\t';
+}
+
+function asWritten(indent: string): string {
+  return indent;
+}
+
+function explains(convert: Conversion, pairs: Pair[]): boolean {
+  return pairs.every(([written, actual]) => convert(written) === actual);
+}
+
+/** The ways from another unit of indentation to the file's. Spaces count as a unit only if all lines keep to it. */
+function restylesInto(unit: string, written: string[]): Conversion[] {
+  const keepsTo = (spaces: string) =>
+    written.every((indent) => !indent.replaceAll(spaces, '').includes('  '));
+  const fromSpaces = SPACE_UNITS.filter(keepsTo);
+  const fromTabs = unit === '\t' ? [] : [unit, ...SPACE_UNITS];
+  const changes = [
+    ...fromTabs.map((to): Pair => ['\t', to]),
+    ...fromSpaces.map((from): Pair => [from, unit]),
+  ];
+  return changes.map(
+    ([from, to]) =>
+      (indent) =>
+        indent.replaceAll(from, to),
+  );
+}
+
+/** Follows a conversion with the shift that makes it right for one pair. */
+function shift(convert: Conversion, [written, actual]: Pair = ['', '']): Conversion[] {
+  const converted = convert(written) ?? '';
+  if (actual.endsWith(converted)) {
+    const missing = actual.slice(0, actual.length - converted.length);
+    return [(indent) => missing + convert(indent)];
+  }
+  if (!converted.endsWith(actual)) return [];
+  const extra = converted.slice(0, converted.length - actual.length);
+  return [
+    (indent) => (convert(indent)?.startsWith(extra) ? convert(indent)?.slice(extra.length) : undefined),
+  ];
+}
+
+/** With no rule to be found, an indentation is known only if the old text always uses it for the same one. */
+function lookUp(pairs: Pair[]): Conversion {
+  const known = new Map<string, string | undefined>();
+  for (const [written, actual] of pairs)
+    known.set(written, known.has(written) && known.get(written) !== actual ? undefined : actual);
+  return (written) => known.get(written);
+}
+
+/** The distinct results, those that look most like code first. */
+function rank(results: string[][], input: IndentationInput): { indents: string[]; oddities: number }[] {
+  const keys = results.map((indents) => indents.join('\n'));
+  return results
+    .filter((_, index) => keys.indexOf(keys[index] ?? '') === index)
+    .map((indents) => ({ indents, oddities: countOddities(indents, input) }))
+    .sort((a, b) => a.oddities - b.oddities);
+}
+
+/** Counts the lines that are indented as code seldom is, or with the wrong character. */
+function countOddities(indents: string[], { lines, next, unit = '' }: IndentationInput): number {
+  const placed = lines.map((line, index) => ({ ...line, indent: indents[index] ?? '' }));
+  let oddities = indents.filter((indent) => indent.includes(foreignTo(unit))).length;
+  let previous: Line | undefined;
+  let mayStepOut = false;
+  for (const line of next ? [...placed, next] : placed) {
+    if (!line.body) {
+      mayStepOut = true;
+      continue;
+    }
+    const continues =
+      CONTINUES.test(line.body) || [LEFT_OPEN, PROSE].some((sign) => sign.test(previous?.body ?? ''));
+    if (previous) {
+      const closes = CLOSES_BLOCK.test(line.body);
+      const isDeeper = line.indent === previous.indent + unit;
+      const isLevel = line.indent === previous.indent;
+      const isOut = (mayStepOut || closes || line === next) && previous.indent.startsWith(line.indent);
+      const isUsual =
+        OPENS_BLOCK.test(previous.body) && !closes
+          ? isDeeper
+          : continues
+            ? isDeeper || isLevel
+            : isLevel || isOut;
+      if (!isUsual) oddities++;
+    }
+    [previous, mayStepOut] = [line, continues];
+  }
+  return oddities;
+}
