@@ -3,6 +3,7 @@ import { wholeExcerpt } from '../core/retrieval/excerpts';
 import { indexText } from '../core/retrieval/file-index';
 import { importsOf } from '../core/retrieval/imports';
 import type { Count } from '../core/retrieval/text';
+import type { FileFacts } from '../core/types';
 import { countLong } from './count';
 import { hashOf } from './hash';
 import { maskSecrets } from './mask';
@@ -29,6 +30,7 @@ export interface Counts {
 export interface Analysis extends Pick<TextFile, 'hash' | 'kind' | 'index' | 'imports'> {
   /** How many credentials were masked. */
   masked: number;
+  facts?: FileFacts;
   counts: Counts | undefined;
 }
 

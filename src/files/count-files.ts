@@ -8,6 +8,7 @@ import type { Pause } from './pause';
 import { listSource, type Readable } from './read';
 import { helperFor, type FileServices } from './services';
 import { SharedWork } from './shared-work';
+import { inWholeLines } from './streamed-file';
 import { readingNamed, reasonFor } from './unreadable';
 
 /** A folder that takes this long to list is large, so the second thread loads its vocabulary meanwhile. */
@@ -36,10 +37,19 @@ export async function countFiles(
       const key = join(real, file.path);
       if (counted.has(key)) return;
       const body = await file.read();
-      const result = { path: join(given, file.path), tokens: 0 };
+      const result: FileCount = { path: join(given, file.path), tokens: 0 };
       counted.set(key, result);
       if (body.kind === 'media') result.tokens = await services.media.tokens(body.media, pause);
-      else await work.add(body.text, body.text.length, (tokens) => (result.tokens = tokens));
+      else {
+        const { text, source, facts } = body;
+        const { encoding = '', count: known = 0 } = facts?.unreadable ?? {};
+        let unreadable = known;
+        const pieces =
+          facts?.streamed && source ? inWholeLines(source(), (more) => (unreadable += more)) : [text];
+        for await (const piece of pieces)
+          await work.add(piece, piece.length, (tokens) => (result.tokens += tokens));
+        if (unreadable > 0) result.unreadable = { count: unreadable, encoding };
+      }
     };
     if (listing.kind === 'file') return add(listing.file);
     for (const { path, reason } of listing.skipped) skip(path, reason);

@@ -1,9 +1,11 @@
-import { readFileSync, realpathSync, statSync } from 'node:fs';
+import { realpathSync, statSync } from 'node:fs';
 import * as l10n from '@vscode/l10n';
 import type { ReadOptions } from '../core/ports';
 import type { Skipped, Source } from '../core/types';
 import { readBody } from '../readers';
+import { bytesOfFile } from '../readers/bytes';
 import { checkEncoding, withLineFeeds } from '../readers/decode';
+import { MAX_STREAMED_BYTES } from '../readers/limits';
 import { Unreadable, type Body, type Bytes, type Decoded } from '../readers/reader';
 import { bodyOfText } from '../readers/text';
 import { hashOf } from './hash';
@@ -73,7 +75,7 @@ async function listPath(
     );
     return { kind: 'folder', files: files.map((file) => fromDisk(file, options, pause)), skipped };
   }
-  if (stats) checkFile(stats, LIMITS.fileBytes);
+  if (stats) checkFile(stats, MAX_STREAMED_BYTES);
   const found = { path: '', location, stamp: stats && stampOf(stats) };
   const file = fromDisk(found, options, pause);
   return single(file, stats ? [location, realpathSync(location)] : [location]);
@@ -116,9 +118,11 @@ async function bodyOfFile(
   encoding: string | undefined,
   pause: Pause,
 ): Promise<Body> {
-  const head = readFileSync(location);
-  const body = await bodyOfBytes({ head }, location, isNamed, encoding, pause);
-  return body.kind === 'text' && !body.source ? { ...body, isPlain: body.text === plainText(head) } : body;
+  const bytes = bytesOfFile(location);
+  const body = await bodyOfBytes(bytes, location, isNamed, encoding, pause);
+  return body.kind === 'text' && !body.source && !bytes.large
+    ? { ...body, isPlain: body.text === plainText(bytes.head) }
+    : body;
 }
 
 export function plainText(bytes: Buffer): string {

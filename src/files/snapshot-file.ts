@@ -4,9 +4,11 @@ import * as l10n from '@vscode/l10n';
 import type { FileKind, TextFile } from '../core/retrieval/corpus';
 import { textLength, type FileIndex } from '../core/retrieval/file-index';
 import type { Count } from '../core/retrieval/text';
+import type { FileFacts } from '../core/types';
 import { LeewayError } from '../core/util';
 import { countsOf, type Analysis, type Counts } from './analysis';
 import { hashOf } from './hash';
+import type { Pause } from './pause';
 import { plainText } from './read';
 import { reasonFor } from './unreadable';
 
@@ -49,10 +51,11 @@ export class TextBudget {
  */
 type TextBackup = string | Uint8Array;
 
-/** At least one of the two. */
+/** At least one of `text` and `backup`. */
 export interface TextSource {
   text?: string;
   backup?: TextBackup;
+  readFullText?: (pause: Pause) => Promise<string>;
 }
 
 /** A file of a snapshot. Its text and its count are produced when they are first asked for. */
@@ -64,6 +67,8 @@ export class SnapshotFile implements TextFile {
   readonly kind: FileKind;
   readonly index: FileIndex;
   readonly imports: string[];
+  /** All of the file, masked, where `text` leaves part of it out, as of a lockfile or a notebook's long output. */
+  readonly readFullText: TextSource['readFullText'];
   private kept: string | undefined;
 
   constructor(
@@ -76,6 +81,7 @@ export class SnapshotFile implements TextFile {
     ({ attachment: this.attachment, path: this.path, firstLine: this.firstLine } = origin);
     ({ hash: this.hash, kind: this.kind, index: this.index, imports: this.imports } = analysis);
     const { text, backup } = source;
+    this.readFullText = source.readFullText;
     if (text !== undefined && budget.take(text.length)) this.kept = text;
     this.source = { backup: this.kept === undefined ? this.backup : backup };
   }
@@ -87,6 +93,10 @@ export class SnapshotFile implements TextFile {
     if (this.budget.take(text.length)) this.kept = text;
     else this.budget.lastRead = { file: this, text };
     return text;
+  }
+
+  get facts(): FileFacts | undefined {
+    return this.analysis.facts;
   }
 
   get tokens(): number {

@@ -1,19 +1,29 @@
 import type { ReadOptions } from '../core/ports';
 import { showName } from '../core/retrieval/excerpts';
-import type { Attachment, Excerpt, Media, Scan, Skipped } from '../core/types';
+import {
+  isDigestFormat,
+  type Attachment,
+  type Excerpt,
+  type FileFacts,
+  type Media,
+  type Scan,
+} from '../core/types';
 import { sum, tokensOf } from '../core/util';
-import { Unreadable } from '../readers/reader';
+import { Unreadable, type TextBody } from '../readers/reader';
 import { analyse, type Analysis, type AnalysisJob, type AnalysisResult } from './analysis';
 import { hashOf } from './hash';
 import type { CachedFile } from './index-cache';
+import { maskSecrets } from './mask';
+import { notesExcerpt } from './notes';
 import type { Pause } from './pause';
 import { listSource, type Readable } from './read';
 import { helperFor, type FileServices } from './services';
 import { SharedWork } from './shared-work';
-import { SnapshotFile, TextBudget, type TextSource } from './snapshot-file';
+import { FileChanged, SnapshotFile, TextBudget, type TextSource } from './snapshot-file';
+import { StreamedFile } from './streamed-file';
 import { readingNamed, reasonFor } from './unreadable';
 
-const LISTED_SKIPS = 1000;
+const LISTED_FILES = 1000;
 /** A smaller attachment is read again in less time than its cache would save. */
 const LEAST_CACHED_TERMS = 20_000;
 /** With this many files to read, the second thread is started at once. */
@@ -27,7 +37,13 @@ export interface Snapshot {
   /** Without the counts of tokens, which `totalledScan` adds. */
   scan: Omit<Scan, Totals>;
   files: SnapshotFile[];
+  /** The logs, tables and JSON that are too large to hold. They are never sent whole, and never ranked. */
+  streamed: StreamedFile[];
   media: Excerpt[];
+  /** The text of each PDF among `media`, under the same path and hash. It goes only if the PDF itself does not. */
+  mediaTexts: SnapshotFile[];
+  /** What the model is told of skipped and garbled files. */
+  notes?: Excerpt;
   /** Absolute paths, by the paths that the model is shown. */
   locations: Map<string, string>;
   /** The shown paths of the files that the user has open or changed lately. */
@@ -36,7 +52,8 @@ export interface Snapshot {
 
 type FileContent =
   | { kind: 'text'; file: SnapshotFile }
-  | { kind: 'media'; excerpt: Excerpt }
+  | { kind: 'streamed'; file: StreamedFile }
+  | { kind: 'media'; excerpt: Excerpt; file?: SnapshotFile }
   | { kind: 'skipped'; reason: string };
 
 /** Takes snapshots of one attachment, one at a time, opening only the files that it does not know as they stand. */
@@ -83,13 +100,26 @@ export class SnapshotReader {
     });
 
     const snapshot = emptySnapshot(id, isFolder, !isFolder && listing.looksSecret);
-    for (const item of isFolder ? listing.skipped : [])
-      addSkipped(snapshot, { ...item, path: this.shown(item.path) });
-    for (const { path, location } of readables)
-      add(snapshot, this.shown(path), location, this.known.get(path)!.content);
+    const skipped = (isFolder ? listing.skipped : []).map((item) => ({
+      ...item,
+      path: this.shown(item.path),
+    }));
+    for (const { path, location } of readables) {
+      const { content } = this.known.get(path)!;
+      if (content.kind === 'skipped')
+        skipped.push({ path: this.shown(path), reason: content.reason, mention: true });
+      else add(snapshot, this.shown(path), location, content);
+    }
+    snapshot.scan.skipped = skipped.slice(0, LISTED_FILES);
+    snapshot.scan.skippedCount = skipped.length;
+    const mentioned = skipped.filter(({ mention }) => mention);
+    snapshot.notes = notesExcerpt(attachment, mentioned, snapshot.scan.facts ?? [], this.services.count);
+    snapshot.scan.facts?.splice(LISTED_FILES);
     const active = new Set(options.active);
     for (const [path, location] of snapshot.locations) if (active.has(location)) snapshot.active.push(path);
-    const versions = [...snapshot.files, ...snapshot.media].map(({ path, hash }) => `${path}\0${hash}`);
+    const versions = [...contentsOf(snapshot), ...notesOf(snapshot)].map(
+      ({ path, hash }) => `${path}\0${hash}`,
+    );
     snapshot.scan.hash = hashOf(versions.join('\0'));
     if (sum(snapshot.files, ({ index }) => index.terms.length) >= LEAST_CACHED_TERMS)
       this.saveCache(readables, options);
@@ -123,35 +153,56 @@ export class SnapshotReader {
     const { id, source, allowSecret } = this.attachment;
     const { stamp, location } = readable;
     const path = this.shown(readable.path);
+    const keep = (content: FileContent) => this.known.set(readable.path, { stamp, content });
+    // Leave to send a secret is given for one file, never for a folder.
+    const maskAs = allowSecret && !isFolder ? undefined : (location ?? path);
+    const firstLine = source.kind === 'text' ? source.firstLine : undefined;
+    const analyseText = (body: TextBody, done: (analysis: Analysis, text: TextSource) => void) =>
+      work.add(
+        { path, text: body.text, firstLine, maskAs, counts: this.wanted.counts },
+        body.text.length,
+        ({ analysis, maskedText }) =>
+          done(
+            { ...analysis, masked: analysis.masked + (body.masked ?? 0), facts: body.facts },
+            {
+              text: maskedText ?? body.text,
+              backup: body.isPlain && maskedText === undefined ? location : undefined,
+              readFullText: body.source && fullTextReader(body.source, path, maskAs),
+            },
+          ),
+      );
+
     const body = await readable.read();
     if (body.kind === 'media') {
-      this.known.set(readable.path, {
-        stamp,
-        content: await mediaContent(id, path, body.media, this.services, pause),
+      const excerpt = await mediaExcerpt(id, path, body.media, this.services, pause);
+      if (!body.asText) keep({ kind: 'media', excerpt });
+      else {
+        await analyseText(body.asText, (analysis, text) => {
+          const file = this.textFile(readable.path, { ...analysis, hash: excerpt.hash }, text);
+          keep({ kind: 'media', excerpt, file });
+        });
+      }
+    } else if (body.facts?.streamed) {
+      const file = await StreamedFile.read(
+        { attachment: id, path, maskAs },
+        body,
+        this.services.count,
+        pause,
+      );
+      keep({ kind: 'streamed', file });
+    } else {
+      await analyseText(body, (analysis, text) => {
+        keep({ kind: 'text', file: this.textFile(readable.path, analysis, text) });
+        if (!text.readFullText) this.uncached.add(readable.path);
       });
-      return;
     }
-    const job = {
-      path,
-      text: body.text,
-      firstLine: source.kind === 'text' ? source.firstLine : undefined,
-      // Leave to send a secret is given for one file, never for a folder.
-      maskAs: allowSecret && !isFolder ? undefined : (location ?? path),
-      counts: this.wanted.counts,
-    };
-    await work.add(job, body.text.length, ({ analysis, maskedText }) => {
-      const backup = body.isPlain && maskedText === undefined ? location : undefined;
-      this.addText(readable.path, stamp, analysis, { text: maskedText ?? body.text, backup });
-      this.uncached.add(readable.path);
-    });
   }
 
-  private addText(path: string, stamp: string | undefined, analysis: Analysis, text: TextSource): void {
+  private textFile(path: string, analysis: Analysis, text: TextSource): SnapshotFile {
     const { id, source } = this.attachment;
     const firstLine = source.kind === 'text' ? source.firstLine : undefined;
     const origin = { attachment: id, path: this.shown(path), firstLine };
-    const file = new SnapshotFile(origin, analysis, text, this.budget, this.services.count);
-    this.known.set(path, { stamp, content: { kind: 'text', file } });
+    return new SnapshotFile(origin, analysis, text, this.budget, this.services.count);
   }
 
   private skip(readable: Readable, error: unknown): void {
@@ -173,8 +224,9 @@ export class SnapshotReader {
     const locations = new Map(readables.map(({ path, location }) => [path, location]));
     for (const { path, stamp, analysis, compressed } of cached.values()) {
       const isComplete = analysis.counts !== undefined || !this.wanted.counts;
+      const text = { backup: compressed ?? locations.get(path) ?? '' };
       if (isComplete)
-        this.addText(path, stamp, analysis, { backup: compressed ?? locations.get(path) ?? '' });
+        this.known.set(path, { stamp, content: { kind: 'text', file: this.textFile(path, analysis, text) } });
       else this.uncached.add(path);
     }
   }
@@ -184,7 +236,7 @@ export class SnapshotReader {
     const saved = readables.filter(({ location }) => location && unsaved[location] === undefined);
     const entryOf = (path: string): CachedFile | undefined => {
       const { stamp, content } = this.known.get(path)!;
-      if (stamp === undefined || content.kind !== 'text') return undefined;
+      if (stamp === undefined || content.kind !== 'text' || content.file.readFullText) return undefined;
       const { analysis, backup } = content.file;
       return { path, stamp, analysis, compressed: typeof backup === 'string' ? undefined : backup };
     };
@@ -198,17 +250,30 @@ export class SnapshotReader {
   }
 }
 
-async function mediaContent(
+function fullTextReader(source: NonNullable<TextBody['source']>, path: string, maskAs: string | undefined) {
+  return async (pause: Pause): Promise<string> => {
+    let text = '';
+    try {
+      for await (const piece of source()) text += piece.text;
+    } catch (error) {
+      reasonFor(error);
+      throw new FileChanged(path);
+    }
+    return maskAs === undefined ? text : (await maskSecrets(text, maskAs, pause)).text;
+  };
+}
+
+async function mediaExcerpt(
   attachment: string,
   path: string,
   media: Media,
   services: FileServices,
   pause: Pause,
-): Promise<FileContent> {
+): Promise<Excerpt> {
   const text = `File ${showName(path)} (${media.mimeType})\n`;
   const tokens = services.count(text) + (await services.media.tokens(media, pause));
   const hash = hashOf(media.data);
-  return { kind: 'media', excerpt: { attachment, path, hash, form: 'media', text, media, tokens } };
+  return { attachment, path, hash, form: 'media', text, media, tokens };
 }
 
 function emptySnapshot(attachment: string, isFolder: boolean, looksSecret: boolean): Snapshot {
@@ -222,33 +287,72 @@ function emptySnapshot(attachment: string, isFolder: boolean, looksSecret: boole
     mediaBytes: 0,
     skippedCount: 0,
   };
-  return { attachment, scan, files: [], media: [], locations: new Map(), active: [] };
+  return {
+    attachment,
+    scan,
+    files: [],
+    streamed: [],
+    media: [],
+    mediaTexts: [],
+    locations: new Map(),
+    active: [],
+  };
 }
 
-function addSkipped({ scan }: Snapshot, item: Skipped): void {
-  if (scan.skippedCount++ < LISTED_SKIPS) scan.skipped.push(item);
-}
-
-function add(snapshot: Snapshot, path: string, location: string | undefined, content: FileContent): void {
-  if (content.kind === 'skipped') return addSkipped(snapshot, { path, reason: content.reason });
+function add(
+  snapshot: Snapshot,
+  path: string,
+  location: string | undefined,
+  content: Exclude<FileContent, { kind: 'skipped' }>,
+): void {
   const { scan } = snapshot;
   scan.files++;
   if (location) snapshot.locations.set(path, location);
   if (content.kind === 'media') {
     snapshot.media.push(content.excerpt);
+    if (content.file) snapshot.mediaTexts.push(content.file);
     scan.mediaBytes += mediaBytesOf(content.excerpt);
-    return;
-  }
-  const { masked } = content.file.analysis;
-  snapshot.files.push(content.file);
+  } else if (content.kind === 'streamed') snapshot.streamed.push(content.file);
+  else snapshot.files.push(content.file);
+
+  // A PDF that goes as media is not masked, whatever was found in its text.
+  const masked =
+    content.kind === 'text'
+      ? content.file.analysis.masked
+      : content.kind === 'streamed'
+        ? content.file.masked
+        : 0;
   if (masked > 0) scan.masked.push({ path, count: masked });
+  const facts = content.file?.facts;
+  if (facts && (!scan.isFolder || isChanged(facts))) (scan.facts ??= []).push({ path, facts });
 }
 
-export function totalledScan({ scan, files, media }: Snapshot): Scan {
+/** A log, table or JSON file is sent as it is for as long as it fits. */
+function isChanged({ format, ...others }: FileFacts): boolean {
+  return Object.keys(others).length > 0 || !isDigestFormat(format);
+}
+
+/** Every file of a snapshot, once. */
+export function contentsOf({
+  files,
+  streamed,
+  media,
+}: Snapshot): { path: string; hash: string; tokens: number }[] {
+  return [...files, ...streamed, ...media];
+}
+
+export function notesOf({ notes }: Snapshot): Excerpt[] {
+  return notes ? [notes] : [];
+}
+
+export function totalledScan(snapshot: Snapshot): Scan {
+  const { scan, files, streamed, media } = snapshot;
   return {
     ...scan,
-    tokens: tokensOf(files) + tokensOf(media),
-    wholeTokens: sum(files, ({ counts }) => counts.wholeTokens) + tokensOf(media),
+    tokens: tokensOf(contentsOf(snapshot)),
+    wholeTokens:
+      sum(files, ({ counts }) => counts.wholeTokens) +
+      tokensOf([...streamed, ...media, ...notesOf(snapshot)]),
     generatedTokens: tokensOf(files.filter(({ kind }) => kind === 'generated')),
   };
 }

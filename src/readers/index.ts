@@ -1,7 +1,8 @@
 import * as l10n from '@vscode/l10n';
+import type { DigestFormat } from '../core/types';
 import { unpack } from './gzip';
 import { imageTypeOf, readImage } from './image';
-import { Unreadable, type Body, type Input, type Reader } from './reader';
+import { Unreadable, type Body, type Digester, type Input, type Reader } from './reader';
 import { readText } from './text';
 
 /** By the end of a file's name. Each is loaded on first use. */
@@ -11,6 +12,13 @@ const READERS: [name: RegExp, load: () => Promise<Reader>][] = [
   [/\.ppt[xm]$/i, async () => (await import('./office/slides')).readSlides],
   [/\.xls[xm]$/i, async () => (await import('./office/workbook')).readWorkbook],
 ];
+
+const DIGESTERS: Record<DigestFormat, () => Promise<Digester>> = {
+  log: async () => (await import('./log/digest')).digestLog,
+  table: async () => (await import('./table/digest')).digestTable,
+  workbook: async () => (await import('./table/digest')).digestWorkbook,
+  json: async () => (await import('./json-shape')).digestJson,
+};
 
 /** Hands a file to the reader of its kind. Gzip, images and PDFs are known by their first bytes, whatever the name. */
 export async function readBody(packed: Input): Promise<Body> {
@@ -28,4 +36,8 @@ async function readUnpacked(input: Input): Promise<Body> {
     throw new Unreadable(l10n.t('damaged, or not the image or PDF that its name says'));
   const load = READERS.find(([name]) => name.test(input.name))?.[1];
   return load ? (await load())(input) : readText(input);
+}
+
+export function loadDigester(format: DigestFormat): Promise<Digester> {
+  return DIGESTERS[format]();
 }

@@ -31,7 +31,7 @@ export interface Decoded {
 
 export interface TextBody {
   kind: 'text';
-  /** What is counted, ranked and sent, once it is masked. */
+  /** What is counted, ranked and sent, once it is masked. Empty for a file that is streamed. */
   text: string;
   /** The text is the file on disk read as UTF-8, so it need not be kept in memory. */
   isPlain?: boolean;

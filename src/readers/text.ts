@@ -1,13 +1,11 @@
 import { stripVTControlCharacters } from 'node:util';
-import * as l10n from '@vscode/l10n';
 import type { DigestFormat, FileFacts } from '../core/types';
 import { formatCount } from '../core/util';
 import { generatedKindOf, withoutEncodedData } from './bulk';
 import { allBytes } from './bytes';
 import { decode, decodeStream, encodingOf } from './decode';
 import { formatOf } from './format';
-import { MAX_STREAMED_BYTES, MEGABYTE } from './limits';
-import { Unreadable, type Decoded, type Input, type TextBody } from './reader';
+import { type Decoded, type Input, type TextBody } from './reader';
 
 /** Reads any file that no other reader claims. */
 export async function readText(input: Input): Promise<TextBody> {
@@ -40,15 +38,10 @@ export function bodyOfText(original: string, name: string, isNamed: boolean): Te
 }
 
 function streamedBody(input: Input, large: NonNullable<Input['large']>, format: DigestFormat): TextBody {
-  if (large.size > MAX_STREAMED_BYTES) {
-    throw new Unreadable(
-      l10n.t('larger than {0} MB, the limit for one file', formatCount(MAX_STREAMED_BYTES / MEGABYTE)),
-    );
-  }
   const decoded = () => decodeStream(input.head, large.stream(), input.encoding);
   return {
     kind: 'text',
-    text: `[${formatCount(large.size / MEGABYTE)} MB, too large to show. grep and read can open it.]\n`,
+    text: '',
     // The count is known only once the stream has been read.
     facts: {
       format,

@@ -1,5 +1,4 @@
 import type { Library } from '../core/ports';
-import { search } from '../core/retrieval/focus';
 import { abridge, divide } from '../core/retrieval/text';
 import { countableText, type Part } from '../core/types';
 import { countLong } from '../files/count';
@@ -11,7 +10,7 @@ import { AttachmentScans } from './attachment-scans';
 import { ChatIndex } from './chat-index';
 import { allFiles, findName, locate, lookUp } from './lookup';
 import { packSnapshots } from './pack';
-import { selectFocus, selectSlice, selectWhole, withoutFiles } from './selection';
+import { selectFocus, selectSearch, selectSlice, selectWhole, withoutFiles } from './selection';
 
 /** The library on the calling thread, as the worker runs it. */
 export function createLibrary(given: Pick<FileServices, 'count'> & Partial<FileServices>): Library {
@@ -43,7 +42,7 @@ export function createLibrary(given: Pick<FileServices, 'count'> & Partial<FileS
       scans.withSnapshots([attachment], undefined, ([snapshot]) => selectWhole(snapshot!, held, count)),
     focus: (attachments, query, signal) =>
       scans.withSnapshots(attachments, signal, (snapshots) =>
-        selectFocus(scans.corpusOf(snapshots), snapshots, query, count),
+        selectFocus((ranked) => scans.corpusOf(ranked), snapshots, query, count, createPause(signal)),
       ),
     async pack(chosen, options, query, signal) {
       const attachments = chosen.map((attachment) => ({ ...attachment, allowSecret: false }));
@@ -54,11 +53,17 @@ export function createLibrary(given: Pick<FileServices, 'count'> & Partial<FileS
     },
     async slice(versions, from, room, mediaBytes, without) {
       const snapshots = (await scans.versions(versions)).map((snapshot) => withoutFiles(snapshot, without));
-      return selectSlice(snapshots, from, room, mediaBytes, count);
+      return selectSlice(snapshots, from, room, mediaBytes, count, createPause());
     },
     search: (attachments, query, room, signal) =>
       scans.withSnapshots(attachments, signal, (snapshots) =>
-        search(scans.corpusOf(snapshots), query, room, [], count),
+        selectSearch(
+          (ranked) => scans.corpusOf(ranked),
+          snapshots,
+          { question: query, room, held: [] },
+          count,
+          createPause(signal),
+        ),
       ),
     lookUp: (attachments, query, room, signal) =>
       scans.withSnapshots(attachments, signal, (snapshots) =>

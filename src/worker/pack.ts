@@ -56,7 +56,7 @@ export async function packSnapshots(
   const packable = withoutRepeats(
     snapshots.flatMap((snapshot, at) => textOf(snapshot, attachments[at]!, leftOut)),
   );
-  const total = sum(packable, ({ files }) => files.length);
+  const total = sum(packable, ({ files, streamed }) => files.length + streamed.length);
   if (total === 0) {
     const reasons = leftOut.map(({ path, reason }) => ` ${path}: ${reason}.`).join('');
     throw new LeewayError(l10n.t('No text file is left to pack.') + reasons);
@@ -100,15 +100,17 @@ function textOf(snapshot: Snapshot, { label }: Attachment, leftOut: Skipped[]): 
     leftOut.push({ path: label, reason: l10n.t('it may hold secrets') });
     return [];
   }
-  for (const { path } of snapshot.media)
-    leftOut.push({ path, reason: l10n.t('an image or a PDF is not text') });
-  return [{ ...snapshot, media: [] }];
+  const { files, media, mediaTexts } = snapshot;
+  for (const { path } of mediaTexts.length > 0 ? [] : media)
+    leftOut.push({ path, reason: l10n.t('an image or a PDF of pictures is not text') });
+  return [{ ...snapshot, files: [...files, ...mediaTexts], media: [], mediaTexts: [] }];
 }
 
 /** The smallest first, each without the files that an earlier one has. */
 function withoutRepeats(snapshots: Snapshot[]): Snapshot[] {
   const seen = new Set<string>();
-  const sizeOf = ({ files }: Snapshot) => sum(files, ({ index }) => textLength(index));
+  const sizeOf = ({ files, streamed }: Snapshot) =>
+    sum(files, ({ index }) => textLength(index)) + sum(streamed, ({ length }) => length);
   return snapshots
     .toSorted((a, b) => sizeOf(a) - sizeOf(b))
     .map((snapshot) => ({
@@ -125,7 +127,7 @@ async function select(
   focused: Set<string>,
   { question, budget, focusTokens }: PackQuery,
   room: number,
-  { count }: Packing,
+  { count, pause }: Packing,
 ): Promise<{ excerpts: Excerpt[]; mode: Pack['mode'] }> {
   const wanted = snapshots.filter(({ attachment }) => !focused.has(attachment));
   const wholeOf = (some: Snapshot[]) => some.flatMap((snapshot) => selectWhole(snapshot, [], count));
@@ -146,9 +148,9 @@ async function select(
     );
   }
   const rest = snapshots.filter((snapshot) => !whole.includes(snapshot));
-  const corpus = buildCorpus(rest.map(({ files }) => files));
+  const corpusOf = (ranked: Snapshot[]) => buildCorpus(ranked.map(({ files }) => files));
   const query = { question, room: Math.min(left, focusTokens), held: [], mediaBytes: 0 };
-  const chosen = selectFocus(corpus, rest, query, count);
+  const chosen = await selectFocus(corpusOf, rest, query, count, pause);
   return {
     excerpts: [...excerpts, ...chosen],
     mode: chosen.some(({ unmatched }) => unmatched) ? 'unmatched' : 'focus',
@@ -158,8 +160,11 @@ async function select(
 /** The first snapshots that fit together. Counting stops at the room, so a large folder costs no more than a small one. */
 function fittingWhole(snapshots: Snapshot[], room: number): Snapshot[] {
   let left = room;
-  const end = snapshots.findIndex(({ files }) =>
-    files.some(({ counts }) => (left -= counts.wholeTokens) < 0),
+  const end = snapshots.findIndex(
+    ({ files, streamed, notes }) =>
+      streamed.length > 0 ||
+      (left -= notes?.tokens ?? 0) < 0 ||
+      files.some(({ counts }) => (left -= counts.wholeTokens) < 0),
   );
   return end < 0 ? snapshots : snapshots.slice(0, end);
 }

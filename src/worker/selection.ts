@@ -1,13 +1,17 @@
 import * as l10n from '@vscode/l10n';
 import type { FocusQuery, Slice } from '../core/ports';
 import { showName, wholeExcerpt } from '../core/retrieval/excerpts';
-import { focus } from '../core/retrieval/focus';
+import { textLength } from '../core/retrieval/file-index';
+import { focus, search } from '../core/retrieval/focus';
 import { sliceFiles } from '../core/retrieval/reading';
 import type { SearchCorpus } from '../core/retrieval/search-corpus';
 import type { Count } from '../core/retrieval/text';
-import type { Excerpt, SentExcerpt, Skipped } from '../core/types';
-import { tokensOf } from '../core/util';
-import { mediaBytesOf, type Snapshot } from '../files/snapshot';
+import type { Excerpt, SentExcerpt } from '../core/types';
+import { sum, tokensOf } from '../core/util';
+import type { Pause } from '../files/pause';
+import { contentsOf, mediaBytesOf, notesOf, type Snapshot } from '../files/snapshot';
+import { digestExcerpts, lineExcerpts } from './digests';
+import { sliceStreamed } from './slice-streamed';
 
 /** Which version of each file the model saw last, and whether it saw all of it. */
 type Seen = Map<string, { hash: string; whole: boolean }>;
@@ -29,14 +33,20 @@ function isUnsent(seen: Seen, { path, hash }: { path: string; hash: string }): b
 
 /** The images and PDFs that the model lacks, and a word on each file that it has but that is gone. */
 function mediaAndRemovals(snapshot: Snapshot, seen: Seen, count: Count): Excerpt[] {
-  const { attachment, files, media } = snapshot;
+  const { attachment, media } = snapshot;
   const gone = new Set(seen.keys());
-  for (const { path } of [...files, ...media]) gone.delete(path);
+  for (const { path } of contentsOf(snapshot)) gone.delete(path);
   const removals = [...gone].map((path): Excerpt => {
     const text = `File ${showName(path)} (removed, or no longer attached)\n`;
     return { attachment, path, hash: '', form: 'removed', text, tokens: count(text) };
   });
   return [...media.filter((excerpt) => isUnsent(seen, excerpt)), ...removals];
+}
+
+function unsentNotes(snapshot: Snapshot, held: SentExcerpt[]): Excerpt[] {
+  return notesOf(snapshot).filter(
+    ({ path, hash }) => held.findLast((sent) => sent.path === path)?.hash !== hash,
+  );
 }
 
 export function selectWhole(snapshot: Snapshot, held: SentExcerpt[], count: Count): Excerpt[] {
@@ -47,7 +57,7 @@ export function selectWhole(snapshot: Snapshot, held: SentExcerpt[], count: Coun
       const changed = (seen.get(file.path) ?? file).hash !== file.hash;
       return wholeExcerpt(file, count, changed ? ' (changed; this replaces what was sent before)' : '');
     });
-  return [...mediaAndRemovals(snapshot, seen, count), ...texts];
+  return [...mediaAndRemovals(snapshot, seen, count), ...texts, ...unsentNotes(snapshot, held)];
 }
 
 /** The room that is left in a request, in tokens and in bytes of media. */
@@ -69,61 +79,144 @@ class Room {
   }
 }
 
-function leftOutNote({ attachment, path, hash }: Excerpt, count: Count): Excerpt {
-  const text = `File ${showName(path)} (an image or PDF, left out for want of room)\n`;
+function leftOutNote({ attachment, path, hash }: Excerpt, goesAsText: boolean, count: Count): Excerpt {
+  const what = goesAsText
+    ? 'a PDF whose pages do not fit, so only its text is quoted'
+    : 'an image or PDF, left out for want of room';
+  const text = `File ${showName(path)} (${what})\n`;
   return { attachment, path, hash, form: 'map', text, tokens: count(text) };
 }
 
-/** Media goes first: it was attached by name, and no ranking of words can judge it. */
-export function selectFocus(
-  corpus: SearchCorpus,
+/** Media goes first: it was attached by name, and no ranking of words can judge it. Digests come next. */
+export async function selectFocus(
+  corpusOf: (snapshots: Snapshot[]) => SearchCorpus,
   snapshots: Snapshot[],
-  { question, room, held, mediaBytes }: FocusQuery,
+  query: FocusQuery,
   count: Count,
-): Excerpt[] {
+  pause: Pause,
+): Promise<Excerpt[]> {
+  const { room, held, mediaBytes } = query;
   const left = new Room(room, mediaBytes);
   const wanted = snapshots.flatMap((snapshot) => mediaAndRemovals(snapshot, seenOf(snapshot, held), count));
   const taken = new Set(wanted.filter((excerpt) => left.take(excerpt)));
+  const leftOut = wanted.filter((excerpt) => excerpt.media && !taken.has(excerpt));
+  const asText = (mediaTexts: Snapshot['mediaTexts']) =>
+    mediaTexts.filter((file) => leftOut.some(({ path }) => path === file.path));
+  const textPaths = new Set(snapshots.flatMap(({ mediaTexts }) => mediaTexts.map(({ path }) => path)));
   const named = new Set(held.flatMap(({ form, path }) => (form === 'map' ? [path] : [])));
-  const notes = wanted
-    .filter((excerpt) => excerpt.media && !taken.has(excerpt) && !named.has(excerpt.path))
-    .map((excerpt) => leftOutNote(excerpt, count))
-    .filter((note) => left.take(note));
+  const notes = [
+    ...leftOut
+      .filter(({ path }) => !named.has(path))
+      .map((excerpt) => leftOutNote(excerpt, textPaths.has(excerpt.path), count)),
+    ...snapshots
+      .flatMap((snapshot) => unsentNotes(snapshot, held))
+      .filter(({ tokens }) => tokens <= room / 4),
+  ].filter((note) => left.take(note));
+
   const heldText = held.filter((excerpt) => excerpt.form !== 'media');
-  return [...taken, ...notes, ...focus(corpus, { question, room: left.tokens, held: heldText }, count)];
+  const digests = await digestExcerpts(
+    snapshots,
+    { ...query, room: left.tokens, held: heldText },
+    count,
+    pause,
+  );
+  const ranked = snapshots
+    .map((snapshot) => ({
+      ...snapshot,
+      files: [...snapshot.files.filter((file) => !digests.covered.has(file)), ...asText(snapshot.mediaTexts)],
+    }))
+    .filter(({ files }) => files.length > 0);
+  const rest = { ...query, room: left.tokens - tokensOf(digests.excerpts), held: heldText };
+  const passages = ranked.length > 0 ? focus(corpusOf(ranked), rest, count) : [];
+  return [...taken, ...notes, ...digests.excerpts, ...passages];
+}
+
+/** For the model's `search` tool. A streamed file has no index, and gives its matching lines. */
+export async function selectSearch(
+  corpusOf: (snapshots: Snapshot[]) => SearchCorpus,
+  snapshots: Snapshot[],
+  { question, room, held }: Pick<FocusQuery, 'question' | 'room' | 'held'>,
+  count: Count,
+  pause: Pause,
+): Promise<Excerpt[]> {
+  const streamed = snapshots.flatMap((snapshot) => snapshot.streamed);
+  const ranked = snapshots.map((snapshot) => ({
+    ...snapshot,
+    files: [...snapshot.files, ...snapshot.mediaTexts],
+  }));
+  const share = room / (streamed.length + Number(ranked.some(({ files }) => files.length > 0)));
+  const lines: Excerpt[] = [];
+  for (const file of streamed)
+    lines.push(...(await lineExcerpts(file, { question, room: share, held }, count, pause, false)));
+  return [...search(corpusOf(ranked), question, room - tokensOf(lines), held, count), ...lines];
 }
 
 export function withoutFiles(snapshot: Snapshot, known: Pick<SentExcerpt, 'path' | 'hash'>[]): Snapshot {
   const versions = new Map(known.map(({ path, hash }) => [path, hash]));
   const isNew = ({ path, hash }: Pick<SentExcerpt, 'path' | 'hash'>) => versions.get(path) !== hash;
-  return { ...snapshot, files: snapshot.files.filter(isNew), media: snapshot.media.filter(isNew) };
+  return {
+    ...snapshot,
+    files: snapshot.files.filter(isNew),
+    streamed: snapshot.streamed.filter(isNew),
+    media: snapshot.media.filter(isNew),
+  };
 }
 
-/** The positions run through all the text, then one for each image or PDF. */
-export function selectSlice(
+/**
+ * The positions run through the text that is held, then the streamed files, and then one for each image or PDF.
+ * After that of a PDF come those of its text, which is read only if no request can hold the PDF itself.
+ */
+export async function selectSlice(
   snapshots: Snapshot[],
   from: number,
   room: number,
   mediaBytes: number,
   count: Count,
-): Slice {
-  const files = snapshots.flatMap((snapshot) => snapshot.files);
-  const media = snapshots.flatMap((snapshot) => snapshot.media);
-  const text = sliceFiles(files, from, room, count);
-  const end = text.end + media.length;
-  const { excerpts } = text;
-  if (from < text.end && text.next < text.end) return { excerpts, unread: [], next: text.next, end };
+  pause: Pause,
+): Promise<Slice> {
+  const streamed = snapshots.flatMap((snapshot) => snapshot.streamed);
+  const media = snapshots.flatMap(({ media, mediaTexts }) =>
+    media.map((excerpt) => {
+      const file = mediaTexts.find(({ path }) => path === excerpt.path);
+      return { excerpt, file, length: 1 + (file ? textLength(file.index) + 1 : 0) };
+    }),
+  );
+  const text = sliceFiles(
+    snapshots.flatMap(({ files }) => files),
+    from,
+    room,
+    count,
+  );
+  const end = text.end + sum([...streamed, ...media], ({ length }) => length);
+  const slice: Slice = { excerpts: text.excerpts, unread: [], next: from < text.end ? text.next : from, end };
+  const left = new Room(room - tokensOf(text.excerpts), mediaBytes);
+  let start = text.end;
+  const isIn = (length: number) => start <= slice.next && slice.next < start + length;
+  const add = ({ excerpts, next }: Pick<Slice, 'excerpts' | 'next'>, offset: number) => {
+    slice.excerpts.push(...excerpts);
+    left.tokens -= tokensOf(excerpts);
+    slice.next = offset + next;
+  };
 
-  const all = new Room(room, mediaBytes);
-  const left = new Room(room - tokensOf(excerpts), mediaBytes);
-  const unread: Skipped[] = [];
-  let next = Math.max(from, text.end);
-  for (const excerpt of media.slice(next - text.end)) {
-    if (left.take(excerpt)) excerpts.push(excerpt);
-    else if (all.fits(excerpt)) break;
-    else
-      unread.push({ path: excerpt.path, reason: l10n.t('too large for one request, and cannot be divided') });
-    next++;
+  for (const file of streamed) {
+    if (isIn(file.length))
+      add(await sliceStreamed(file, slice.next - start, left.tokens, count, pause), start);
+    start += file.length;
   }
-  return { excerpts, unread, next, end };
+  for (const { excerpt, file, length } of media) {
+    if (isIn(1)) {
+      const isTaken = left.take(excerpt);
+      if (!isTaken && new Room(room, mediaBytes).fits(excerpt)) break;
+      if (isTaken) slice.excerpts.push(excerpt);
+      else if (!file)
+        slice.unread.push({
+          path: excerpt.path,
+          reason: l10n.t('too large for one request, and cannot be divided'),
+        });
+      slice.next += isTaken ? length : 1;
+    }
+    if (file && isIn(length)) add(sliceFiles([file], slice.next - start - 1, left.tokens, count), start + 1);
+    start += length;
+  }
+  return slice;
 }

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { mediaSchema } from './content-schemas';
+import type { FileFacts } from './file-facts';
 
 const sourceSchema = z.discriminatedUnion('kind', [
   /** A file or folder by its absolute path. It is read again at every send. A file's `name` says where in its project it is. */
@@ -80,27 +81,9 @@ export interface Skipped {
   mention?: boolean;
 }
 
-export interface FileCount {
+export interface FileCount extends Pick<FileFacts, 'unreadable'> {
   path: string;
   tokens: number;
-}
-
-/** The formats of which a digest can stand for a file that does not fit. */
-export type DigestFormat = 'log' | 'table' | 'workbook' | 'json';
-
-/** What a reader found in a file, or made of it. Plain text has none. */
-export interface FileFacts {
-  format?: DigestFormat | 'notebook' | 'document' | 'slides' | 'pdf' | 'generated';
-  /** Its cells, slides, sheets or pages. */
-  parts?: number;
-  /** It was compressed with gzip. */
-  unpacked?: boolean;
-  /** It is too large to hold, so it is read from the disk for each use, and its tokens are estimated. */
-  streamed?: boolean;
-  /** How many data URIs and runs of base64 became notes. */
-  encodedRuns?: number;
-  /** The characters that are not valid in the encoding that it was read in. */
-  unreadable?: { count: number; encoding: string };
 }
 
 /** What reading an attachment found. It stays small however many files there are. */
@@ -122,6 +105,8 @@ export interface Scan {
   skippedCount: number;
   /** Files in which credentials were masked, with how many. */
   masked: { path: string; count: number }[];
+  /** What the readers made of a file attached by itself or, in a folder, of the first 1,000 that they changed. */
+  facts?: { path: string; facts: FileFacts }[];
   /** One file, named outright, whose name marks it as a secret, such as `.env` or a private key. */
   looksSecret: boolean;
 }

@@ -10,4 +10,5 @@ export type * from './notice';
 export type * from './records';
 export * from './content';
 export * from './logged-session';
+export * from './file-facts';
 export * from './settings';

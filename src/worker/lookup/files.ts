@@ -1,5 +1,7 @@
 import picomatch from 'picomatch';
 import type { Snapshot } from '../../files/snapshot';
+import type { SnapshotFile } from '../../files/snapshot-file';
+import type { StreamedFile } from '../../files/streamed-file';
 import { LookupError } from './lookup-error';
 import { runWithin } from './time-limit';
 
@@ -14,8 +16,10 @@ export interface VisibleFile {
   /** Its absolute path, if it has one. */
   location: string | undefined;
   tokens: number;
-  /** Masked, and missing for an image or a PDF. */
-  content?: { text: string; firstLine?: number };
+  /** Masked, and missing for an image or a scan. */
+  content?: { text: string; firstLine?: number } & Partial<Pick<SnapshotFile, 'readFullText'>>;
+  /** Set for a file that is too large to hold, whose `content` is empty. */
+  streamed?: StreamedFile;
 }
 
 const GLOB_LIMIT_MS = 2000;
@@ -31,16 +35,28 @@ export function normalise(path: string): string {
 }
 
 export function allFiles(snapshots: Snapshot[]): VisibleFile[] {
-  return snapshots.flatMap(({ attachment, files, media, locations }) => [
-    ...files.map((file) => ({
+  return snapshots.flatMap(({ attachment, files, streamed, media, mediaTexts, locations }) => {
+    const visible = (
+      { path, tokens }: { path: string; tokens: number },
+      content: VisibleFile['content'],
+    ) => ({
       attachment,
-      path: file.path,
-      location: locations.get(file.path),
-      tokens: file.tokens,
-      content: file,
-    })),
-    ...media.map(({ path, tokens }) => ({ attachment, path, location: locations.get(path), tokens })),
-  ]);
+      path,
+      location: locations.get(path),
+      tokens,
+      content,
+    });
+    return [
+      ...files.map((file) => visible(file, file)),
+      ...streamed.map((file) => ({ ...visible(file, { text: '' }), streamed: file })),
+      ...media.map((excerpt) =>
+        visible(
+          excerpt,
+          mediaTexts.find(({ path }) => path === excerpt.path),
+        ),
+      ),
+    ];
+  });
 }
 
 function isSelection({ content }: VisibleFile): boolean {

@@ -7,7 +7,7 @@ import { grep } from './grep';
 import { list } from './list';
 import { LookupError } from './lookup-error';
 import { fitPage, type Answer } from './page';
-import { read } from './read';
+import { read, withFullText } from './read';
 import { describePlaces } from './symbols';
 
 export { allFiles } from './files';
@@ -60,7 +60,7 @@ async function answer(
         );
       }
       return named[0]
-        ? { output: read(named[0], query, room, count), files: named }
+        ? { output: read(await withFullText(named[0], query, room, pause), query, room, count), files: named }
         : fitPage(list(files, query.path), room, count);
     }
   }

@@ -1,6 +1,7 @@
 import type { ReadQuery } from '../../core/ports';
 import { framed, showName } from '../../core/retrieval/excerpts';
 import { countNewlines, fittingStart, safeCut, type Count } from '../../core/retrieval/text';
+import type { Pause } from '../../files/pause';
 import type { VisibleFile } from './files';
 
 /** No token is longer, so this many characters for each token of room are always enough to fill it. */
@@ -19,16 +20,45 @@ function numbered(body: string, first: number): string {
   return lines.map((line, at) => `${first + at}|${line}\n`).join('');
 }
 
+/** The file with all of its text or, of a streamed one, from before the place that is wanted to beyond what the room holds. */
+export async function withFullText(
+  file: VisibleFile,
+  query: ReadQuery,
+  room: number,
+  pause: Pause,
+): Promise<VisibleFile> {
+  const { content, streamed } = file;
+  if (content?.readFullText) return { ...file, content: { text: await content.readFullText(pause) } };
+  if (!streamed) return file;
+  const { fromLine: line = 1, fromColumn = 1 } = query;
+  const part = { text: '', firstLine: 1 };
+  let wanted = Infinity;
+  for await (const block of streamed.blocks(pause, { line })) {
+    if (part.text === '') {
+      part.firstLine = block.firstLine;
+      wanted = block.text.length + fromColumn + room * LONGEST_TOKEN;
+    }
+    part.text += block.text;
+    if (part.text.length > wanted) break;
+  }
+  return { ...file, content: part };
+}
+
 /**
  * A file from a line on, each line after its number, ending with how to read on if the room cuts it short.
  * It is empty only if the room holds not even a heading.
  */
-export function read({ path, content }: VisibleFile, query: ReadQuery, room: number, count: Count): string {
+export function read(
+  { path, content, streamed }: VisibleFile,
+  query: ReadQuery,
+  room: number,
+  count: Count,
+): string {
   const name = showName(path);
-  if (!content) return `${name} is an image or a PDF, which this tool cannot return.\n`;
+  if (!content) return `${name} is an image or a PDF with no text, which this tool cannot return.\n`;
   const { text, firstLine = 1 } = content;
   if (text === '') return `${name} is empty.\n`;
-  const lastLine = firstLine + countNewlines(text.slice(0, -1));
+  const lastLine = streamed?.lines ?? firstLine + countNewlines(text.slice(0, -1));
   const line = Math.max(firstLine, query.fromLine ?? 1);
   if (line > lastLine) return `${name} ends at line ${lastLine}.\n`;
 

@@ -1,5 +1,6 @@
 import { countNewlines } from '../../core/retrieval/text';
 import type { Pause } from '../../files/pause';
+import { detached } from '../../readers/strings';
 import type { VisibleFile } from './files';
 import { LineMatcher } from './line-matcher';
 import type { Pattern } from './pattern';
@@ -47,7 +48,7 @@ export async function searchFiles(
 ): Promise<Found> {
   const matcher = new LineMatcher(pattern, pause);
   const found: Found = { total: 0, linesByFile: new Map(), lines: [], matches: new Map() };
-  for await (const batch of batchesOf(files)) {
+  for await (const batch of batchesOf(files, pause)) {
     const counts = await matcher.map(batch, ({ text }) => countLines(matcher, text));
     const onPage: { block: Block; from: number; to: number }[] = [];
     for (const [at, block] of batch.entries()) {
@@ -67,7 +68,7 @@ export async function searchFiles(
       for (const [captured, times] of own) {
         const known = found.matches.get(captured);
         if (known) known.times += times;
-        else found.matches.set(captured, { times, file });
+        else found.matches.set(detached(captured), { times, file });
       }
     }
   }
@@ -78,8 +79,8 @@ function add<Key>(counts: Map<Key, number>, key: Key, more: number): void {
   counts.set(key, (counts.get(key) ?? 0) + more);
 }
 
-function* blocksOf(file: VisibleFile): Iterable<Block> {
-  let { text: rest = '', firstLine = 1 } = file.content ?? {};
+function* blocksOf(file: VisibleFile, part: VisibleFile['content']): Iterable<Block> {
+  let { text: rest = '', firstLine = 1 } = part ?? {};
   while (rest !== '') {
     const text = rest.slice(0, rest.indexOf('\n', BLOCK_LENGTH) + 1 || rest.length);
     yield { file, text, firstLine };
@@ -88,15 +89,24 @@ function* blocksOf(file: VisibleFile): Iterable<Block> {
   }
 }
 
-async function* batchesOf(files: VisibleFile[]): AsyncIterable<Block[]> {
+async function* batchesOf(files: VisibleFile[], pause: Pause): AsyncIterable<Block[]> {
   let [batch, length]: [Block[], number] = [[], 0];
-  for (const file of files) {
-    for (const block of blocksOf(file)) {
+  function* fullBatches(file: VisibleFile, part: VisibleFile['content']): Iterable<Block[]> {
+    for (const block of blocksOf(file, part)) {
       batch.push(block);
       length += block.text.length;
       if (length < BATCH_LENGTH) continue;
       yield batch;
       [batch, length] = [[], 0];
+    }
+  }
+  for (const file of files) {
+    const { content, streamed } = file;
+    if (streamed) for await (const part of streamed.blocks(pause)) yield* fullBatches(file, part);
+    else {
+      const whole = content?.readFullText ? { text: await content.readFullText(pause) } : content;
+      // `yield*` would wait once for each of thousands of files.
+      for (const full of fullBatches(file, whole)) yield full;
     }
   }
   yield batch;
@@ -125,7 +135,7 @@ function linesOf(matcher: LineMatcher, block: Block, from: number, to: number): 
     line += countNewlines(block.text.slice(numbered, start));
     numbered = start;
     const [first] = matcher.matchesIn(text);
-    lines.push({ file: block.file, line, column: first?.column ?? 0, text });
+    lines.push({ file: block.file, line, column: first?.column ?? 0, text: detached(text) });
   });
   return lines;
 }

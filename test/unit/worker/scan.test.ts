@@ -145,7 +145,7 @@ describe('scanning an attachment', () => {
     const root = folderOf({ a: 'alpha', b: 'beta' });
     const removing = createLibrary({ count: () => (rmSync(join(root, 'b'), { force: true }), 1) });
     const { skipped } = await removing.scan(attach(root), {});
-    assert.deepEqual(skipped, [{ path: 'project/b', reason: 'no such file or folder' }]);
+    assert.deepEqual(skipped, [{ path: 'project/b', reason: 'no such file or folder', mention: true }]);
   });
 
   it('counts each file under overlapping paths once, unmasked', async () => {
