@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import type { Host, Logger, ReadOptions } from '../core/common';
+import { ActiveFiles } from './active-files';
 import { Instructions } from './instructions';
 import { TerminalCommands } from './terminal-commands';
 
@@ -20,6 +21,7 @@ export class WorkspaceHost implements Pick<Host, 'readOptions' | 'instructions'>
   private readonly changed = new vscode.EventEmitter<void>();
   private readonly instructionFiles: Instructions;
   private readonly subscriptions: vscode.Disposable;
+  private readonly activeFiles = new ActiveFiles();
   private fileSettings: ReadOptions | undefined;
 
   readonly terminals = new TerminalCommands();
@@ -46,6 +48,7 @@ export class WorkspaceHost implements Pick<Host, 'readOptions' | 'instructions'>
       workspace.onDidDeleteFiles(notify),
       workspace.onDidRenameFiles(notify),
       this.instructionFiles,
+      this.activeFiles,
       this.terminals,
       this.changed,
     );
@@ -55,7 +58,11 @@ export class WorkspaceHost implements Pick<Host, 'readOptions' | 'instructions'>
     const unsaved = vscode.workspace.textDocuments
       .filter((document) => document.isDirty && document.uri.scheme === 'file')
       .map((document) => [document.uri.fsPath, document.getText()] as const);
-    return { ...(this.fileSettings ??= readFileSettings()), unsaved: Object.fromEntries(unsaved) };
+    return {
+      ...(this.fileSettings ??= readFileSettings()),
+      unsaved: Object.fromEntries(unsaved),
+      active: this.activeFiles.list(),
+    };
   }
 
   instructions(): ReturnType<Host['instructions']> {

@@ -34,7 +34,10 @@ const intentSchema = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('dismiss') }),
   z.object({ kind: z.literal('openChat'), id }),
   z.object({ kind: z.literal('closeChat'), id }),
-  z.object({ kind: z.literal('command'), command: z.enum(['undo', 'thinking', 'chats']) }),
+  z.object({
+    kind: z.literal('command'),
+    command: z.enum(['undo', 'thinking', 'chats', 'copyContext', 'countTokens']),
+  }),
 
   z.object({ kind: z.literal('suggest'), query: text }),
   z.object({

@@ -15,6 +15,21 @@ function SignIn() {
         {l10n.t('Other Ways to Sign In')}
       </button>
       <a href={KEY_PAGE}>{l10n.t('Get a key in Google AI Studio')}</a>
+      <div class="keyless">
+        <p class="muted">
+          {l10n.t(
+            'With no key, copy your project for any other chat, fitted and masked, or count its tokens.',
+          )}
+        </p>
+        <button class="secondary" onClick={() => post({ kind: 'command', command: 'copyContext' })}>
+          <Icon name="copy" />
+          {l10n.t('Copy Context')}
+        </button>
+        <button class="secondary" onClick={() => post({ kind: 'command', command: 'countTokens' })}>
+          <Icon name="symbol-numeric" />
+          {l10n.t('Count Tokens')}
+        </button>
+      </div>
     </>
   );
 }

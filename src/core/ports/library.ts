@@ -9,7 +9,7 @@ export interface ReadOptions {
   exclude?: { root: string; globs: string[] }[];
   /** The text of unsaved editors by absolute path, used in place of the file on disk. */
   unsaved?: Record<string, string>;
-  /** The absolute paths of open and lately changed files, the latest first. They count for more in a Focus. */
+  /** The absolute paths of open and lately changed files. They count for more in a Focus. */
   active?: string[];
 }
 

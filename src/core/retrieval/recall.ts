@@ -3,12 +3,21 @@ import { bagOf, bestFirst, highest, EMPTY_BAG, type Bag } from './bm25';
 import { fenceFor } from './excerpts';
 import { passageEnd } from './passages';
 import { rankMessages } from './rank-messages';
+import { laterRevisions } from './revisions';
 import { scanTerms } from './scanner';
+import { lacksSubject } from './terms';
 import type { Count } from './text';
 
 const PASSAGE_CHARACTERS = 1000;
 /** Passages below this share of the best score are only near something relevant, and not near enough. */
 const FLOOR = 0.25;
+/** So many of the best passages bring the other half of their exchange. */
+const LEADING = 3;
+const ASSENT = {
+  characters: 60,
+  words:
+    /^\W*(?:ok(?:ay)?|yes|yeah|yep|sure|no|nope|go|do|sounds|agreed?|option|let['’]s do|the (?:first|second|third|last|latter|former))\b/i,
+};
 /** However faint the match, the best passage or two are recalled. */
 const LEAST_TOKENS = 1000;
 /** After this many passages that did not fit, the room is as full as it is worth making it. */
@@ -53,7 +62,20 @@ export class RecallIndex {
     const isExcluded = this.passages.map(({ message }) => excluded.has(message.id));
     const bags = this.bags.map((bag, at) => (isExcluded[at] ? EMPTY_BAG : bag));
     const { scores, relevance } = rankMessages(bags, question);
-    const order = bestFirst(scores, highest(scores) * FLOOR).filter((at) => !isExcluded[at]);
+    const ranked = bestFirst(scores, highest(scores) * FLOOR).filter((at) => !isExcluded[at]);
+    const leading = ranked.slice(0, LEADING);
+    const revisions = laterRevisions(question, bags, leading, (at) => this.textOf(at));
+    const order = [
+      ...[...leading.slice(0, 1), ...revisions, ...leading.slice(1)].flatMap((at) => [
+        at,
+        ...this.otherHalf(at),
+      ]),
+      ...ranked
+        .slice(LEADING)
+        .flatMap((at) =>
+          isAssent(this.passages[at]!.message) ? [...this.otherHalf(at).slice(0, 1), at] : at,
+        ),
+    ].filter((at) => !isExcluded[at]);
     const chosen = this.choose(order, Math.min(room, Math.max(room * relevance, LEAST_TOKENS)));
     while (chosen.length > 0) {
       const passages = chosen.toSorted((a, b) => a - b).map((at) => this.passages[at]!);
@@ -68,14 +90,31 @@ export class RecallIndex {
     return { text: '', tokens: 0, ids: [] };
   }
 
+  private textOf(at: number): string {
+    const { message, start, end } = this.passages[at]!;
+    return message.text.slice(start, end);
+  }
+
+  /** The end of what a passage answers, and the start of what answers it, such as the yes to a proposal. */
+  private otherHalf(at: number): number[] {
+    const { message } = this.passages[at]!;
+    let [before, after] = [at, at];
+    while (this.passages[before]?.message === message) before--;
+    while (this.passages[after]?.message === message) after++;
+    const [previous, next] = [this.passages[before]?.message, this.passages[after]?.message];
+    const isAnswer = message.role === 'model' || isAssent(message);
+    const isAnswered = message.role === 'user' || (next !== undefined && isAssent(next));
+    return [...(previous && isAnswer ? [before] : []), ...(next && isAnswered ? [after] : [])];
+  }
+
   /** The best passages that fit by estimate, best first. */
   private choose(order: number[], room: number): number[] {
     const chosen = new Set<number>();
     let left = room;
     let misses = 0;
-    for (const at of order) {
+    for (const at of new Set(order)) {
       const passage = this.passages[at]!;
-      passage.tokens ??= this.count(passage.message.text.slice(passage.start, passage.end));
+      passage.tokens ??= this.count(this.textOf(at));
       // A message's number is paid for once in each run of neighbours, at a token for each digit.
       const runs = 1 - Number(chosen.has(at - 1)) - Number(chosen.has(at + 1));
       const cost = passage.tokens + ROLE_TOKENS + runs * `#${passage.message.number}`.length;
@@ -86,6 +125,13 @@ export class RecallIndex {
     }
     return [...chosen];
   }
+}
+
+/** Whether a message means nothing by itself, as "ok, go with that" does. */
+function isAssent({ role, text }: IndexedMessage): boolean {
+  return (
+    role === 'user' && text.length < ASSENT.characters && (ASSENT.words.test(text) || lacksSubject(text))
+  );
 }
 
 /**

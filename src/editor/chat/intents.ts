@@ -17,6 +17,8 @@ const COMMANDS = {
   undo: 'leeway.undoCompression',
   thinking: 'leeway.selectThinkingLevel',
   chats: 'leeway.showChats',
+  copyContext: 'leeway.copyContext',
+  countTokens: 'leeway.countTokens',
 };
 
 /** The page may hold only the start of a long message. */

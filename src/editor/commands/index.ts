@@ -51,6 +51,10 @@ export function registerCommands(parts: Parts): vscode.Disposable {
       const services = { leeway: await parts.core.get(), workspace, documents };
       await (await import('./count-tokens')).countTokens(services, clicked, selected);
     },
+    async copyContext(clicked, selected) {
+      const { leeway, current } = await parts.chat.get();
+      await (await import('./copy-context')).copyContext({ leeway, current, workspace }, clicked, selected);
+    },
 
     setApiKey: async () => (await import('./sign-in')).setApiKey(parts),
     signIn: async () => (await import('./sign-in')).signIn(parts),

@@ -66,6 +66,27 @@ describe('RecallIndex', () => {
     });
   }
 
+  for (const [change, reply] of [
+    ["Let's move the background work to Postgres.", 'Done: it polls a table now.'],
+    ['Kafka is too much to run. Use a Postgres table instead.', 'Agreed.'],
+    ['Change of plan: a Postgres table will do.', 'Fine.'],
+  ]) {
+    it(`recalls a decision with its assent, and then "${change}"`, () => {
+      const exchange = [
+        'Which job queue should we use?',
+        'I recommend Kafka, for its replay.',
+        'ok go with that',
+        'Good.',
+      ];
+      const index = indexOf([...chatter(100), ...exchange, ...chatter(300), change, reply, ...chatter(100)]);
+      const { text } = recall(index, 'What did we decide about the job queue?', 300);
+      const places = [...exchange.slice(0, 3), `#405 user: ${change}`, reply].map((said) =>
+        text.indexOf(said),
+      );
+      assert.ok(places[0]! >= 0 && places.every((place, at) => at === 0 || place > places[at - 1]!), text);
+    });
+  }
+
   it('finds a fact from the third of 50,000 messages', () => {
     const index = indexOf([...chatter(2), 'The licence key is in the blue folder.', ...chatter(49_997)]);
     assert.ok(recall(index, 'Where is the licence key?').ids.includes('m3'));

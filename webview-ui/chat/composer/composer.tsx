@@ -7,6 +7,7 @@ import { isComposing, isSubmit } from '../keys';
 import type { State } from '../state';
 import { Attachments, Offered } from './attachments';
 import { type Completion, CompletionList, useCompletions } from './completions';
+import { FocusOffer } from './focus-offer';
 import { MeterLine, Pickers, ReadingLine } from './status';
 import {
   mentionsIn,
@@ -170,6 +171,7 @@ export function Composer({ state, box, attachFiles }: ComposerProps) {
         </div>
       </div>
       <ReadingLine reading={panel.reading} />
+      {!busy && <FocusOffer chips={chips} />}
       <MeterLine meter={panel.meter} priced={!busy && (hasText || chips.some((chip) => chip.inDraft))} />
     </div>
   );

@@ -1,0 +1,141 @@
+import * as vscode from 'vscode';
+import type { Leeway } from '../../core';
+import { formatCount, type Attachment, type Pack, type PackQuery } from '../../core/common';
+import { withSignal } from '../cancellation';
+import type { CurrentChat } from '../chat/current-chat';
+import { chosenSources, mentioned } from '../chat/sources';
+import { withoutLinks } from '../plain-text';
+import type { WorkspaceHost } from '../workspace';
+
+/** The smaller sizes that are offered, for chats that take less than Gemini does. */
+const BUDGETS = [8_000, 32_000, 100_000, 250_000];
+
+interface Services {
+  leeway: Leeway;
+  current: CurrentChat;
+  workspace: WorkspaceHost;
+}
+
+/** Copies what was clicked, or else the chat's attachments, or else the workspace, with the draft's question. */
+export async function copyContext(services: Services, clicked: unknown, selected: unknown): Promise<void> {
+  const { leeway, current } = services;
+  await current.opened;
+  const attachments = await attachmentsToCopy(services, clicked, selected);
+  const { model, focusTokens } = leeway.settings();
+  const query = { question: current.draft.text, budget: (await leeway.budget(model)).tokens, focusTokens };
+  let pack = await packWithProgress(services, attachments, query);
+  if (pack && pack.mode !== 'whole' && query.question.trim() === '') {
+    const question = await askQuestion();
+    if (question === undefined) return;
+    query.question = question;
+    pack = await packWithProgress(services, attachments, query);
+  }
+  if (pack) await copy(services, attachments, query, pack);
+}
+
+async function attachmentsToCopy(
+  { current, workspace }: Services,
+  clicked: unknown,
+  selected: unknown,
+): Promise<Attachment[]> {
+  const { session, draft } = current;
+  const isClicked = clicked instanceof vscode.Uri;
+  if (!isClicked) {
+    const { attachments: estimates } = await session.measure(draft);
+    const kept = new Set(estimates.filter(({ mark }) => mark !== 'leftOut').map(({ id }) => id));
+    const byId = new Map([...session.attachments(), ...draft.attachments].map((each) => [each.id, each]));
+    if (kept.size > 0) return [...byId.values()].filter(({ id }) => kept.has(id));
+  }
+  const sources = await (isClicked
+    ? chosenSources(clicked, selected)
+    : mentioned('workspace', workspace.terminals));
+  const attachments: Attachment[] = [];
+  for (const source of sources) attachments.push(session.attachment(source, attachments));
+  return attachments;
+}
+
+/** Undefined if the user cancels. */
+async function packWithProgress(
+  { leeway, workspace }: Services,
+  attachments: Attachment[],
+  query: PackQuery,
+): Promise<Pack | undefined> {
+  const title = vscode.l10n.t('Reading the files to copy');
+  return vscode.window.withProgress(
+    { location: vscode.ProgressLocation.Notification, title, cancellable: true },
+    (_progress, token) =>
+      withSignal(token, (signal) =>
+        leeway.library.pack(attachments, workspace.readOptions(), query, signal).catch((error: unknown) => {
+          if (!signal.aborted) throw error;
+          return undefined;
+        }),
+      ),
+  );
+}
+
+async function askQuestion(): Promise<string | undefined> {
+  return vscode.window.showInputBox({
+    title: vscode.l10n.t('Copy Context'),
+    prompt: vscode.l10n.t(
+      'Not all of it fits, so your question chooses the parts. Leave it empty for an overview.',
+    ),
+    placeHolder: vscode.l10n.t('What will you ask?'),
+    ignoreFocusOut: true,
+  });
+}
+
+async function copy(
+  services: Services,
+  attachments: Attachment[],
+  query: PackQuery,
+  pack: Pack,
+): Promise<void> {
+  await vscode.env.clipboard.writeText(pack.text);
+  const smaller = BUDGETS.filter((budget) => budget < pack.tokens * 0.9);
+  const less = vscode.l10n.t('Copy Less…');
+  // A notification stays open for as long as the user likes, and the command must not wait for it.
+  void vscode.window
+    .showInformationMessage(withoutLinks(describePack(pack)), ...(smaller.length > 0 ? [less] : []))
+    .then((choice) => (choice ? copyLess(services, attachments, query, smaller) : undefined))
+    .then(undefined, (error: unknown) => services.current.fail(error));
+}
+
+async function copyLess(
+  services: Services,
+  attachments: Attachment[],
+  last: PackQuery,
+  budgets: number[],
+): Promise<void> {
+  const choice = await vscode.window.showQuickPick(
+    budgets.map((budget) => ({ label: vscode.l10n.t('{0} tokens', formatCount(budget)), budget })),
+    { title: vscode.l10n.t('Copy Context'), placeHolder: vscode.l10n.t('Choose the most to copy') },
+  );
+  const question = choice && (last.question.trim() || (await askQuestion()));
+  if (!choice || question === undefined) return;
+  const query = { question, budget: choice.budget, focusTokens: choice.budget };
+  const pack = await packWithProgress(services, attachments, query);
+  if (pack) await copy(services, attachments, query, pack);
+}
+
+function describePack({ tokens, mode, files, leftOut, masked, isQuestionMasked }: Pack): string {
+  const [count, quoted, total] = [tokens, files.quoted, files.total].map(formatCount) as [
+    string,
+    string,
+    string,
+  ];
+  const sentences = [
+    mode === 'whole'
+      ? files.total === 1
+        ? vscode.l10n.t('Copied {0} tokens: 1 file, whole.', count)
+        : vscode.l10n.t('Copied {0} tokens: {1} files, whole.', count, total)
+      : files.total === 1
+        ? vscode.l10n.t('Copied {0} tokens: a Focus from 1 file.', count)
+        : vscode.l10n.t('Copied {0} tokens: a Focus from {1} of {2} files.', count, quoted, total),
+  ];
+  if (mode === 'unmatched')
+    sentences.push(vscode.l10n.t('No file has the words of the question, so this is only an overview.'));
+  if (masked.length > 0 || isQuestionMasked) sentences.push(vscode.l10n.t('Credentials were masked.'));
+  for (const { path, reason } of leftOut)
+    sentences.push(vscode.l10n.t('{0} was left out: {1}.', path, reason));
+  return sentences.join(' ');
+}
