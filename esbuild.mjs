@@ -16,7 +16,12 @@ const { values, positionals } = parseArgs({
 });
 
 /** Large packages that few runs need. Each is a bundle of its own, so that start-up does not parse it. */
-const ON_DEMAND = { 'iconv-lite': 'encodings.js', unpdf: 'pdf.js', re2js: 're2.js' };
+const ON_DEMAND = {
+  'iconv-lite': 'encodings.js',
+  unpdf: 'pdf.js',
+  re2js: 're2.js',
+  undici: 'proxy-agent.js',
+};
 
 const loadOnDemand = {
   name: 'load-on-demand',

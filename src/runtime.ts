@@ -21,6 +21,8 @@ export interface RuntimeOptions extends StorageOptions {
   savesChats?: boolean;
   settings: () => Settings;
   connect: () => Promise<Connection | undefined>;
+  /** Left unset, requests use the global `fetch`. */
+  fetch?: typeof fetch;
   log: Logger;
 }
 
@@ -31,10 +33,11 @@ const SYSTEM_CLOCK: Clock = {
 };
 
 /** The SDK is large, so it is a bundle of its own that is loaded when a request first needs it. */
-function lazyGemini({ distDir, connect }: RuntimeOptions): ModelPort {
+function lazyGemini({ distDir, connect, fetch }: RuntimeOptions): ModelPort {
   const path = join(distDir, 'gemini.js');
   let loaded: ModelPort | undefined;
-  const port = () => (loaded ??= (createRequire(path)(path) as typeof Gemini).createGemini(connect));
+  const port = () =>
+    (loaded ??= (createRequire(path)(path) as typeof Gemini).createGemini(connect, { fetch }));
   return {
     account: async () => {
       const connection = await connect();

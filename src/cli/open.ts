@@ -1,6 +1,7 @@
 import type { ChatSession, Leeway } from '../core';
 import type { Host, Logger, Settings } from '../core/common';
 import { connectionFromEnvironment } from '../gemini/connection';
+import { fetchThroughProxy } from '../gemini/network';
 import { createLeeway, sharedHome } from '../runtime';
 import { confirm } from './confirm';
 import { describeNotice } from './notices';
@@ -18,6 +19,7 @@ export function openLeeway(settings: Settings, { savesChats }: { savesChats: boo
     savesChats,
     settings: () => settings,
     connect: async () => connectionFromEnvironment(process.env),
+    fetch: fetchThroughProxy(process.env),
     log: storageWarnings(),
   });
   return leeway;

@@ -1,7 +1,7 @@
 import { GoogleGenAI, type GoogleGenAIOptions } from '@google/genai';
 import * as l10n from '@vscode/l10n';
-import { isVertex, type Connection } from './connection';
-import { Refusal } from './refusal';
+import { endpointOf, isVertex, type Connection } from './connection';
+import { FailureError } from './failure-error';
 
 const CLOUD_SCOPE = 'https://www.googleapis.com/auth/cloud-platform';
 const GEMINI_SCOPE = 'https://www.googleapis.com/auth/generative-language.retriever';
@@ -19,7 +19,8 @@ const SDK_VARIABLES = [
 export function createClient(connection: Connection): GoogleGenAI {
   check(connection);
   const vertexai = isVertex(connection.credentials.auth);
-  const options = { vertexai, apiVersion: vertexai ? 'v1beta1' : 'v1', ...signInOptions(connection) };
+  const { baseUrl, apiVersion } = endpointOf(connection);
+  const options = { vertexai, apiVersion, ...signInOptions({ ...connection, baseUrl }) };
   return inIsolation(() => new GoogleGenAI(options));
 }
 
@@ -43,9 +44,9 @@ function signInOptions({ credentials, baseUrl }: Connection): GoogleGenAIOptions
 }
 
 /** No message repeats the value, since any of them may be a key that was pasted in the wrong place. */
-function check({ credentials, baseUrl }: Connection): void {
+function check({ credentials, baseUrl, apiVersion }: Connection): void {
   if ('key' in credentials && !/^[!-~]+$/.test(credentials.key))
-    throw new Refusal({
+    throw new FailureError({
       kind: 'auth',
       message: l10n.t('The key holds a space, a line break or another character that no key has.'),
     });
@@ -54,14 +55,16 @@ function check({ credentials, baseUrl }: Connection): void {
     throw unusable(l10n.t('The Vertex AI location must be a name such as "global" or "us-central1".'));
   if ('project' in credentials && credentials.project && !/^\w[\w.:-]*$/.test(credentials.project))
     throw unusable(l10n.t('The project must be a Google Cloud project id or number.'));
+  if (apiVersion && !/^\w+$/.test(apiVersion))
+    throw unusable(l10n.t('GOOGLE_GENAI_API_VERSION must be a version such as "v1beta".'));
   if (baseUrl && !(/^https?:\/\/[^@?#]+$/i.test(baseUrl) && URL.canParse(baseUrl)))
     throw unusable(
       l10n.t('The base URL must begin with https:// or http://, and hold no password or query.'),
     );
 }
 
-function unusable(message: string): Refusal {
-  return new Refusal({ kind: 'other', message });
+function unusable(message: string): FailureError {
+  return new FailureError({ kind: 'other', message });
 }
 
 /**

@@ -10,6 +10,7 @@ export interface Connection {
   credentials: Credentials;
   /** Left unset, requests go to Google's own host for the sign-in. */
   baseUrl?: string;
+  apiVersion?: string;
 }
 
 /** What the user has set in Leeway itself. A blank value counts as not set. */
@@ -35,16 +36,32 @@ export function connectionFromEnvironment(env: Environment, chosen: Chosen = {})
     chosen.baseUrl,
     isVertex(auth) ? env.GOOGLE_VERTEX_BASE_URL : env.GOOGLE_GEMINI_BASE_URL,
   );
-  return baseUrl ? { credentials, baseUrl } : { credentials };
+  const apiVersion = firstSet(env.GOOGLE_GENAI_API_VERSION);
+  return { credentials, ...(baseUrl && { baseUrl }), ...(apiVersion && { apiVersion }) };
 }
 
-export function accountOf({ credentials, baseUrl }: Connection): Account {
+/**
+ * A version at the end of the base URL wins over the variable, where `beta` means the default, as in the SDK.
+ * The default is not `v1`, which has no preview models and refuses instructions, thinking and tools.
+ */
+export function endpointOf({ credentials, baseUrl, apiVersion }: Connection): {
+  baseUrl?: string;
+  apiVersion: string;
+} {
+  const [, root, version] =
+    /^(.+:\/\/.+?)(?:\/(v\d+(?:(?:alpha|beta)\d*)?)(?:\/models)?)?\/*$/.exec(baseUrl ?? '') ?? [];
+  const usual = isVertex(credentials.auth) ? 'v1beta1' : 'v1beta';
+  return { baseUrl: root, apiVersion: version ?? (apiVersion && apiVersion !== 'beta' ? apiVersion : usual) };
+}
+
+export function accountOf({ credentials, baseUrl, apiVersion }: Connection): Account {
   const project = 'project' in credentials ? credentials.project : undefined;
   const identity = [
     baseUrl,
     credentials.auth,
     'key' in credentials ? credentials.key : project,
     'location' in credentials ? credentials.location : undefined,
+    ...(apiVersion ? [apiVersion] : []),
   ];
   const id = createHash('sha256').update(JSON.stringify(identity)).digest('hex').slice(0, 16);
   return { id, auth: credentials.auth, ...(project && { project }) };

@@ -2,76 +2,110 @@ import type { GoogleGenAI } from '@google/genai';
 import * as l10n from '@vscode/l10n';
 import type { ModelOutcome, ModelRequest } from '../core/ports';
 import type { Failure, Part } from '../core/types';
-import { Refusal } from './refusal';
+import { isChunk, isError, readEventStream } from './event-stream';
+import { FailureError, isFailureError } from './failure-error';
+import type { HttpCall } from './http-call';
 import { ReplyBuilder } from './reply';
 import { parametersOf } from './request';
 import { Watchdog } from './watchdog';
-import { Wire } from './wire';
 
 export interface Endpoint {
   client: GoogleGenAI;
   usesKey: boolean;
 }
 
-/** Thinking, and writing a tool call, may be silent for minutes. By default this stays under Node's own five. */
-const THINKING_PATIENCE = 4;
+interface Options {
+  http: HttpCall;
+  onPart: (part: Part) => void;
+  signal: AbortSignal;
+  stallMs: number;
+}
 
-/** After the finish reason only usage can still come, and it does so at once. */
-const CLOSING_MS = 2000;
+/** Thinking, and writing a tool call, may be silent for minutes. By default this stays under Node's own five. */
+const THINKING_STALLS = 4;
+
+/** The server reads the whole prompt before it answers, so each of these adds one stall to the wait for headers. */
+const CHARACTERS_PER_STALL = 2_000_000;
 
 const MODEL_ID = /^[\w@-]+(?:[./][\w@-]+)*$/;
 
 export async function generate(
   open: () => Promise<Endpoint>,
   request: ModelRequest,
-  { onPart, signal, stallMs }: { onPart: (part: Part) => void; signal: AbortSignal; stallMs: number },
+  { http, onPart, signal, stallMs }: Options,
 ): Promise<ModelOutcome> {
-  const builder = new ReplyBuilder();
-  const wire = new Wire();
-  const thinkingMs = stallMs * THINKING_PATIENCE;
-  const watchdog = new Watchdog(signal, thinkingMs);
+  const reply = new ReplyBuilder();
+  const thinkingMs = stallMs * THINKING_STALLS;
+  const headersMs = Math.min(thinkingMs, stallMs * stallsBeforeHeaders(request));
+  const watchdog = new Watchdog(signal, headersMs);
   let signsIn = false;
-  let thrown: Failure | undefined;
+  let response: Response | undefined;
+  let failure: Failure | undefined;
+
+  async function read(body: AsyncIterable<Uint8Array>): Promise<void> {
+    let foreign = false;
+    for await (const item of readEventStream(body)) {
+      if (watchdog.endedBy) return;
+      const value = 'json' in item ? item.json : item.damaged;
+      if (isError(value)) throw new FailureError(http.classify(value));
+      if (typeof value === 'string') reply.noteDamage(value);
+      else if (!isChunk(value)) foreign = true;
+      else {
+        for (const part of reply.add(value)) onPart(part);
+        if (reply.repeats) return;
+        const isWriting = reply.isFinished || (reply.hasAnswer && !request.tools?.length);
+        watchdog.allow(isWriting ? stallMs : thinkingMs);
+      }
+    }
+    if (foreign && reply.isEmpty && !response?.headers.get('content-type')?.includes('event-stream'))
+      failure = http.wrongAddress(l10n.t("The endpoint's answer is not in the Gemini API's format."));
+  }
+
   try {
     await watchdog.guard(async () => {
       const { client, usesKey } = await open();
       if (!MODEL_ID.test(request.model))
-        throw new Refusal({ kind: 'modelNotFound', message: l10n.t('That is not a valid model id.') });
+        throw new FailureError({ kind: 'modelNotFound', message: l10n.t('That is not a valid model id.') });
       signsIn = !usesKey;
       const { config, ...parameters } = parametersOf(request);
-      const stream = await client.models.generateContentStream({
-        ...parameters,
-        config: { ...config, abortSignal: watchdog.signal, httpOptions: { fetch: wire.fetch } },
-      });
-      for await (const chunk of stream) {
-        if (watchdog.verdict) return;
-        for (const part of builder.add(chunk)) onPart(part);
-        const isWriting = builder.hasAnswer && !request.tools?.length;
-        watchdog.allow(builder.isFinished ? Math.min(stallMs, CLOSING_MS) : isWriting ? stallMs : thinkingMs);
-      }
+      response = await http.intercept((fetch) =>
+        client.models.generateContentStream({
+          ...parameters,
+          config: { ...config, abortSignal: watchdog.signal, httpOptions: { fetch } },
+        }),
+      );
+      watchdog.allow(thinkingMs);
+      if (response.body) await read(response.body);
     });
   } catch (error) {
-    thrown = error instanceof Refusal ? error.failure : explain(wire.classify(error), wire.stage, signsIn);
+    const cause = http.classify(error);
+    if (isFailureError(error)) failure = cause;
+    else if (!response) failure = signsIn ? signInFailure(cause) : cause;
+    else if (!reply.survivesBreak) failure = { kind: 'stream', how: 'cut', message: cause.message };
   }
 
-  if (watchdog.verdict === 'cancelled') return { ...builder.reply(), kind: 'stopped' };
-  const inStream = wire.streamError();
-  if (inStream) return builder.failed(inStream);
-  if (builder.isFinished) return builder.outcome();
-  if (watchdog.verdict === 'stalled')
-    return builder.failed({
-      kind: 'stream',
-      how: 'stalled',
-      message: l10n.t('The server sent nothing more.'),
-    });
-  return thrown ? builder.failed(thrown) : builder.outcome();
+  if (watchdog.endedBy === 'cancelled') return { ...reply.reply(), kind: 'stopped' };
+  if (watchdog.endedBy === 'stalled' && !reply.isFinished) {
+    const message = response
+      ? l10n.t('The server sent nothing more.')
+      : l10n.t('The server sent nothing for {0} seconds.', Math.round(headersMs / 1000));
+    return reply.failed({ kind: 'stream', how: 'stalled', message });
+  }
+  return failure ? reply.failed(failure) : reply.outcome();
 }
 
-/** Where an error arose says more than its words do. */
-function explain(failure: Failure, stage: Wire['stage'], signsIn: boolean): Failure {
-  const { message } = failure;
-  if (stage === 'streaming') return { kind: 'stream', how: 'cut', message };
-  if (stage === 'sent') return { kind: 'network', message };
-  const mayPass = ['network', 'server', 'overloaded'].includes(failure.kind);
-  return signsIn && !mayPass ? { kind: 'auth', message } : failure;
+/** Headers come with the first chunk. That is a summary of the thinking, unless none was asked for. */
+function stallsBeforeHeaders({ contents, thinking }: ModelRequest): number {
+  const parts = contents.flatMap((content) => content.parts);
+  const characters = parts.reduce(
+    (total, part) => total + (part.text ?? part.inlineData?.data ?? '').length,
+    0,
+  );
+  return (thinking === undefined || thinking === 'xhigh' ? 2 : 1) + characters / CHARACTERS_PER_STALL;
+}
+
+/** Whatever goes wrong before the request leaves is a fault of the sign-in, unless the network is the cause. */
+function signInFailure(failure: Failure): Failure {
+  const isNetwork = ['network', 'endpoint', 'server', 'overloaded'].includes(failure.kind);
+  return isNetwork ? failure : { kind: 'auth', message: failure.message };
 }

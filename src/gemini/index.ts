@@ -1,13 +1,13 @@
 import * as l10n from '@vscode/l10n';
 import type { ListedModel, ModelPort } from '../core/ports';
-import { listChatModels } from './catalogue';
+import { listChatModels } from './model-list';
 import { createClient } from './client';
 import { accountOf, type Connection } from './connection';
 import { generate, type Endpoint } from './generate';
-import { Refusal } from './refusal';
+import { FailureError } from './failure-error';
 import { bodyOf } from './request';
 import { Watchdog } from './watchdog';
-import { Wire } from './wire';
+import { HttpCall } from './http-call';
 
 export { accountOf, connectionFromEnvironment, type Connection, type Credentials } from './connection';
 
@@ -15,10 +15,16 @@ export { accountOf, connectionFromEnvironment, type Connection, type Credentials
 const LIST_TIMEOUT_MS = 4000;
 const COUNT_TIMEOUT_MS = 10_000;
 
-/** `stallMs` is how long an answer may pause once it has begun. `connect` is asked before every request. */
+interface Options {
+  /** How long an answer may pause once it has begun. */
+  stallMs?: number;
+  fetch?: typeof fetch;
+}
+
+/** `connect` is asked before every request. */
 export function createGemini(
   connect: () => Promise<Connection | undefined>,
-  { stallMs = 60_000 }: { stallMs?: number } = {},
+  { stallMs = 60_000, fetch: send = (...request) => fetch(...request) }: Options = {},
 ): ModelPort {
   // The client is kept because it holds the access token.
   let current: (Endpoint & { account: string }) | undefined;
@@ -26,7 +32,7 @@ export function createGemini(
   async function open(): Promise<Endpoint> {
     const connection = await connect();
     if (!connection)
-      throw new Refusal({ kind: 'signedOut', message: l10n.t('There is no API key or sign-in.') });
+      throw new FailureError({ kind: 'signedOut', message: l10n.t('There is no API key or sign-in.') });
     const account = accountOf(connection).id;
     if (current?.account !== account)
       current = { account, client: createClient(connection), usesKey: 'key' in connection.credentials };
@@ -46,7 +52,7 @@ export function createGemini(
       let models: ListedModel[] = [];
       await watchdog
         .guard(async () => {
-          models = await listChatModels((await open()).client, watchdog.signal);
+          models = await listChatModels((await open()).client, new HttpCall(send), watchdog.signal);
         })
         // The next request to generate meets the same fault, and reports it.
         .catch(() => (current = undefined));
@@ -54,23 +60,23 @@ export function createGemini(
     },
 
     async refusal() {
-      const wire = new Wire();
+      const http = new HttpCall(send);
       const watchdog = new Watchdog(undefined, LIST_TIMEOUT_MS);
-      const config = { pageSize: 1, abortSignal: watchdog.signal, httpOptions: { fetch: wire.fetch } };
+      const config = { pageSize: 1, abortSignal: watchdog.signal, httpOptions: { fetch: http.fetch } };
       try {
         await watchdog.guard(async () => {
           await (await open()).client.models.list({ config });
         });
         return undefined;
       } catch (error) {
-        const failure = wire.classify(error);
+        const failure = http.classify(error);
         return failure.kind === 'auth' ? failure : undefined;
       }
     },
 
     async countTokens(model, parts, signal) {
       const watchdog = new Watchdog(signal, COUNT_TIMEOUT_MS);
-      const config = { abortSignal: watchdog.signal, httpOptions: { fetch: new Wire().fetch } };
+      const config = { abortSignal: watchdog.signal, httpOptions: { fetch: new HttpCall(send).fetch } };
       let tokens: number | undefined;
       await watchdog
         .guard(async () => {
@@ -84,7 +90,7 @@ export function createGemini(
     },
 
     async generate(request, onPart, signal) {
-      const outcome = await generate(open, request, { onPart, signal, stallMs });
+      const outcome = await generate(open, request, { http: new HttpCall(send), onPart, signal, stallMs });
       // The user may now sign in again, and only a new client reads the new credentials.
       if (outcome.kind === 'failed' && ['auth', 'permission', 'billing'].includes(outcome.failure.kind))
         current = undefined;

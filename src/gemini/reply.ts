@@ -1,44 +1,85 @@
-import type {
-  GenerateContentResponse,
-  GenerateContentResponseUsageMetadata,
-  Part as SdkPart,
-} from '@google/genai';
+import type { GenerateContentResponse, Part as SdkPart } from '@google/genai';
 import * as l10n from '@vscode/l10n';
 import type { ModelOutcome, Reply } from '../core/ports';
-import type { Failure, Part, Usage } from '../core/types';
+import type { Failure, Part } from '../core/types';
 import { partSchema } from '../core/types/content-schemas';
+import { findLoop } from './repetition';
+import { countsIn, usageOf, type Counts } from './usage';
 
 /** The model went wrong, and asking again may well work. Any reason that is not named here is a filter's. */
-const MISHAPS = /^(?:OTHER|MALFORMED_\w+|UNEXPECTED_TOOL_CALL|TOO_MANY_TOOL_CALLS)$/;
+const MODEL_ERRORS = /^(?:OTHER|MALFORMED_\w+|UNEXPECTED_TOOL_CALL|TOO_MANY_TOOL_CALLS)$/;
+
+/** Looking for a loop reads the text, so it is done once in this many characters. */
+const LOOP_CHECK_INTERVAL = 1000;
 
 /** Gathers the chunks of a stream into one reply. */
 export class ReplyBuilder {
   /** Whether anything but thinking has come. */
   hasAnswer = false;
+  /** What was cut from the end of a reply that fell into a loop. */
+  repeats?: string;
   private readonly parts: Part[] = [];
-  private readonly metadata: GenerateContentResponseUsageMetadata = {};
+  private readonly counts: Counts = {};
+  private modelVersion?: string;
+  private responseId?: string;
   private finishReason?: string;
   private blockReason?: string;
+  private wentOnAfterFinish = false;
+  private lostText = false;
+  private unchecked = 0;
 
-  /** Only a reason proves that the reply is over: a stream that is cut between events also ends quietly. */
+  /** A stream that is cut between events also ends quietly, so a whole reply must have a reason too. */
   get isFinished(): boolean {
     return (this.finishReason ?? this.blockReason) !== undefined;
   }
 
+  /** Some gateways put `STOP` on earlier chunks. From those, only a clean end shows that nothing is missing. */
+  get survivesBreak(): boolean {
+    return this.isFinished && !this.wentOnAfterFinish;
+  }
+
+  get isEmpty(): boolean {
+    return this.parts.length === 0 && !this.isFinished;
+  }
+
   /** Gives the parts that are new. */
-  add({ candidates, usageMetadata, promptFeedback }: GenerateContentResponse): Part[] {
+  add({
+    candidates,
+    usageMetadata,
+    promptFeedback,
+    modelVersion,
+    responseId,
+  }: Partial<GenerateContentResponse>): Part[] {
     const candidate = candidates?.[0];
-    Object.assign(this.metadata, usageMetadata);
-    this.finishReason ??= specified(candidate?.finishReason);
-    this.blockReason ??= specified(promptFeedback?.blockReason);
     const parts = (candidate?.content?.parts ?? []).map(readPart).filter(holdsSomething);
+    this.wentOnAfterFinish ||= this.isFinished && parts.some((part) => part.text);
+    Object.assign(this.counts, countsIn(usageMetadata));
+    if (typeof modelVersion === 'string') this.modelVersion = modelVersion.replace(/^models\//, '');
+    if (typeof responseId === 'string') this.responseId = responseId;
+    // Any other reason outranks STOP, whichever came first.
+    if ((this.finishReason ?? 'STOP') === 'STOP')
+      this.finishReason = specified(candidate?.finishReason) ?? this.finishReason;
+    this.blockReason ??= specified(promptFeedback?.blockReason);
     for (const part of parts) this.append(part);
+    this.cutLoop();
     return parts;
   }
 
+  /** Takes note of an event that could not be read. After the finish reason, one with only usage does no harm. */
+  noteDamage(event: string): void {
+    this.lostText ||= event.includes('"candidates"');
+  }
+
   reply(): Reply {
-    const usage = usageOf(this.metadata, this.hasAnswer);
-    return { parts: this.parts, ...(usage && { usage }) };
+    const { parts, modelVersion, responseId, repeats } = this;
+    const usage = usageOf(this.counts, this.hasAnswer);
+    return {
+      parts,
+      ...(usage && { usage }),
+      ...(modelVersion && { modelVersion }),
+      ...(responseId && { responseId }),
+      ...(repeats && { repeats }),
+    };
   }
 
   failed(failure: Failure): ModelOutcome {
@@ -48,6 +89,13 @@ export class ReplyBuilder {
   /** The outcome of a stream that has ended with no error. */
   outcome(): ModelOutcome {
     const { finishReason: reason, blockReason } = this;
+    if (this.repeats) return { ...this.reply(), kind: 'truncated' };
+    if (this.lostText)
+      return this.failed({
+        kind: 'stream',
+        how: 'cut',
+        message: l10n.t('A piece of the reply was damaged.'),
+      });
     if (blockReason)
       return this.failed({ kind: 'blocked', what: 'prompt', reason: blockReason, message: '' });
     if (reason === 'MAX_TOKENS' || reason === 'CONTINUATION') return { ...this.reply(), kind: 'truncated' };
@@ -58,7 +106,7 @@ export class ReplyBuilder {
     if (reason === 'STOP')
       return this.failed({ kind: 'stream', how, message: l10n.t('The reply held no answer.') });
     const message = l10n.t('The reply ended with {0}.', reason);
-    if (MISHAPS.test(reason)) return this.failed({ kind: 'stream', how, message });
+    if (MODEL_ERRORS.test(reason)) return this.failed({ kind: 'stream', how, message });
     if (reason === 'MISSING_THOUGHT_SIGNATURE') return this.failed({ kind: 'badHistory', message });
     if (reason === 'PUP_LIMITED_DISABLED') return this.failed({ kind: 'permission', message });
     return this.failed({ kind: 'blocked', what: 'reply', reason, message: '' });
@@ -74,6 +122,17 @@ export class ReplyBuilder {
       !(last.thoughtSignature && part.thoughtSignature);
     if (joins) Object.assign(last, part, { text: `${last.text}${part.text}` });
     else this.parts.push({ ...part });
+    this.unchecked += part.text?.length ?? 0;
+  }
+
+  private cutLoop(): void {
+    const last = this.parts.at(-1);
+    if (this.unchecked < LOOP_CHECK_INTERVAL || !last?.text) return;
+    this.unchecked = 0;
+    const end = findLoop(last.text);
+    if (end === undefined) return;
+    this.repeats = last.text.slice(end);
+    last.text = last.text.slice(0, end);
   }
 }
 
@@ -94,15 +153,4 @@ function specified(reason: string | undefined): string | undefined {
 
 function holdsSomething({ text, thoughtSignature, functionCall, inlineData }: Part): boolean {
   return Boolean(text || thoughtSignature || functionCall || inlineData);
-}
-
-/** Figures that leave out the prompt or the answer would make the context look smaller than it is. */
-function usageOf(metadata: GenerateContentResponseUsageMetadata, hasAnswer: boolean): Usage | undefined {
-  const count = (value: number | undefined) => (Number.isSafeInteger(value) ? Math.max(0, value!) : 0);
-  const input = count(metadata.promptTokenCount);
-  const thinking = count(metadata.thoughtsTokenCount);
-  const rest = count(metadata.totalTokenCount) - input - thinking - count(metadata.toolUsePromptTokenCount);
-  const output = count(metadata.candidatesTokenCount) || count(rest);
-  if (input === 0 || (hasAnswer && output === 0)) return undefined;
-  return { input, cached: Math.min(input, count(metadata.cachedContentTokenCount)), output, thinking };
 }

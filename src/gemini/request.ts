@@ -12,13 +12,20 @@ const TOOL_MODES = {
   none: FunctionCallingConfigMode.NONE,
   any: FunctionCallingConfigMode.ANY,
 };
-const LEVELS = { minimal: Level.MINIMAL, low: Level.LOW, medium: Level.MEDIUM, high: Level.HIGH };
+const LEVELS = {
+  minimal: Level.MINIMAL,
+  low: Level.LOW,
+  medium: Level.MEDIUM,
+  high: Level.HIGH,
+  xhigh: Level.XHIGH,
+};
 
 /** Each lies in the range that Gemini 2.5 Pro, Flash and Flash-Lite all take. */
-const BUDGETS = { minimal: 512, low: 2048, medium: 8192, high: 24_576 };
+const BUDGETS = { minimal: 512, low: 2048, medium: 8192, high: 24_576, xhigh: 24_576 };
 
-/** Pro, Flash from 3.7 on, and Gemini 4 answer MINIMAL with a 400. An unknown model is taken to do the same. */
-const TAKES_MINIMAL = /flash-lite|^gemini-3(?:\.[1-6])?-flash/;
+/** Other models answer these levels with a 400, and an unknown model is taken to do the same. */
+const TAKES_MINIMAL = /flash-lite|^gemini-3(?:\.[1-6])?-flash|^gemini-helium/;
+const TAKES_XHIGH = /^gemini-(?:helium|4-hydrogen|4-neon)/;
 
 export function bodyOf({
   model,
@@ -64,5 +71,6 @@ function thinkingFor(model: string, level: ThinkingLevel): ThinkingConfig | unde
 function nearestLevel(model: string, level: keyof typeof LEVELS): keyof typeof LEVELS {
   // Gemma's thinking is only off or on.
   if (model.startsWith('gemma')) return level === 'minimal' || level === 'low' ? 'minimal' : 'high';
+  if (level === 'xhigh' && !TAKES_XHIGH.test(model)) return 'high';
   return level === 'minimal' && !TAKES_MINIMAL.test(model) ? 'low' : level;
 }

@@ -1,7 +1,7 @@
 /** Ends a request when the caller cancels or the server goes quiet. The SDK reports both as one AbortError. */
 export class Watchdog {
   /** Why the request was ended, if it was. */
-  verdict?: 'cancelled' | 'stalled';
+  endedBy?: 'cancelled' | 'stalled';
   private readonly controller = new AbortController();
   private readonly ended: Promise<void>;
   private timer?: NodeJS.Timeout;
@@ -23,17 +23,17 @@ export class Watchdog {
     if (!this.signal.aborted) this.timer = setTimeout(() => this.end('stalled'), patienceMs);
   }
 
-  /** Returns at the verdict even if the work goes on: fetching an access token heeds no signal. */
+  /** Returns once the request is ended, even if the work goes on: fetching an access token heeds no signal. */
   async guard(work: () => Promise<void>): Promise<void> {
     try {
-      if (!this.verdict) await Promise.race([this.ended, work()]);
+      if (!this.endedBy) await Promise.race([this.ended, work()]);
     } finally {
       this.end(undefined);
     }
   }
 
-  private end(verdict: Watchdog['verdict']): void {
-    this.verdict ??= verdict;
+  private end(endedBy: Watchdog['endedBy']): void {
+    this.endedBy ??= endedBy;
     clearTimeout(this.timer);
     this.controller.abort();
   }

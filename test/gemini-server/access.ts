@@ -6,9 +6,9 @@ import type { HttpError, RecordedRequest } from './types';
 export const ACCESS_TOKEN = 'ya29.simulated-access-token';
 const REFRESH_TOKEN = 'simulated-refresh-token';
 
-const GEMINI = /^\/(?:v1|v1beta)\/models(?:\/(?<model>[^/:]+))?(?::(?<verb>\w+))?$/;
+const GEMINI = /^\/(?<version>v1|v1beta|v1alpha)\/models(?:\/(?<model>[^/:]+))?(?::(?<verb>\w+))?$/;
 const VERTEX =
-  /^\/(?:v1|v1beta1)(?<project>\/projects\/[^/]+\/locations\/[^/]+)?\/publishers\/google\/models(?:\/(?<model>[^/:]+))?(?::(?<verb>\w+))?$/;
+  /^\/(?<version>v1|v1beta1)(?<project>\/projects\/[^/]+\/locations\/[^/]+)?\/publishers\/google\/models(?:\/(?<model>[^/:]+))?(?::(?<verb>\w+))?$/;
 
 const VERBS: Record<string, RecordedRequest['method']> = {
   generateContent: 'generate',
@@ -20,6 +20,7 @@ export interface Route {
   method: RecordedRequest['method'];
   model: string;
   auth: AuthKind;
+  version: string;
   vertex: boolean;
   streamed: boolean;
 }
@@ -27,7 +28,7 @@ export interface Route {
 export function routeOf(httpMethod: string | undefined, url: URL, headers: IncomingHttpHeaders): Route {
   const onVertex = VERTEX.exec(url.pathname);
   const match = onVertex ?? GEMINI.exec(url.pathname);
-  const { model = '', verb = '', project } = match?.groups ?? {};
+  const { model = '', verb = '', version = '', project } = match?.groups ?? {};
   const streamed = verb === 'streamGenerateContent';
   let method: Route['method'] = 'unknown';
   if (httpMethod === 'GET' && match && !verb) method = model ? 'get' : 'list';
@@ -37,7 +38,7 @@ export function routeOf(httpMethod: string | undefined, url: URL, headers: Incom
   const byProject = project !== undefined || (httpMethod === 'GET' && headers.authorization !== undefined);
   const vertexAuth = byProject ? 'vertex' : 'vertexExpress';
   const auth = onVertex ? vertexAuth : headers.authorization ? 'google' : 'apiKey';
-  return { method, model, auth, vertex: onVertex !== null, streamed };
+  return { method, model, auth, version, vertex: onVertex !== null, streamed };
 }
 
 /** A request must carry the credential that its path calls for, and not the other kind as well. */

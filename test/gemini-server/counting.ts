@@ -1,8 +1,9 @@
-import type { Media, Part } from '../../src/core/types/content';
+import type { Content, Media, Part } from '../../src/core/types/content';
 import { tokenizer } from '../support/tokenizer';
 import { isLegacy } from './models';
+import { declarationText, promptText } from './prompt-format';
 import { readSignature } from './signatures';
-import type { RequestBody } from './types';
+import type { RecordedRequest } from './types';
 
 /** One counted piece of a request. Signed thoughts are apart, as they were scaled when they were made. */
 export interface Segment {
@@ -27,24 +28,30 @@ export function totalOf(segments: Segment[], scale: number): number {
 export class Counter {
   private readonly recent = new Map<string, Segment[][]>();
 
-  async segment(body: RequestBody, model: string): Promise<Segment[]> {
-    const declarations = body.tools?.flatMap((tool) => tool.functionDeclarations);
-    const parts = [
-      ...(body.systemInstruction?.parts ?? []),
-      ...(declarations ? [{ text: JSON.stringify(declarations) }] : []),
-      ...body.contents.flatMap((content) => content.parts),
-    ];
+  async segment({ body, model, modelVersion, vertex }: RecordedRequest): Promise<Segment[]> {
     const last = this.recent.get(model)?.[0] ?? [];
     const segments: Segment[] = [];
-    for (const [index, part] of parts.entries()) {
-      const text = part.inlineData?.data ?? partText(part);
-      const known = last[index]?.text === text ? last[index].tokens : undefined;
-      segments.push({
-        text,
-        tokens: known ?? (part.inlineData ? await countMedia(part.inlineData, model) : tokenizer.count(text)),
-        thoughts: readSignature(part.thoughtSignature ?? '')?.thinkingTokens ?? 0,
-      });
+    const add = async (text: string, count: () => number | Promise<number>, thoughts = 0) => {
+      const known = last[segments.length];
+      segments.push({ text, tokens: known?.text === text ? known.tokens : await count(), thoughts });
+    };
+    const addContent = async ({ parts }: { parts: Part[] }, countsThoughts: boolean) => {
+      for (const part of parts) {
+        const media = part.inlineData;
+        const text = media?.data ?? promptText(part);
+        const thoughts = countsThoughts ? readSignature(part.thoughtSignature ?? '')?.thinkingTokens : 0;
+        await add(text, () => (media ? countMedia(media, modelVersion) : tokenizer.count(text)), thoughts);
+      }
+    };
+
+    if (body.systemInstruction) await addContent(body.systemInstruction, false);
+    for (const declaration of body.tools?.flatMap((tool) => tool.functionDeclarations ?? []) ?? []) {
+      const text = declarationText(declaration, vertex);
+      await add(text, () => tokenizer.count(text));
     }
+    const firstWithThoughts = firstContentWithThoughts(body.contents, modelVersion, vertex);
+    for (const [index, content] of body.contents.entries())
+      await addContent(content, index >= firstWithThoughts);
     return segments;
   }
 
@@ -69,10 +76,18 @@ function sharedStart(segments: Segment[], earlier: Segment[]): Segment[] {
   return [...segments.slice(0, index), { text: '', tokens: share, thoughts: 0 }];
 }
 
+/** Signed thoughts count within the present tool turn, and from 3.5 on in earlier turns too. */
+function firstContentWithThoughts(contents: Content[], model: string, vertex: boolean): number {
+  if (vertex && model === 'gemini-3-flash-preview') return Infinity;
+  if (!/^gemini-(?:[12]\.|3-|3\.1-)/.test(model)) return 0;
+  return contents.findLastIndex(
+    ({ role, parts }) => role === 'user' && !parts.some((part) => part.functionResponse),
+  );
+}
+
 async function countMedia({ mimeType, data }: Media, model: string): Promise<number> {
-  if (mimeType !== 'application/pdf') return isLegacy(model) ? 258 : 1120;
-  const { extractText, getDocumentProxy } = await import('unpdf');
+  if (mimeType !== 'application/pdf') return isLegacy(model) ? 258 : 1102;
+  const { getDocumentProxy } = await import('unpdf');
   const pdf = await getDocumentProxy(new Uint8Array(Buffer.from(data, 'base64')), { verbosity: 0 });
-  const { totalPages, text } = await extractText(pdf);
-  return isLegacy(model) ? totalPages * 258 : totalPages * 560 + tokenizer.count(text.join('\n'));
+  return pdf.numPages * (isLegacy(model) ? 258 : 520);
 }

@@ -66,6 +66,7 @@ interface Subject {
   model: string;
   tokens: number;
   bytes: number;
+  version?: string;
 }
 
 /** The errors that can be asked for by name. Their wordings are those of the real service. */
@@ -86,11 +87,11 @@ export const ERRORS = {
       ],
       11,
     ),
-  modelNotFound: ({ model }) =>
+  modelNotFound: ({ model, version = 'v1beta' }) =>
     apiError(
       404,
       'NOT_FOUND',
-      `models/${model} is not found for API version v1, or is not supported for generateContent.`,
+      `models/${model} is not found for API version ${version}, or is not supported for generateContent.`,
     ),
   overloaded: () => apiError(503, 'UNAVAILABLE', 'The model is overloaded. Please try again later.'),
   server: () => apiError(500, 'INTERNAL', 'Internal error encountered.'),
@@ -100,6 +101,7 @@ export const ERRORS = {
     invalid(
       'Please ensure that function call turn comes immediately after a user turn or after a function response turn.',
     ),
+  badImage: () => invalid('Provided image is not valid.'),
   badSignature: () => invalid('Corrupted thought signature.'),
   payloadTooLarge: ({ bytes }) => payloadTooLarge(Math.floor(bytes / 2)),
   invalidKey: () =>

@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { writeFile } from 'node:fs/promises';
-import { createServer } from 'node:http';
+import { createServer, type RequestListener } from 'node:http';
+import { createServer as createSecureServer } from 'node:https';
 import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import { credentialsFile } from './access';
@@ -31,17 +32,18 @@ export interface GeminiServer {
 
 export async function startGeminiServer(options: ServerOptions = {}): Promise<GeminiServer> {
   const service = new Service({ ...options });
-  const server = createServer((request, response) => {
+  const listener: RequestListener = (request, response) => {
     service.handle(request, response).catch((error: unknown) => {
       // A client may leave while it is still sending. Anything else is a fault of the test.
       if (request.complete) console.error('The test server failed:', error);
       response.destroy();
     });
-  });
+  };
+  const server = options.tls ? createSecureServer(options.tls, listener) : createServer(listener);
   // A client that was busy for seconds would otherwise write to a socket that is being closed.
   server.keepAliveTimeout = 600_000;
   await once(server.listen(options.port ?? 0, '127.0.0.1'), 'listening');
-  const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
+  const url = `${options.tls ? 'https' : 'http'}://127.0.0.1:${(server.address() as AddressInfo).port}`;
   const key = options.key ?? DEFAULT_KEY;
   const endpoints = {
     GOOGLE_GEMINI_BASE_URL: url,

@@ -22,7 +22,10 @@ export function valueFor(setting: ByModel | undefined, model: string): number | 
 }
 
 export function modelIds(options: ServerOptions): string[] {
-  return options.models ?? [...CHAT_MODELS, 'gemini-embedding-001'];
+  return [
+    ...(options.models ?? [...CHAT_MODELS, 'gemini-embedding-001']),
+    ...Object.keys(options.aliases ?? {}),
+  ];
 }
 
 export function limitsOf(model: string, options: ServerOptions) {

@@ -48,6 +48,29 @@ export function withFault(script: ScriptedReply, fault: Fault | undefined): Scri
   return script;
 }
 
+/** The output limit bounds thinking and answer together. */
+export function withinLimit(
+  script: ScriptedReply,
+  request: RecordedRequest,
+  maxOutput: number,
+  scale: number,
+): ScriptedReply {
+  const count = (text: string) => Math.round(tokenizer.count(text) * scale);
+  const limit = request.body.generationConfig?.maxOutputTokens ?? maxOutput;
+  const thinking = script.thinkingTokens ?? count(script.thoughts ?? '');
+  let text = [script.text ?? ''].flat().join('');
+  if (thinking + count(text) <= limit) return script;
+  const room = Math.max(0, limit - thinking);
+  while (count(text) > room) text = text.slice(0, Math.floor((text.length * room) / count(text)));
+  return {
+    ...script,
+    text,
+    calls: [],
+    thinkingTokens: Math.min(thinking, limit),
+    finishReason: 'MAX_TOKENS',
+  };
+}
+
 let callsMade = 0;
 
 export function compose(script: ScriptedReply, request: RecordedRequest, scale: number): Answer {

@@ -43,11 +43,11 @@ export class Exchange {
   }
 
   /** The pause keeps the writes in separate reads. */
-  async raw(writes: string[]): Promise<void> {
+  async raw(writes: (string | number)[]): Promise<void> {
     this.openStream();
     for (const text of writes) {
-      await this.write(text);
-      await sleep(10);
+      if (typeof text === 'string') await this.write(text);
+      await sleep(typeof text === 'number' ? text : 10);
     }
     this.response.end();
   }
@@ -66,7 +66,7 @@ export class Exchange {
     const chunk = (parts: Part[], finishReason?: string) => ({
       candidates: [{ content: { role: 'model', parts }, finishReason, index: 0 }],
       usageMetadata: finishReason ? usage : usage && { promptTokenCount: usage.promptTokenCount },
-      modelVersion: this.request.model,
+      modelVersion: this.request.modelVersion,
     });
     this.request.usage = usage;
     if (!this.streamed) return this.ok(chunk([...answer.thoughts, ...whole(answer)], answer.finishReason));

@@ -1,37 +1,36 @@
-import * as z from 'zod';
-import type { Content, Part } from '../../src/core/types/content';
+import type { Content, Part } from '../../src/core/types';
 import { ERRORS, invalid, outputLimit } from './errors';
 import { isLegacy } from './models';
 import { PLACEHOLDER, readSignature } from './signatures';
-import type { HttpError, RequestBody } from './types';
+import type { HttpError, RecordedRequest } from './types';
 
-const json = z.record(z.string(), z.unknown());
-const named = { id: z.string().optional(), name: z.string().min(1) };
+const MEDIA_TYPES = /^(?:image\/(?:png|jpeg|webp|heic|heif|gif)|application\/pdf|(?:audio|video|text)\/.+)$/;
 
-// The objects are strict because Google refuses any field that it does not know.
-const part = z.strictObject({
-  text: z.string().optional(),
-  thought: z.boolean().optional(),
-  thoughtSignature: z.string().optional(),
-  functionCall: z.strictObject({ ...named, args: json.optional() }).optional(),
-  functionResponse: z.strictObject({ ...named, response: json }).optional(),
-  inlineData: z.strictObject({ mimeType: z.string().min(1), data: z.string().min(1) }).optional(),
-});
+export function checkMedia(contents: Content[]): HttpError | undefined {
+  const types = contents.flatMap(({ parts }) => parts.flatMap((part) => part.inlineData?.mimeType ?? []));
+  const unsupported = types.find((type) => !MEDIA_TYPES.test(type));
+  return unsupported ? invalid(`Unsupported MIME type: ${unsupported}`) : undefined;
+}
 
-export const bodySchema = z.strictObject({
-  model: z.string().optional(),
-  contents: z.array(z.strictObject({ role: z.enum(['user', 'model']), parts: z.array(part) })),
-  systemInstruction: z.strictObject({ role: z.string().optional(), parts: z.array(part) }).optional(),
-  tools: z.array(z.strictObject({ functionDeclarations: z.array(z.looseObject(named)).min(1) })).optional(),
-  toolConfig: json.optional(),
-  generationConfig: json.optional(),
-});
+/** `v1` has only the plainest requests, and Gemma 3 likewise on any version. */
+function checkFeatures({ body, model, version, vertex }: RecordedRequest): HttpError | undefined {
+  const features = {
+    'Developer instruction': body.systemInstruction,
+    'Function calling': body.tools,
+    Thinking: body.generationConfig?.thinkingConfig,
+  };
+  const feature = Object.entries(features).find(([, value]) => value)?.[0];
+  if (feature && version === 'v1' && !vertex)
+    return invalid(`${feature} is not enabled for api version v1. Use api version v1beta instead.`);
+  return feature && model.startsWith('gemma-3')
+    ? invalid(`${feature} is not enabled for models/${model}`)
+    : undefined;
+}
 
-export function checkConfiguration(
-  body: RequestBody,
-  model: string,
-  maxOutput: number,
-): HttpError | undefined {
+export function checkConfiguration(request: RecordedRequest, maxOutput: number): HttpError | undefined {
+  const { body, modelVersion: model } = request;
+  const missingFeature = checkFeatures(request);
+  if (missingFeature) return missingFeature;
   const { maxOutputTokens: asked, thinkingConfig: thinking } = body.generationConfig ?? {};
   if (asked !== undefined && (asked < 1 || asked > maxOutput)) return outputLimit(asked, maxOutput);
   if (body.toolConfig && !body.tools)
@@ -39,10 +38,12 @@ export function checkConfiguration(
   if (thinking?.thinkingLevel && thinking.thinkingBudget !== undefined)
     return invalid('You can only set only one of thinking budget and thinking level.');
   if (thinking?.thinkingLevel && isLegacy(model)) return ERRORS.badConfig();
-  if (thinking?.thinkingBudget !== undefined && model.startsWith('gemini-4'))
+  if (thinking?.thinkingBudget !== undefined && /^gemini-(4|helium)/.test(model))
     return invalid('Thinking budget is not supported for this model.');
   if (thinking?.thinkingLevel === 'MINIMAL' && /^gemini-(4|3\.[78]-flash)|-pro/.test(model))
     return invalid('Thinking level MINIMAL is not supported for this model.');
+  if (thinking?.thinkingLevel === 'XHIGH' && !/helium|hydrogen|neon/.test(model))
+    return invalid('Thinking level XHIGH is not supported for this model.');
   return undefined;
 }
 
@@ -65,15 +66,12 @@ function shapeProblem(contents: Content[]): string | undefined {
   return undefined;
 }
 
-function holdsOneThing({
-  text,
-  thoughtSignature,
-  functionCall,
-  functionResponse,
-  inlineData,
-}: Part): boolean {
+function holdsOneThing({ text, thought, thoughtSignature, ...data }: Part): boolean {
   const isText = Boolean(text || (text === '' && thoughtSignature));
-  return [isText, functionCall, functionResponse, inlineData].filter(Boolean).length === 1;
+  return (
+    [isText, ...Object.keys(data).filter((field) => !/^(?:media|video|part)/.test(field))].filter(Boolean)
+      .length === 1
+  );
 }
 
 function pairingProblem(contents: Content[]): string | undefined {

@@ -1,14 +1,15 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { buffer } from 'node:stream/consumers';
 import { checkCredentials, grantToken, routeOf } from './access';
+import { readBody } from './body';
 import { Counter, partText, totalOf, type Segment } from './counting';
-import { ERRORS, apiError, invalid, isErrorName, overflow, payloadTooLarge } from './errors';
+import { ERRORS, invalid, isErrorName, overflow, payloadTooLarge } from './errors';
 import { describeModel, limitsOf, listModels, modelIds } from './models';
 import { Quotas } from './quotas';
-import { compose, defaultReply, withFault } from './replies';
+import { compose, defaultReply, withFault, withinLimit } from './replies';
 import { Exchange, streamFaultOf } from './respond';
-import { bodySchema, checkConfiguration, checkHistory } from './rules';
-import type { Fault, FaultScope, HttpError, RecordedRequest, RequestBody, ServerOptions } from './types';
+import { checkConfiguration, checkHistory, checkMedia } from './rules';
+import type { Fault, FaultScope, HttpError, RecordedRequest, ServerOptions } from './types';
 
 export const DEFAULT_KEY = 'simulated-key-0123456789';
 
@@ -26,9 +27,10 @@ export class Service {
     const { options } = this;
     const url = new URL(incoming.url!, 'http://127.0.0.1');
     const payload = await buffer(incoming);
-    const { vertex, streamed, ...route } = routeOf(incoming.method, url, incoming.headers);
+    const { streamed, ...route } = routeOf(incoming.method, url, incoming.headers);
     const request: RecordedRequest = {
       ...route,
+      modelVersion: options.aliases?.[route.model] ?? route.model,
       path: incoming.url!,
       headers: incoming.headers,
       body: { contents: [] },
@@ -52,23 +54,21 @@ export class Service {
     const fault = this.takeFault(request);
     if (await interrupts(fault, exchange)) return;
     if (request.method === 'token') return exchange.send(grantToken(payload.toString()));
-    if (request.method === 'list') return exchange.ok(listModels(url.searchParams, vertex, options));
-    if (request.method === 'get') return exchange.ok(describeModel(request.model, vertex, options));
+    if (request.method === 'list') return exchange.ok(listModels(url.searchParams, route.vertex, options));
+    if (request.method === 'get') return exchange.ok(describeModel(request.model, route.vertex, options));
     if (request.method === 'countTokens') return exchange.ok({ totalTokens: request.tokens });
     return this.generate(exchange, segments, fault);
   }
 
   private async read(request: RecordedRequest, payload: Buffer): Promise<Segment[] | HttpError> {
     try {
-      const sent = JSON.parse(payload.toString()) as RequestBody & { generateContentRequest?: RequestBody };
-      const body = sent.generateContentRequest ?? sent;
-      bodySchema.parse(body);
+      const body = readBody(payload.toString());
       const turns = body.contents.map(({ parts }) => parts.map(partText).join('\n'));
       request.body = body;
       request.system = body.systemInstruction?.parts.map(partText).join('\n') ?? '';
       request.text = turns.join('\n');
       request.question = turns.at(-1) ?? '';
-      const segments = await this.counter.segment(body, request.model);
+      const segments = await this.counter.segment(request);
       request.tokens = totalOf(segments, this.options.countScale ?? 1);
       return segments;
     } catch (error) {
@@ -78,11 +78,13 @@ export class Service {
 
   private refusalOf(request: RecordedRequest): HttpError | undefined {
     const { key = DEFAULT_KEY, payloadLimit = 20 * 1024 * 1024 } = this.options;
-    if (request.method === 'unknown') return apiError(404, 'NOT_FOUND', `Nothing is at ${request.path}.`);
+    if (request.method === 'unknown' || this.options.versions?.includes(request.version) === false)
+      return { status: 404, body: '404 page not found' };
     const denied = checkCredentials(request, key);
     if (denied) return denied;
     if (request.bytes > payloadLimit) return payloadTooLarge(payloadLimit);
-    if (request.model && !modelIds(this.options).includes(request.model))
+    const isBetaOnly = request.version === 'v1' && !request.vertex && /preview|latest/.test(request.model);
+    if (request.model && (isBetaOnly || !modelIds(this.options).includes(request.model)))
       return ERRORS.modelNotFound(request);
     return undefined;
   }
@@ -100,7 +102,8 @@ export class Service {
     const { options } = this;
     const { enforcedWindow, maxOutput } = limitsOf(request.model, options);
     const refusal =
-      checkConfiguration(request.body, request.model, maxOutput) ??
+      checkConfiguration(request, maxOutput) ??
+      checkMedia(request.body.contents) ??
       checkHistory(request.body.contents, request.model) ??
       this.quotas.check(request, options) ??
       (request.tokens > enforcedWindow ? overflow(request.tokens, enforcedWindow) : undefined);
@@ -116,7 +119,11 @@ export class Service {
     const fault = queued ?? scripted.fault;
     const script = withFault({ ...(saysNothing && defaultReply(request)), ...scripted }, fault);
     const delayMs = script.chunkDelayMs ?? options.chunkDelayMs ?? 0;
-    return exchange.answer(compose(script, request, scale), delayMs, streamFaultOf(fault));
+    return exchange.answer(
+      compose(withinLimit(script, request, maxOutput, scale), request, scale),
+      delayMs,
+      streamFaultOf(fault),
+    );
   }
 }
 

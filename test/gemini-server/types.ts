@@ -10,7 +10,12 @@ export type ByModel = number | Record<string, number>;
 export interface ServerOptions {
   /** Read once, at the start. */
   port?: number;
+  tls?: { key: string; cert: string };
   key?: string;
+  /** The API versions that are served, as by a gateway. Any other path gets a plain 404. */
+  versions?: string[];
+  /** The model that answers for each alias. */
+  aliases?: Record<string, string>;
   /** The ids that exist. Any other gets a 404. */
   models?: string[];
   /** The window that the model list advertises. */
@@ -38,7 +43,7 @@ export interface ServerOptions {
 export interface RequestBody {
   contents: Content[];
   systemInstruction?: { parts: Part[] };
-  tools?: { functionDeclarations: { name: string }[] }[];
+  tools?: { functionDeclarations?: { name: string }[] }[];
   toolConfig?: { functionCallingConfig?: { mode?: string } };
   generationConfig?: {
     maxOutputTokens?: number;
@@ -51,8 +56,12 @@ export interface RecordedRequest {
   path: string;
   headers: IncomingHttpHeaders;
   auth: AuthKind;
+  version: string;
+  vertex: boolean;
   /** Empty for the model list. */
   model: string;
+  /** The model that answers, which differs for an alias. */
+  modelVersion: string;
   body: RequestBody;
   bytes: number;
   /** The system instruction, the text of all turns, and the text of the last turn. */
@@ -67,7 +76,7 @@ export interface RecordedRequest {
   status: number;
   /** The message of the error that the request got. */
   error?: string;
-  /** The `usageMetadata` of the reply. */
+  /** The `usageMetadata` of the whole reply, which is billed even if the stream is cut. */
   usage?: Record<string, unknown>;
   at: number;
 }
@@ -114,8 +123,8 @@ export type Fault =
   | 'thoughtsOnly'
   | HttpError
   | StreamFault
-  /** Bytes to stream with a 200, one write for each string. */
-  | { raw: string[] };
+  /** Bytes to stream with a 200, one write for each string. A number is a pause in milliseconds. */
+  | { raw: (string | number)[] };
 
 export interface FaultScope {
   /** `Infinity` lasts until `clearFaults`. */

@@ -52,6 +52,8 @@ export function describeOutcome(outcome: string): string {
     badConfig: l10n.t('Configuration refused'),
     blocked: l10n.t('Blocked'),
     badHistory: l10n.t('History refused'),
+    badMedia: l10n.t('Image or PDF refused'),
+    endpoint: l10n.t('Wrong URL, proxy or certificate'),
     payloadTooLarge: l10n.t('Request too large'),
     signedOut: l10n.t('Not signed in'),
     auth: l10n.t('Sign-in refused'),

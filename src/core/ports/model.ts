@@ -40,9 +40,14 @@ export interface Reply {
   parts: Part[];
   /** Missing when the server gave no usable count. */
   usage?: Usage;
+  /** The model that answered, which for an alias is not the one that was asked. */
+  modelVersion?: string;
+  responseId?: string;
+  /** The text that was cut from a `truncated` reply because it only repeated one passage. */
+  repeats?: string;
 }
 
-/** Every outcome keeps whatever had arrived. `truncated` means that the reply met the output limit. */
+/** Every outcome keeps whatever had arrived. `truncated` means that the reply met the output limit, or looped. */
 export type ModelOutcome = Reply &
   ({ kind: 'complete' | 'truncated' | 'stopped' } | { kind: 'failed'; failure: Failure });
 

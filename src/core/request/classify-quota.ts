@@ -1,5 +1,5 @@
 import type { Failure, Quota, Tier } from '../types';
-import { findNumber } from './error-text';
+import { findNumber } from './error-report';
 
 type QuotaCause = Omit<Extract<Failure, { kind: 'rateLimit' | 'dailyQuota' | 'noQuota' }>, 'message'>;
 type Violation = Partial<Quota>;
@@ -85,15 +85,11 @@ function violationsIn(text: string, message: string): Violation[] {
 }
 
 function readName(name: string): Violation {
-  const per = /per.?day|daily|today|\b[TR]PD\b/i.test(name)
-    ? 'day'
-    : /per.?min|\/\s?min|\b[TR]PM\b/i.test(name)
-      ? 'minute'
-      : undefined;
+  const per = /per.?day|daily/i.test(name) ? 'day' : /per.?min/i.test(name) ? 'minute' : undefined;
   // A smaller request does nothing for a quota on output.
   if (/output.?tokens?.?per/i.test(name)) return { per };
-  if (/token|\bTP[MD]\b/i.test(name)) return { metric: 'tokens', per };
-  return { metric: /request|\bRP[MD]\b/i.test(name) ? 'requests' : undefined, per };
+  if (/token/i.test(name)) return { metric: 'tokens', per };
+  return { metric: /request/i.test(name) ? 'requests' : undefined, per };
 }
 
 /** What no wait can cure comes first, then what may call for a smaller request, then the tighter limit. */

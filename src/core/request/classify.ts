@@ -1,151 +1,159 @@
-import type { Failure } from '../types';
+import type { Failure, FailureKind, RequestField } from '../types';
 import { classifyQuota, namesQuota, retryDelay } from './classify-quota';
-import {
-  namesWindow,
-  saysAllowanceSpent,
-  saysOutputLimit,
-  saysOverflow,
-  saysPayloadTooLarge,
-  statesExcess,
-} from './classify-sizes';
-import { outputSizes, payloadLimit, sizesOfOverflow } from './error-figures';
-import { anyOf, errorText, findNumber, innermostMessage } from './error-text';
-import { glossed } from './glossary';
+import { MESSAGES, REFUSED_FIELDS } from './error-messages';
+import { ErrorReport, NUMBER, findNumber } from './error-report';
 
 type Cause<F = Failure> = F extends Failure ? Omit<F, 'message' | 'status'> : never;
 
-const BAD_HISTORY = anyOf(
-  // "Corrupted thought signature."
-  /thought.?signature/,
-  // "Please ensure that function call turn comes immediately after a user turn"
-  /function.?(?:call|response) (?:turn|part)|function.?response\.name|tool_(?:use|result|call_id)/,
-  // "Requests ending with a model turn are not supported"
-  /(?:end(?:s|ing)?|begins?|starts?) with an? (?:model|user) (?:turn|role)|alternate between|valid role/,
-  /(?:parts|contents)\W{0,2} (?:must not be empty|is not specified)|at least one parts? field|(?:empty|have a) text param|parts\[\d+\]\.data/,
-);
+/** The values of `ErrorInfo.reason`, which Google keeps stable where its sentences change. */
+const REASONS: [FailureKind, RegExp][] = [
+  ['auth', /\b(?:API_KEY_INVALID|CREDENTIALS_MISSING|ACCESS_TOKEN_(?:EXPIRED|TYPE_UNSUPPORTED))\b/],
+  ['billing', /\bBILLING_DISABLED\b/],
+  ['permission', /\b(?:SERVICE_DISABLED|API_KEY_\w+_BLOCKED|CONSUMER_(?:INVALID|SUSPENDED))\b/],
+  ['overloaded', /\bMODEL_CAPACITY_EXHAUSTED\b/],
+];
 
-// An ordinary quota error also says "check your plan and billing details", so the word alone is not enough.
-const BILLING = anyOf(
-  /prepay|dunning|credits? (?:are |is )?(?:depleted|exhausted)|credit balance|insufficient.(?:quota|credit|funds|balance)/,
-  /billing.(?:to be enabled|disabled|is (?:disabled|not enabled))|billing account[^.\n]{0,60}(?:disabled|closed|suspended|delinquent)/,
-  /(?:monthly|project) spend(?:ing)? (?:cap|limit)|spending cap|free tier is not available/,
-  // A proxy's own accounts: "Budget has been exceeded!" "This request requires more credits."
-  /exceeded.?(?:token)?.?budget|(?<!thinking.|reasoning.|token.)budget.(?:has been )?exceeded|more credits|can only afford/,
-);
-
-const AUTH = anyOf(
-  // "API key not valid. Please pass a valid API key."
-  /api.?key[^.\n]{0,30}(?:not valid|invalid|expired|leaked|revoked|not found|missing|not supported)/,
-  /(?:invalid|incorrect|missing) (?:api.?key|authentication|credentials)|unregistered callers|unauthenticated/,
-  // "Could not load the default credentials." Here a token is a credential.
-  /default credentials|invalid_(?:grant|rapt|client)|\b(?:access|refresh|bearer|oauth|auth|id|jwt).token\b(?! scope)|token (?:has |is )?(?:been )?(?:expired|revoked)/,
-);
-
-const PERMISSION =
-  /permission.{0,80}denied|not have permission|insufficient[^.\n]{0,20}scope|scope.insufficient|quota project|service.(?:disabled|blocked)|has not been used in project/i;
-const REGION =
-  /(?:location|region|country|territory)[^.\n]{0,30}not supported|not (?:available|supported) in your (?:country|region|location)|unsupported.country/i;
-const BAD_CONFIG =
-  /(?:thinking|reasoning).?(?:token.)?(?:budget|level|config|mode\b|effort)|include.?thoughts|(?:thinking|function calling|instruction) is not (?:supported|enabled)|not support thinking|generation.?config/i;
-const MODEL_NOT_FOUND =
-  /\bmodels?\b[^\n]{0,200}(?:not found|not exist|no longer (?:available|supported)|retired|discontinued|shut down)|model.not.found|unknown model|unexpected model name/i;
-
-/** Vertex AI's "Resource exhausted. Please try again later." is about a pool that all customers share. */
-const OVERLOADED =
-  /overloaded|high demand|no capacity|(?:at|over) capacity|capacity.exhausted|resource exhausted\. please try again|(?:service|temporarily|currently) (?:is )?unavailable/i;
-const QUOTA =
-  /quota|rate.?limit|resource.{1,10}exhausted|too many requests|throttl|exhausted your|per.?(?:min|day)|\b[TR]P[MD]\b|daily[^.\n]{0,20}limit|tokens, please wait/i;
-const NETWORK = anyOf(
-  /\bE(?:CONN[A-Z]+|NOTFOUND|TIMEDOUT|AI_AGAIN|PIPE|(?:NET|HOST)(?:UNREACH|DOWN))\b|UND_ERR|net::ERR/,
-  /fetch failed|failed to fetch|socket|\bterminated\b|network|connection (?:error|reset|refused|closed)|timed? ?out/,
-  /premature close|certificate|incomplete json segment/,
-);
-
-/** Under these statuses, "too many tokens" is about a credential, a rate or a queue. */
-const NOT_ABOUT_SIZE = new Set<number | undefined>([401, 403, 429, 431, 503, 504, 529]);
-
-const STATUS_NAMES = {
-  RESOURCE_EXHAUSTED: 429,
-  PERMISSION_DENIED: 403,
-  NOT_FOUND: 404,
-  UNAVAILABLE: 503,
-  INTERNAL: 500,
-  DEADLINE_EXCEEDED: 504,
-  INVALID_ARGUMENT: 400,
+const STATUSES: Record<number, FailureKind> = {
+  401: 'auth',
+  402: 'billing',
+  403: 'permission',
+  404: 'endpoint',
+  405: 'endpoint',
+  407: 'endpoint',
+  408: 'network',
+  413: 'payloadTooLarge',
+  429: 'rateLimit',
+  503: 'overloaded',
+  529: 'overloaded',
 };
 
-/**
- * Wrappers mislabel what they wrap, and one status serves many causes. So a quota's details count first, then
- * the innermost sentence, then the words around it, and only then the status.
- */
+/** The codes and messages of Node, and the SDK's for a stream that breaks. */
+const CERTIFICATE =
+  /\b(?:\w*CERT_\w+|\w+_CERT|UNABLE_TO_VERIFY_LEAF_SIGNATURE|INVALID_CA)\b|self.signed cert/;
+const PROXY_REFUSAL = /Proxy response \(4(?!08|29)\d\d\)/;
+const BAD_ADDRESS = /\bENOTFOUND\b|WRONG_VERSION_NUMBER|PACKET_LENGTH_TOO_LONG|\bbad port\b/;
+const NETWORK =
+  /\bE(?:CONN[A-Z]+|TIMEDOUT|AI_AGAIN|PIPE|\w+UNREACH)\b|UND_ERR|net::ERR|fetch failed|socket|terminated|incomplete json/i;
+
+const SMALLEST_WINDOW = 2048;
+
+/** Names the cause of any error, with the figures that its remedy needs. */
 export function classifyError(error: unknown, status?: number): Failure {
-  const original = errorText(error);
-  const said = innermostMessage(original);
-  const [text, message] = [glossed(original), glossed(said)];
-  const code = status ?? statusIn(text);
-  const cause = namesQuota(text)
-    ? classifyQuota(text, message)
-    : (byWording(message, code, text, message) ??
-      byWording(text, code, text, message) ??
-      byStatus(code, text, message));
-  return { ...cause, message: said, ...(code !== undefined && { status: code }) };
+  const report = ErrorReport.of(error, status);
+  const cause = isTokenLimitExceededError(report) ? overflowOf(report) : causeOf(report);
+  return { ...cause, message: report.message, ...(report.status !== undefined && { status: report.status }) };
 }
 
 export function isTokenLimitExceededError(error: unknown): boolean {
-  return classifyError(error).kind === 'overflow';
+  return kindOf(ErrorReport.of(error)) === 'overflow';
 }
 
 /** The figures of an overflow. Undefined for any other error, and for an overflow that states none. */
 export function extractTokenInfo(error: unknown): { current?: number; max?: number } | undefined {
-  const failure = classifyError(error);
-  if (failure.kind !== 'overflow' || !(failure.tokens ?? failure.limit)) return undefined;
-  return { ...(failure.tokens && { current: failure.tokens }), ...(failure.limit && { max: failure.limit }) };
+  const report = ErrorReport.of(error);
+  if (!isTokenLimitExceededError(report)) return undefined;
+  const { current, max } = sizesIn(report);
+  return current || max ? { ...(current && { current }), ...(max && { max }) } : undefined;
 }
 
-function byWording(
-  passage: string,
-  status: number | undefined,
-  text: string,
-  message: string,
-): Cause | undefined {
-  // A link to a page on rate limits does not make an error one.
-  const words = passage.replace(/https?:\/\/[^\s"']+/g, '');
-  const overflow = (): Cause => ({ kind: 'overflow', ...sizesOfOverflow(text, message) });
-  if (status === 400 && statesExcess(words)) return overflow();
-  if (BAD_HISTORY.test(words)) return { kind: 'badHistory' };
-  if (status === 402 || BILLING.test(words)) return { kind: 'billing' };
-  if (REGION.test(words)) return { kind: 'region' };
-  if (PERMISSION.test(words)) return { kind: 'permission' };
-  if (AUTH.test(words)) return { kind: 'auth' };
-  if (saysOutputLimit(words)) return { kind: 'outputLimit', ...outputSizes(words) };
-  if (BAD_CONFIG.test(words) && !namesWindow(words)) return { kind: 'badConfig' };
-  if (saysPayloadTooLarge(words)) return { kind: 'payloadTooLarge', ...payloadLimit(words) };
-  if (saysOverflow(words) && (!NOT_ABOUT_SIZE.has(status) || namesWindow(words) || statesExcess(words)))
-    return overflow();
-  if (OVERLOADED.test(words)) return { kind: 'overloaded', ...retryDelay(text) };
-  if (QUOTA.test(words) || saysAllowanceSpent(words)) return classifyQuota(text, message);
-  return MODEL_NOT_FOUND.test(words) ? { kind: 'modelNotFound' } : undefined;
+/**
+ * Wrappers mislabel what they wrap, and one status serves many causes. So Google's structured fields count first,
+ * then the innermost sentence, then the words around it, and only then the status.
+ */
+function kindOf(report: ErrorReport): FailureKind {
+  const { text, message, status } = report;
+  if (namesQuota(text)) return 'rateLimit';
+  if (status === 402) return 'billing';
+  const worded =
+    lookUp(REASONS, text) ??
+    lookUp(MESSAGES, withoutAddresses(message)) ??
+    (refusedField(message) && (status ?? 400) < 500 ? 'badConfig' : undefined) ??
+    lookUp(MESSAGES, withoutAddresses(text)) ??
+    (statesTooManyTokens(report) ? 'overflow' : undefined);
+  // Under these statuses "too many tokens" is about a rate or a queue, unless a gateway has wrapped an overflow.
+  const isBusy = [429, 503, 529].includes(status!) && !/context|token count|too long/i.test(message);
+  if (worded && !(worded === 'overflow' && isBusy)) return worded;
+  // A 404 that does not speak of a model comes from a wrong address, where no other model would be found either.
+  if (status === 404 && /\bmodels?\b/i.test(withoutAddresses(message))) return 'modelNotFound';
+  if (status !== undefined) return STATUSES[status] ?? (status >= 499 ? 'server' : 'other');
+  if ([CERTIFICATE, PROXY_REFUSAL, BAD_ADDRESS].some((pattern) => pattern.test(text))) return 'endpoint';
+  if (/internal (?:server )?error|bad gateway|deadline ex/i.test(text)) return 'server';
+  return NETWORK.test(text) ? 'network' : 'other';
 }
 
-function byStatus(status: number | undefined, text: string, message: string): Cause {
-  if (status === undefined) {
-    if (/internal (?:server )?error|bad gateway|deadline ex/i.test(text)) return { kind: 'server' };
-    return { kind: NETWORK.test(text) ? 'network' : 'other' };
+/** Servers name the figures in any order, but the request is always the one above the limit. */
+function sizesIn({ text, message }: ErrorReport): { current?: number; max?: number } {
+  const sentence = message.replace(/^\d{3}\b|(?:code|status|error)\W{1,4}\d{3}\b/gi, '');
+  const figures = [...sentence.matchAll(new RegExp(NUMBER, 'g'))]
+    .map(([digits]) => Number(digits.replaceAll(',', '')))
+    .filter((figure) => figure < 1e9);
+  const max =
+    findNumber(text, /n_ctx\W{1,4}#/) ??
+    findNumber(
+      sentence,
+      /(?:>|<=|\d \/|\[1,) ?#/,
+      /\b(?:max(?:imum)?|limit|up to|at most)\b(?! exceeded)[a-z :(=]{1,50}#/,
+      /context (?:window|length|size)(?! exceeded)[a-z :(]{1,20}#/,
+      /#[ -](?:tokens? )?(?:max|limit|context)/,
+    ) ??
+    (figures.length === 2 ? figures.find((figure) => Number.isInteger(Math.log2(figure))) : undefined);
+  const current =
+    findNumber(text, /n_prompt_tokens\W{1,4}#/) ??
+    findNumber(sentence, /# \+ \d+ >/) ??
+    (max ? figures.find((figure) => figure > max) : findNumber(sentence, /# tokens/));
+  return { current, max };
+}
+
+/** For a wording that is not in the table: tokens are named, with a limit that could be a window and a figure above it. */
+function statesTooManyTokens(report: ErrorReport): boolean {
+  const { current, max = 0 } = sizesIn(report);
+  const isSize = /token|input length/i.test(report.message) && !/minimum|too small/i.test(report.message);
+  return isSize && max >= SMALLEST_WINDOW && current !== undefined && ![401, 403].includes(report.status!);
+}
+
+function overflowOf(report: ErrorReport): Cause {
+  const { current, max } = extractTokenInfo(report) ?? {};
+  return { kind: 'overflow', ...(current && { tokens: current }), ...(max && { limit: max }) };
+}
+
+function causeOf(report: ErrorReport): Cause {
+  const { text, message, status } = report;
+  const kind = kindOf(report);
+  switch (kind) {
+    case 'rateLimit':
+      return classifyQuota(text, message);
+    case 'overloaded':
+      return { kind, ...retryDelay(text) };
+    case 'badConfig':
+      return { kind, field: refusedField(message)! };
+    case 'outputLimit': {
+      const tokens = findNumber(message, /tokens\W{1,4}(?:value of |is too large: )?#/);
+      const excluded = findNumber(message, /to # \(exclusive/, /range[^.]{0,20}\[\d+, ?#\)/);
+      const limit = excluded ? excluded - 1 : findNumber(message, /(?:>|at most|equal to|limit of) #/);
+      return { kind, ...(tokens && tokens !== limit && { tokens }), ...(limit && { limit }) };
+    }
+    case 'payloadTooLarge': {
+      const limitBytes = findNumber(message, /limit\D{1,5}# bytes/, /body size # exceeded/);
+      return { kind, ...(limitBytes && { limitBytes }) };
+    }
+    case 'endpoint':
+      if (status === 407 || PROXY_REFUSAL.test(text)) return { kind, cause: 'proxy' };
+      return { kind, cause: CERTIFICATE.test(text) ? 'certificate' : 'address' };
+    default:
+      return { kind } as Cause;
   }
-  if (status === 401) return { kind: 'auth' };
-  if (status === 403) return { kind: 'permission' };
-  // A web page comes from a wrong address, where no other model would be found either.
-  if (status === 404) return { kind: /<html/i.test(text) ? 'other' : 'modelNotFound' };
-  if (status === 408) return { kind: 'network' };
-  if (status === 413) return { kind: 'payloadTooLarge' };
-  if (status === 429) return classifyQuota(text, message);
-  if (status === 503 || status === 529) return { kind: 'overloaded', ...retryDelay(text) };
-  return { kind: status >= 499 ? 'server' : 'other' };
 }
 
-function statusIn(text: string): number | undefined {
-  return (
-    findNumber(text, /(?:^\[?|\b(?:code|status|status_?code|HTTP|error)\W{1,4})(?=[45]\d\d\b)#/) ??
-    Object.entries(STATUS_NAMES).find(([name]) => new RegExp(`\\b${name}\\b`).test(text))?.[1]
-  );
+function lookUp(table: [FailureKind, RegExp][], words: string): FailureKind | undefined {
+  return table.find(([, pattern]) => pattern.test(words))?.[0];
+}
+
+function refusedField(message: string): RequestField | undefined {
+  const words = withoutAddresses(message).replace(/\bgem(?:ini|ma)-[\w.-]+/g, '');
+  return (Object.keys(REFUSED_FIELDS) as RequestField[]).find((field) => REFUSED_FIELDS[field].test(words));
+}
+
+/** A link to a page on rate limits does not make an error one, nor does a path with `models` in it name a model. */
+function withoutAddresses(words: string): string {
+  return words.replace(/(?:https?:\/|(?<![\w/]))\/[^\s"']+/g, '');
 }

@@ -48,9 +48,14 @@ export function adviceFor(failure: Failure, now: number, audience: Audience): Ad
       };
     case 'network':
       return {
-        sentences: [l10n.t('Check your connection, your proxy and any custom endpoint.')],
+        sentences: [
+          failure.url && l10n.t('There was no answer from {0}.', new URL(failure.url).origin),
+          l10n.t('Check your connection, your proxy and any custom endpoint.'),
+        ],
         actions: [RETRY, SHOW_LOG],
       };
+    case 'endpoint':
+      return endpointAdvice(failure);
     case 'stream':
       return { sentences: [], actions: [RETRY, SHOW_LOG] };
     case 'outputLimit':
@@ -81,6 +86,8 @@ export function adviceFor(failure: Failure, now: number, audience: Audience): Ad
         sentences: [l10n.t('Compress the context, or start a new chat. This one stays saved.')],
         actions: [{ kind: 'compress' }, { kind: 'newChat' }, RETRY],
       };
+    case 'badMedia':
+      return { sentences: [l10n.t('Remove it, or save it again as PNG, JPEG or PDF.')], actions: [RETRY] };
     case 'payloadTooLarge':
       return {
         sentences: [l10n.t('Leave out some images, PDFs or other large attachments.')],
@@ -90,6 +97,45 @@ export function adviceFor(failure: Failure, now: number, audience: Audience): Ad
       return { sentences: [], actions: [RETRY, SHOW_LOG] };
     default:
       return accountAdvice(failure.kind, audience);
+  }
+}
+
+function endpointAdvice({ cause, url }: Extract<Failure, { kind: 'endpoint' }>): Advice {
+  const address = url && l10n.t('The request went to {0}.', url);
+  switch (cause) {
+    case 'address':
+      return {
+        text: l10n.t('The Gemini API was not found at this URL.'),
+        sentences: [
+          address,
+          l10n.t(
+            'Check your connection, and the base URL in leeway.baseUrl, GOOGLE_GEMINI_BASE_URL or GOOGLE_VERTEX_BASE_URL. It may end in the API version, such as /v1beta.',
+          ),
+        ],
+        actions: [{ kind: 'openSetting', setting: 'baseUrl' }, RETRY],
+      };
+    case 'certificate':
+      return {
+        text: l10n.t("The server's certificate is not trusted, so nothing was sent."),
+        sentences: [
+          address,
+          l10n.t(
+            "If your company inspects HTTPS, set NODE_EXTRA_CA_CERTS to the PEM file of its root certificate, and start again. Otherwise check the URL and this computer's clock.",
+          ),
+        ],
+        actions: [RETRY],
+      };
+    case 'proxy':
+      return {
+        text: l10n.t('The proxy did not let the request through.'),
+        sentences: [
+          address,
+          l10n.t(
+            "Check the address, user and password in HTTPS_PROXY or VS Code's http.proxy, or add the host to NO_PROXY.",
+          ),
+        ],
+        actions: [RETRY],
+      };
   }
 }
 

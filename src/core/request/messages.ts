@@ -89,6 +89,7 @@ export function shortReason(failure: Failure): string {
     case 'server':
       return l10n.t('had a server error');
     case 'network':
+    case 'endpoint':
       return l10n.t('could not be reached');
     case 'stream':
       if (failure.how === 'empty') return l10n.t('gave an empty reply');
@@ -97,6 +98,8 @@ export function shortReason(failure: Failure): string {
       return l10n.t('cannot write a reply this long');
     case 'badConfig':
       return l10n.t("does not accept this request's settings");
+    case 'badMedia':
+      return l10n.t('cannot read an image or a PDF of the request');
     case 'blocked':
       return failure.what === 'prompt'
         ? l10n.t('blocked the prompt ({0})', failure.reason)

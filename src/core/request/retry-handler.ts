@@ -69,8 +69,12 @@ export class TokenErrorRetryHandler {
       case 'overloaded':
         return this.backOff(this.retry.maxRetries, failure.retryAfterMs);
       case 'server':
-      case 'network':
         return this.backOff(this.retry.maxRetries);
+      case 'network':
+        // Every model is behind the same address, so another one would not be reached either.
+        return this.times('backOff') < this.retry.maxRetries
+          ? this.backOff(this.retry.maxRetries)
+          : { kind: 'stop' };
       case 'stream':
         // A stall has already kept the user waiting for long, so it is tried again only once.
         return this.backOff(Math.min(this.retry.maxRetries, failure.how === 'stalled' ? 1 : Infinity));
@@ -79,6 +83,8 @@ export class TokenErrorRetryHandler {
       case 'badConfig':
       case 'outputLimit':
         return this.once('plainConfig');
+      case 'badMedia':
+      case 'endpoint':
       case 'billing':
       case 'blocked':
       case 'signedOut':

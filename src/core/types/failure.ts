@@ -6,6 +6,9 @@ export interface Quota {
   limit?: number;
 }
 
+/** The fields that a request can do without. */
+export type RequestField = 'system' | 'tools' | 'thinking';
+
 interface Limited {
   /** The quota that decides the remedy. */
   quota?: Quota;
@@ -29,12 +32,16 @@ type Cause =
   | { kind: 'modelNotFound' }
   | { kind: 'overloaded'; retryAfterMs?: number }
   | { kind: 'server' }
-  | { kind: 'network' }
+  | { kind: 'network'; url?: string }
+  /** Something between Leeway and the API is set up wrongly, which neither a retry nor another model cures. */
+  | { kind: 'endpoint'; cause: 'address' | 'certificate' | 'proxy'; url?: string }
   | { kind: 'stream'; how: 'cut' | 'stalled' | 'empty' }
   /** The server refused the requested output size. `limit` is the largest that it allows. */
   | { kind: 'outputLimit'; tokens?: number; limit?: number }
-  /** The model does not take the thinking level or another part of the configuration. */
-  | { kind: 'badConfig' }
+  /** The model or the gateway does not take this field. */
+  | { kind: 'badConfig'; field: RequestField }
+  /** An image or a PDF is unreadable, or of a type that the model does not take. */
+  | { kind: 'badMedia' }
   | { kind: 'blocked'; what: 'prompt' | 'reply'; reason: string }
   | { kind: 'badHistory' }
   | { kind: 'payloadTooLarge'; limitBytes?: number }

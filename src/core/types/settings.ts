@@ -1,7 +1,7 @@
 export const STRATEGIES = ['auto', 'recent-first', 'summary', 'chunk-and-summarize', 'relevance'] as const;
 export type StrategyName = (typeof STRATEGIES)[number];
 
-export const THINKING_LEVELS = ['default', 'minimal', 'low', 'medium', 'high'] as const;
+export const THINKING_LEVELS = ['default', 'minimal', 'low', 'medium', 'high', 'xhigh'] as const;
 export type ThinkingLevel = (typeof THINKING_LEVELS)[number];
 
 export type Tier = 'free' | 'paid';

@@ -64,6 +64,7 @@ export async function selectThinkingLevel(): Promise<void> {
     low: [vscode.l10n.t('Low'), vscode.l10n.t('For simple questions')],
     medium: [vscode.l10n.t('Medium'), vscode.l10n.t('For everyday work')],
     high: [vscode.l10n.t('High'), vscode.l10n.t('For hard problems')],
+    xhigh: [vscode.l10n.t('Extra high'), vscode.l10n.t('For the hardest problems, on models that have it')],
   };
   const choices = THINKING_LEVELS.map((value) => ({
     label: wording[value][0],

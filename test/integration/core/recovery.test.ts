@@ -250,7 +250,14 @@ describe('recovery from quotas', () => {
 });
 
 describe('recovery from other failures', () => {
-  for (const fault of ['overloaded', 'server', 'disconnect', 'empty']) {
+  it('retries a network fault, but with no other model, which is behind the same address', async () => {
+    const rig = await startRig();
+    rig.server.fail('disconnect', { times: Infinity });
+    assert.ok((await rig.chat.send(draft('Hello'))).notice.detail.includes(rig.server.url));
+    assert.deepEqual(models(rig), Array(4).fill(CHAT_MODEL));
+  });
+
+  for (const fault of ['overloaded', 'server', 'empty']) {
     it(`backs off on ${fault}, falls back, and ends within a simulated minute`, async () => {
       const rig = await startRig();
       rig.server.fail(fault, { times: Infinity });

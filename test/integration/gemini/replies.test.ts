@@ -99,17 +99,50 @@ describe('replies through the SDK', () => {
       'gemini-3.5-flash-lite': { thinkingLevel: 'MINIMAL' },
       'gemini-3.1-pro-preview': { thinkingLevel: 'LOW' },
       'gemini-4-neon': { thinkingLevel: 'LOW' },
-      'gemini-helium': { thinkingLevel: 'LOW' },
+      'gemini-helium': { thinkingLevel: 'MINIMAL' },
       'gemma-4-31b-it': { thinkingLevel: 'MINIMAL' },
       'gemini-2.5-pro': { thinkingBudget: 512 },
       'gemini-2.0-flash': undefined,
     };
     bench.server.set({ models: Object.keys(expected) });
     for (const [model, minimal] of Object.entries(expected)) {
-      for (const thinking of ['default', 'high', 'medium', 'low', 'minimal'])
+      for (const thinking of ['default', 'xhigh', 'high', 'medium', 'low', 'minimal'])
         assert.equal((await ask(bench.port, { model, thinking })).kind, 'complete', `${model} ${thinking}`);
       const { thinkingConfig } = bench.server.requests.at(-1).body.generationConfig;
       assert.deepEqual(thinkingConfig, minimal && { includeThoughts: true, ...minimal });
+    }
+  });
+
+  it('sends xhigh to the models that have it, and high to the others', async () => {
+    const levels = {
+      'gemini-helium': 'XHIGH',
+      'gemini-4-neon': 'XHIGH',
+      'gemini-4-argon': 'HIGH',
+      [MODEL]: 'HIGH',
+    };
+    for (const [model, level] of Object.entries(levels)) {
+      await ask(bench.port, { model, thinking: 'xhigh' });
+      assert.equal(bench.server.requests.at(-1).body.generationConfig.thinkingConfig.thinkingLevel, level);
+    }
+  });
+
+  it('reads from the total what each count includes', async () => {
+    for (const [[candidates, thoughts, cached, total], expected] of [
+      [[2060, 19_390, 0, 21_650], { input: 200, cached: 0, output: 2060, thinking: 19_390 }],
+      [[21_450, 19_390, 0, 21_650], { input: 200, cached: 0, output: 2060, thinking: 19_390 }],
+      [[2060, 0, 0, 21_650], { input: 200, cached: 0, output: 2060, thinking: 19_390 }],
+      [[2060, 19_390, 0, 2260], { input: 200, cached: 0, output: 2060, thinking: 19_390 }],
+      [[50, 0, 4000, 4250], { input: 4200, cached: 4000, output: 50, thinking: 0 }],
+    ]) {
+      const usage = {
+        promptTokenCount: 200,
+        candidatesTokenCount: candidates,
+        thoughtsTokenCount: thoughts,
+        cachedContentTokenCount: cached,
+        totalTokenCount: total,
+      };
+      bench.server.set({ reply: () => ({ usage }) });
+      assert.deepEqual((await ask(bench.port)).usage, expected);
     }
   });
 
@@ -178,6 +211,18 @@ describe('the model list through the SDK', () => {
       { id: 'gemini-helium', name: 'Gemini Helium', maxOutput: 65_536 },
       { id: 'gemma-4-31b-it', name: 'Gemma 4 31b It', window: 262_144, maxOutput: 32_768 },
     ]);
+  });
+
+  it('leaves out whatever cannot chat', async () => {
+    const chat = ['gemini-flash-latest', 'gemini-3.1-pro-preview-customtools', 'gemma-4-26b-a4b-it'];
+    const others = ['lyria-3-pro-preview', 'deep-research-preview-04-2026', 'nano-banana-pro-preview'];
+    bench.server.set({
+      models: [...others, ...chat, 'gemini-omni-flash-preview', 'antigravity-preview-05-2026'],
+    });
+    assert.deepEqual(
+      (await bench.port.listModels()).map(({ id }) => id),
+      chat,
+    );
   });
 
   it('is empty when the server fails or never answers', async () => {

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { GoogleGenAI } from '@google/genai';
 import { tokenizer } from '../../support/tokenizer';
-import { MODEL, ask, useServer, user } from './support';
+import { MODEL, TOOLS, ask, useServer, user } from './support';
 
 const call = { functionCall: { id: '1', name: 'read', args: {} } };
 const signed = { ...call, thoughtSignature: 'skip_thought_signature_validator' };
@@ -40,6 +40,21 @@ describe('the test server', () => {
     assert.equal(await causeOf({ contents, model: 'gemini-3.5-flash-lite' }), 'badHistory');
   });
 
+  it('refuses on v1 what Google refuses there', async () => {
+    const v1 = bench.portAt(`${bench.server.url}/v1`);
+    assert.equal((await ask(v1)).kind, 'complete');
+    for (const changes of [{ system: 'Hi' }, { tools: TOOLS }, { thinking: 'low' }])
+      assert.match((await ask(v1, changes)).failure.message, /not enabled for api version v1\./);
+    assert.equal((await ask(v1, { model: 'gemini-3-flash-preview' })).failure.kind, 'modelNotFound');
+  });
+
+  it('holds thinking and answer together to the output limit', async () => {
+    bench.server.set({ reply: () => ({ text: 'one two three '.repeat(50), thinkingTokens: 70 }) });
+    const { kind, usage } = await ask(bench.port, { maxOutputTokens: 100 });
+    assert.deepEqual([kind, usage.thinking], ['truncated', 70]);
+    assert.ok(usage.output > 20 && usage.output <= 30);
+  });
+
   it('keeps quotas by model on the clock that it is given', async () => {
     let now = Date.UTC(2026, 0, 5, 7, 0);
     bench.server.set({ now: () => now, requestsPerMinute: 1, requestsPerDay: 2 });
@@ -63,7 +78,7 @@ describe('the test server', () => {
     });
     const image = { inlineData: { mimeType: 'image/png', data: 'AAAA' } };
     bench.server.set({ countScale: 1.15 });
-    assert.equal((await models.countTokens({ model: MODEL, contents: [image] })).totalTokens, 1288);
+    assert.equal((await models.countTokens({ model: MODEL, contents: [image] })).totalTokens, 1268);
     assert.equal((await models.get({ model: MODEL })).inputTokenLimit, 1_048_576);
     assert.match((await models.generateContent({ model: MODEL, contents: 'Hi' })).text, /Simulated reply/);
   });

@@ -36,9 +36,9 @@ describe('signing in', () => {
   });
 
   for (const [credentials, prefix, host] of [
-    [{ auth: 'apiKey' }, '/v1', 'generativelanguage'],
+    [{ auth: 'apiKey' }, '/v1beta', 'generativelanguage'],
     [{ auth: 'vertexExpress' }, '/v1beta1/publishers/google', 'aiplatform'],
-    [{ auth: 'google', project: 'my-project' }, '/v1', 'generativelanguage'],
+    [{ auth: 'google', project: 'my-project' }, '/v1beta', 'generativelanguage'],
     [
       VERTEX,
       '/v1beta1/projects/my-project/locations/us-central1/publishers/google',

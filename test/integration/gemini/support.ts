@@ -14,11 +14,15 @@ export function ask(port, changes = {}, onPart = (_part) => {}, signal = new Abo
 
 /** Gives each test of a suite a server of its own, and a port that is signed in to it with a key. */
 export function useServer() {
-  const bench = {} as { server: GeminiServer; port; portWith };
+  const bench = {} as { server: GeminiServer; port; portWith; portAt };
   beforeEach(async () => {
     bench.server = await startGeminiServer();
     bench.portWith = (options) =>
       createGemini(async () => connectionFromEnvironment(bench.server.env), options);
+    bench.portAt = (url, env = {}) =>
+      createGemini(async () =>
+        connectionFromEnvironment({ ...bench.server.env, GOOGLE_GEMINI_BASE_URL: url, ...env }),
+      );
     bench.port = bench.portWith({});
   });
   afterEach(() => bench.server.close());

@@ -21,6 +21,7 @@ export function Pickers({ panel: { model, thinking } }: { panel: Panel }) {
     low: l10n.t('Low'),
     medium: l10n.t('Medium'),
     high: l10n.t('High'),
+    xhigh: l10n.t('Extra high'),
   }[thinking];
   const modelLabel = l10n.t('Model: {0}', model);
   const thinkingLabel = l10n.t('Thinking level: {0}', level);

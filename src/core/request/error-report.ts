@@ -1,6 +1,6 @@
 /**
- * Errors come as objects, as JSON inside JSON, cut short, or as another language printed them. Rather than
- * parse each form, all are brought to one loose JSON-like text of bounded size, which patterns then read.
+ * An error may be an object, JSON inside JSON, cut short, or printed by a Python or Go client. Every form is
+ * flattened to one JSON-like text of bounded size, in which Google's fields are found by name.
  */
 
 const MOST_CHARACTERS = 64_000;
@@ -11,7 +11,39 @@ const LONGEST_MESSAGE = 600;
 /** These hold the request, whose words are the user's and say nothing about the failure. */
 const UNRELATED = /^(?:stack|config|req|request|requestBody\w*|contents|messages|prompt|input|socket)$/;
 
-export function errorText(error: unknown): string {
+const STATUS_NAMES: Record<string, number> = {
+  INVALID_ARGUMENT: 400,
+  UNAUTHENTICATED: 401,
+  PERMISSION_DENIED: 403,
+  NOT_FOUND: 404,
+  RESOURCE_EXHAUSTED: 429,
+  INTERNAL: 500,
+  UNAVAILABLE: 503,
+  DEADLINE_EXCEEDED: 504,
+};
+
+export class ErrorReport {
+  /** Every layer and field of the error. */
+  readonly text: string;
+  readonly message: string;
+  readonly status: number | undefined;
+
+  /** `secrets` are hidden before the message is shortened, so that no half of one is left. */
+  constructor(error: unknown, status?: number, secrets: readonly string[] = []) {
+    this.text = secrets.reduce((text, secret) => text.replaceAll(secret, '[hidden]'), flatten(error));
+    this.message = innermostMessage(this.text);
+    this.status =
+      status ??
+      findNumber(this.text, /(?:^\[?|\b(?:code|status|status_?code|HTTP|error)\W{1,4})(?=[45]\d\d\b)#/) ??
+      Object.entries(STATUS_NAMES).find(([name]) => new RegExp(`\\b${name}\\b`).test(this.text))?.[1];
+  }
+
+  static of(error: unknown, status?: number): ErrorReport {
+    return error instanceof ErrorReport ? error : new ErrorReport(error, status);
+  }
+}
+
+function flatten(error: unknown): string {
   const pieces: string[] = [];
   const seen = new Set<object>();
   const pending: [key: string, value: unknown][] = [['', error]];
@@ -35,7 +67,7 @@ export function errorText(error: unknown): string {
 }
 
 /** The sentence that says what went wrong, from the deepest of the layers that wrap it. */
-export function innermostMessage(text: string): string {
+function innermostMessage(text: string): string {
   const sentence =
     lastField(text, 'message|msg|detail|error_description') ??
     lastField(text, 'error') ??
@@ -50,20 +82,16 @@ export function innermostMessage(text: string): string {
   return plain.length > LONGEST_MESSAGE ? `${plain.slice(0, LONGEST_MESSAGE)}…` : plain;
 }
 
-/** A whole number that stands alone, as in "1,048,576" or "128k" and not in "gemini-2.5". It is one group. */
-const NUMBER = String.raw`(?<![\w.-]|\d,)((?:\d{1,3}(?:,\d{3}){1,4}|\d{1,15})k?)(?![\w%]|[.,]\d)`;
+/** A whole number that stands alone, as in "1,048,576" and not in "gemini-2.5". It is one group. */
+export const NUMBER = String.raw`(?<![\w.-]|\d,)((?:\d{1,3}(?:,\d{3}){1,4}|\d{1,15}))(?![\w%]|[.,]\d)`;
 
 /** The number that the first matching pattern captures. In a pattern, `#` stands for the number. */
 export function findNumber(text: string, ...patterns: RegExp[]): number | undefined {
   for (const pattern of patterns) {
     const digits = new RegExp(pattern.source.replace('#', NUMBER), 'i').exec(text)?.[1];
-    if (digits) return parseInt(digits.replaceAll(',', '')) * (/k$/i.test(digits) ? 1000 : 1);
+    if (digits) return Number(digits.replaceAll(',', ''));
   }
   return undefined;
-}
-
-export function anyOf(...patterns: RegExp[]): RegExp {
-  return new RegExp(patterns.map((pattern) => pattern.source).join('|'), 'i');
 }
 
 /** Only in a body that is parsed can an echo of the request be told from the error, and left out. */

@@ -1,16 +1,27 @@
 import type { GoogleGenAI, Model } from '@google/genai';
 import type { ListedModel } from '../core/ports';
-import { Wire } from './wire';
+import type { HttpCall } from './http-call';
 
-/** These take `generateContent` too, but cannot hold a chat in text. */
-const SPECIALISED = /\b(?:embedding|tts|image|audio|live|transcribe|robotics|computer-use)\b/;
+/** Music, research agents and picture makers take `generateContent` too, under names of their own or beside these. */
+const CHAT_FAMILY = /\bgem(?:ini|ma)\b/;
+const SPECIALISED = /\b(?:embedding|tts|image|audio|live|transcribe|omni|robotics|computer-use)\b/;
 
-export async function listChatModels(client: GoogleGenAI, abortSignal: AbortSignal): Promise<ListedModel[]> {
-  const httpOptions = { fetch: new Wire().fetch };
-  const pager = await client.models.list({ config: { abortSignal, httpOptions } });
+/** Google's default of 50 would take a second request. */
+const PAGE_SIZE = 100;
+
+export async function listChatModels(
+  client: GoogleGenAI,
+  http: HttpCall,
+  abortSignal: AbortSignal,
+): Promise<ListedModel[]> {
+  const httpOptions = { fetch: http.fetch };
+  const pager = await client.models.list({ config: { abortSignal, httpOptions, pageSize: PAGE_SIZE } });
   const models = [...pager.page];
   while (pager.hasNextPage()) models.push(...(await pager.nextPage()));
-  return models.flatMap(describe);
+  const generating = models.flatMap(describe);
+  const known = generating.filter(({ id }) => CHAT_FAMILY.test(id));
+  // A gateway may give all of its models other names.
+  return known.length > 0 ? known : generating;
 }
 
 function describe({
