@@ -6,7 +6,7 @@ import { SYSTEM_PROMPT } from '../context/prompts';
 import type { Summaries } from '../jobs/summaries';
 import type { ModelCatalogue } from '../models/catalogue';
 import type { Limits } from '../models/limits';
-import { TOOL_DECLARATIONS } from '../tools/registry';
+import { toolDeclarations } from '../tools/registry';
 import { attachmentsIn, readHistory, type History } from '../transcript/history';
 import { unstored, type Transcript } from '../transcript/transcript';
 import type { Budget, Draft, HistorySelection, Host, Message, Part, Settings } from '../types';
@@ -15,8 +15,7 @@ import type { AttachmentScans, Scans } from './attachment-scans';
 
 const LONGEST_MESSAGE = 50_000_000;
 
-const OWN_CHAT: OwnerPolicy = {
-  tools: TOOL_DECLARATIONS,
+const OWN_CHAT: Omit<OwnerPolicy, 'tools'> = {
   alwaysOffersTools: false,
   storesHistory: true,
   trustsSignatures: false,
@@ -95,7 +94,14 @@ export class ChatPlanner {
     const temporarySelection = sameLimit ? this.temporarySelectionIn(input.history) : undefined;
     const isSmallerFallback =
       model !== settings.model && budget.tokens < (await this.catalogue.limits(settings.model)).budget.tokens;
-    const planInput = { ...input, owner: OWN_CHAT, settings, temporarySelection, isSmallerFallback };
+    const tools = toolDeclarations({ files: input.scans.size > 0, languageServices: false });
+    const planInput = {
+      ...input,
+      owner: { ...OWN_CHAT, tools },
+      settings,
+      temporarySelection,
+      isSmallerFallback,
+    };
     const state = await inspectContext(planInput, limits, this.sources.counter);
     this.inspected.set(input, { key, state });
     return state;

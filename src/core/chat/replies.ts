@@ -12,6 +12,7 @@ import {
   type Finish,
   type NewEntry,
   type Part,
+  type ResultSources,
   type Used,
 } from '../types';
 import { LeewayError, messageOf, sum } from '../util';
@@ -26,12 +27,13 @@ interface Ending {
   digests?: Digest[];
   /** What its calls gave, which is stored with it or not at all. */
   results?: Part[];
+  sources?: ResultSources;
 }
 
 /** Stores a reply and ends its stream. One that cannot be stored is shown all the same, and then this rejects. */
 export async function storeReply(
   { fitted, reply: { parts, usage }, model }: Sent<Plan>,
-  { finish, costUsd, used, digests = [], results }: Ending,
+  { finish, costUsd, used, digests = [], results, sources }: Ending,
   { transcript, notices, events, counter }: Pick<ChatParts, 'transcript' | 'notices' | 'events' | 'counter'>,
 ): Promise<void> {
   const reply = {
@@ -46,7 +48,7 @@ export async function storeReply(
   };
   try {
     const entries: NewEntry[] = [{ kind: 'message', role: 'model', ...(await counter.sizeOf(parts)), reply }];
-    if (results) entries.push({ kind: 'message', role: 'user', ...(await counter.sizeOf(results)) });
+    if (results) entries.push({ kind: 'message', role: 'user', ...(await counter.sizeOf(results)), sources });
     await transcript.append(entries);
   } catch (error) {
     await notices.tell({

@@ -11,7 +11,7 @@ import type { UsageHistory } from '../usage/usage-history';
 
 const MOST_STEPS = { paid: 8, free: 3 };
 /** The room for the results of one step's calls, in local tokens. */
-const RESULTS = { share: 0.1, least: 250, most: 8000 };
+const RESULTS = { share: 0.1, least: 250, most: 24_000 };
 
 export function toolContextOf(
   { state, segments }: Plan,
@@ -27,6 +27,7 @@ export function toolContextOf(
     tokenizer: library,
     files: library,
     recall,
+    sources: { files: [], messages: [] },
     room,
     signal,
   };

@@ -189,13 +189,14 @@ export class Turn {
   private async runTools(sent: Sent<Plan>): Promise<void> {
     const { chat, signal } = this;
     chat.events.show({ kind: 'working', label: l10n.t('Looking things up') });
-    const running = runCalls(sent.reply.parts, toolContextOf(sent.fitted, chat, signal));
+    const context = toolContextOf(sent.fitted, chat, signal);
+    const running = runCalls(sent.reply.parts, context);
     const results = await untilAborted(running, signal).catch(async (error: unknown) => {
       await this.storePartial(sent, signal.aborted ? 'stopped' : 'interrupted');
       throw error;
     });
     this.toolSteps++;
-    await storeReply(sent, { finish: 'complete', results }, chat);
+    await storeReply(sent, { finish: 'complete', results, sources: context.sources }, chat);
   }
 
   /** Keeps the words of a reply that did not end well. Its calls will have no results, so they go. */

@@ -63,7 +63,7 @@ export async function applyChoices(choices: Choices, counter: TokenCounter): Pro
       .map((message) => ({ attachment: pasteOf(message, history), tokens: message.tokens })),
   ];
   const leavesOut = hasGap || focused.length > 0 || choices.findings !== undefined;
-  const offersTools = toolTokens > 0 && (leavesOut || choices.owner.alwaysOffersTools);
+  const offersTools = toolTokens > 0 && (leavesOut || attached.length > 0 || choices.owner.alwaysOffersTools);
   const unread = sum(wholes, (item) => Math.max(0, item.scan.wholeTokens - readingTokens(chainOf(item))));
   const laidOut = Math.ceil(sum(segments, ({ tokens, thoughts }) => tokens + thoughts / limits.scale));
   const stable = choices.instructions.tokens + (offersTools ? toolTokens : 0) + laidOut + unread;

@@ -2,6 +2,7 @@ import * as l10n from '@vscode/l10n';
 import * as z from 'zod';
 import { plainTextOf } from '../context/token-counter';
 import { isExcluded } from '../transcript/history';
+import { lookUp } from './look-up';
 import { defineTool, positionSchema, type ToolContext } from './tool';
 
 /** The line that says how to read on. */
@@ -11,7 +12,7 @@ const LONGEST_TOKEN = 32;
 
 export const readTool = defineTool({
   name: 'read',
-  description: 'Reads an attached file or folder by path, or message #N of the conversation.',
+  description: 'Reads a file with line numbers, or message #N of the conversation.',
   schema: z.object({
     path: z.string().optional(),
     fromLine: positionSchema,
@@ -21,24 +22,29 @@ export const readTool = defineTool({
     offset: positionSchema,
   }),
 
-  label({ path, fromLine, message }) {
-    if (path) return l10n.t('Read {0}', path.slice(0, 200) + (fromLine === undefined ? '' : `:${fromLine}`));
+  label({ path, fromLine, toLine, message }) {
+    const lines = toLine ? `:${fromLine ?? 1}-${toLine}` : fromLine ? `:${fromLine}` : '';
+    if (path) return l10n.t('Read {0}', path.slice(0, 200) + lines);
     return message === undefined ? undefined : l10n.t('Read message {0}', message);
   },
 
   async run({ path, message, offset = 0, ...lines }, context) {
-    const { files, attachments, room, signal } = context;
-    if (path) return files.lookUp(attachments, { kind: 'read', path, ...lines }, room, signal);
+    if (path) return lookUp({ kind: 'read', path, ...lines }, context);
     if (message === undefined) return { error: 'Give a path or a message number.' };
     return readMessage(message, offset, context);
   },
 });
 
-async function readMessage(number: number, offset: number, { history, tokenizer, room }: ToolContext) {
+async function readMessage(
+  number: number,
+  offset: number,
+  { history, tokenizer, room, sources }: ToolContext,
+) {
   const message = history.messages[number - 1];
   if (!message) return { error: `The messages are numbered from 1 to ${history.messages.length}.` };
   if (isExcluded(history, message.id))
     return { error: 'That message was left out of the context on purpose.' };
+  sources.messages.push(message.id);
   const text = plainTextOf(message);
   const [piece] = await tokenizer.divide(
     text.slice(offset, offset + room * LONGEST_TOKEN),

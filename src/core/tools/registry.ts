@@ -1,21 +1,30 @@
 import * as l10n from '@vscode/l10n';
+import type { ToolDeclaration } from '../ports';
 import type { Part } from '../types';
+import { grepTool } from './grep';
+import { listTool } from './list';
 import { readTool } from './read';
 import { searchTool } from './search';
-import type { ToolContext } from './tool';
+import type { ToolContext, ToolNeed } from './tool';
 
 /** To add a tool, define it in a file of its own and list it here. */
-const TOOLS = new Map([searchTool, readTool].map((tool) => [tool.declaration.name, tool]));
+const TOOLS = new Map(
+  [searchTool, grepTool, listTool, readTool].map((tool) => [tool.declaration.name, tool]),
+);
 
-export const TOOL_DECLARATIONS = Array.from(TOOLS.values(), ({ declaration }) => declaration);
+export function toolDeclarations(has: Record<ToolNeed, boolean>): ToolDeclaration[] {
+  return [...TOOLS.values()].flatMap(({ needs, declaration }) => (!needs || has[needs] ? declaration : []));
+}
 
 /** More calls than this in one step would leave each too little room to be of use. */
 const MOST_CALLS = 8;
+/** A page of grep, or about 700 lines of code. */
+const MOST_TOKENS_A_CALL = 8000;
 
 /** The results of a reply's calls, in their order. They share the context's room. */
 export async function runCalls(reply: Part[], context: ToolContext): Promise<Part[]> {
   const calls = reply.flatMap(({ functionCall }) => functionCall ?? []);
-  const room = Math.floor(context.room / Math.min(calls.length, MOST_CALLS));
+  const room = Math.min(MOST_TOKENS_A_CALL, Math.floor(context.room / Math.min(calls.length, MOST_CALLS)));
   const unknown = { error: `There is no such tool. Use ${[...TOOLS.keys()].join(' or ')}.` };
   const results: Part[] = [];
   for (const [index, { id, name, args }] of calls.entries()) {

@@ -3,7 +3,7 @@ import type { Recall } from '../context/recall';
 import type { RequestSegment } from '../context/segments';
 import type { FileStore, TokenizerPort, ToolDeclaration } from '../ports';
 import type { History } from '../transcript/history';
-import type { Attachment } from '../types';
+import type { Attachment, ResultSources } from '../types';
 
 /** What a tool can reach: this branch of the chat and its attachments, less what the user left out. */
 export interface ToolContext {
@@ -14,6 +14,8 @@ export interface ToolContext {
   tokenizer: TokenizerPort;
   files: FileStore;
   recall: Recall;
+  /** What the results of this step draw on. Each tool adds to it. */
+  sources: ResultSources;
   /** The most that the result may take, in local tokens. */
   room: number;
   signal: AbortSignal;
@@ -22,7 +24,11 @@ export interface ToolContext {
 /** An error says how to put the call right. */
 export type ToolResponse = { output: string } | { error: string };
 
+/** Every request pays for a declaration, so a tool is offered only where it has something to work on. */
+export type ToolNeed = 'files' | 'languageServices';
+
 export interface Tool {
+  needs?: ToolNeed;
   declaration: ToolDeclaration;
   run(args: unknown, context: ToolContext): Promise<ToolResponse>;
   /** The call as the user sees it in the chat. Undefined if its arguments say too little. */
@@ -35,12 +41,13 @@ export const positionSchema = z.coerce.number().int().min(0).optional().catch(un
 /** Derives a tool's declaration and the validation of its arguments from one schema. */
 export function defineTool<Args>(definition: {
   name: string;
+  needs?: ToolNeed;
   description: string;
   schema: z.ZodType<Args>;
   run(args: Args, context: ToolContext): Promise<ToolResponse>;
   label(args: Args): string | undefined;
 }): Tool {
-  const { name, description, schema } = definition;
+  const { name, needs, description, schema } = definition;
   const parametersJsonSchema = z.toJSONSchema(schema, {
     target: 'openapi-3.0',
     // Every request pays for the declarations, and these keywords tell the model nothing.
@@ -49,14 +56,18 @@ export function defineTool<Args>(definition: {
         delete jsonSchema[keyword];
     },
   });
+  // Models write null for an argument that they do not mean to give.
+  const parse = (args: unknown) =>
+    schema.safeParse(Object.fromEntries(Object.entries(args ?? {}).filter(([, value]) => value !== null)));
   return {
+    needs,
     declaration: { name, description, parametersJsonSchema },
     async run(args, context) {
-      const { data, error } = schema.safeParse(args ?? {});
+      const { data, error } = parse(args);
       return error ? { error: z.prettifyError(error) } : definition.run(data, context);
     },
     label(args) {
-      const { data, error } = schema.safeParse(args ?? {});
+      const { data, error } = parse(args);
       return error ? undefined : definition.label(data);
     },
   };

@@ -23,6 +23,12 @@ const coverageSchema = z.object({
 
 const usedSchema = z.object({ requests: z.number(), input: z.number(), output: z.number() });
 
+/** What a tool's results quote, so that they can be withdrawn when that is hidden or left out. */
+const resultSourcesSchema = z.object({
+  files: z.array(z.object({ attachment: z.string(), path: z.string() })),
+  messages: z.array(z.string()),
+});
+
 /** A question, a reply, a tool call (role `model`) or a tool's results (role `user`). */
 const messageSchema = linked.extend({
   kind: z.literal('message'),
@@ -31,6 +37,7 @@ const messageSchema = linked.extend({
   /** The local count of the parts. */
   tokens: z.number(),
   attachments: z.array(attachmentSchema).optional(),
+  sources: resultSourcesSchema.optional(),
   reply: z
     .object({
       model: z.string(),
@@ -162,6 +169,7 @@ export const entrySchema = z.discriminatedUnion('kind', [
 export type Entry = z.infer<typeof entrySchema>;
 export type LinkedEntry = Extract<Entry, { parent: string | null }>;
 export type Message = z.infer<typeof messageSchema>;
+export type ResultSources = z.infer<typeof resultSourcesSchema>;
 export type Reading = z.infer<typeof readingSchema>;
 export type Checkpoint = z.infer<typeof checkpointSchema>;
 export type Revision = z.infer<typeof revisionSchema>;

@@ -153,7 +153,7 @@ describe('media', () => {
     const images = Object.fromEntries([1, 2, 3, 4, 5].map((number) => [`${number}.png`, png(1e6 + number)]));
     const root = folderOf({ 'paper.pdf': pdf(['One', 'Two', 'Three'], 8e6), ...images });
     await ask(rig.chat, 'Read', attach(rig.chat, join(root, 'paper.pdf')));
-    assert.ok(rig.last().bytes > 1e7 && rig.last().tokens < 2000);
+    assert.ok(rig.last().bytes > 1e7 && rig.last().tokens < 2400);
 
     const other = rig.leeway.newChat(rig.host);
     for (const name of Object.keys(images)) await ask(other, 'Look', attach(other, join(root, name)));

@@ -14,10 +14,26 @@ function script(rig, ...steps) {
 }
 
 describe('the model’s tools', () => {
-  it('are offered only when something was left out', async () => {
+  it('are offered once there are files, though all were sent whole', async () => {
     const rig = await startRig();
     await ask(rig.chat, 'Hello');
     assert.equal(rig.last().body.tools, undefined);
+    await ask(rig.chat, 'And now?', attach(rig.chat, folderOf({ 'a.txt': 'Hello' })));
+    const names = rig.last().body.tools[0].functionDeclarations.map(({ name }) => name);
+    for (const name of ['search', 'grep', 'list', 'read']) assert.ok(names.includes(name), name);
+  });
+
+  it('list every use of a name with its total, however little of it the Focus holds', async () => {
+    const rig = await startRig({ settings: { focusTokens: 5000 }, server: { window: 100_000 } });
+    const files = Object.entries(sources(103, 1200)).map(([path, text]) => [path, `${text}clientIP();\n`]);
+    const folder = attach(rig.chat, folderOf(Object.fromEntries(files)));
+    script(rig, [{ name: 'grep', args: { pattern: '\\bclientIP\\(', path: null } }]);
+    await ask(rig.chat, 'List every use of clientIP', folder);
+    const [{ output, ...rest }] = resultsOf(rig.last());
+    assert.match(output, /^103 matching lines in 103 files/);
+    assert.equal(new Set(output.match(/module\d+\.ts:80: clientIP/g)).size, 103);
+    assert.deepEqual(rest, {});
+    assert.equal(rig.server.requests.length, 2);
   });
 
   it('search and read what was compressed away, but not what the user left out', async () => {
