@@ -1,4 +1,3 @@
-import { spawnSync } from 'node:child_process';
 import { cpSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import { monitorEventLoopDelay } from 'node:perf_hooks';
@@ -10,6 +9,7 @@ import { hashOf } from '../src/files/hash';
 import { loadTokenizer } from '../src/tokenizer';
 import { startLibrary } from '../src/worker/client';
 import type { Row } from './support/benchmark';
+import { runNode, seconds } from './support/process';
 import { inScratch } from './support/scratch';
 import { median, medianBy } from './support/timing';
 
@@ -32,10 +32,6 @@ const PEER = `
       console.log(performance.now() - start);
     }
   })();`;
-
-/** Makes a process write what it used to its fourth stream. */
-const USAGE_PROBE = `data:text/javascript,import { writeSync } from 'node:fs';
-  process.on('exit', () => writeSync(3, JSON.stringify(process.resourceUsage())));`;
 
 export const run = (): Promise<Row[]> => inScratch(measure);
 
@@ -127,23 +123,6 @@ function fillWithSources(folders: [folder: string, tokens: number][]): void {
   }
 }
 
-function runNode(args: string[], home: string) {
-  const start = performance.now();
-  const { status, output } = spawnSync(process.execPath, ['--import', USAGE_PROBE, ...args], {
-    cwd: root,
-    // With no key, a dry run asks nothing of any server.
-    env: { PATH: process.env.PATH, LEEWAY_HOME: home },
-    stdio: ['ignore', 'pipe', 'pipe', 'pipe'],
-    encoding: 'utf8',
-    maxBuffer: Infinity,
-  });
-  if (status !== 0) throw new Error(`A measured process failed: ${output[2]}`);
-  const ms = performance.now() - start;
-  const { maxRSS, userCPUTime, systemCPUTime } = JSON.parse(String(output[3])) as NodeJS.ResourceUsage;
-  const time = `${seconds(ms)} (${seconds((userCPUTime + systemCPUTime) / 1000)} of CPU)`;
-  return { ms, time, output: String(output[1]), megabytes: Math.round(maxRSS / 1024) };
-}
-
 /** Two questions about one folder, with the worker kept between them as it is in the editor. */
 async function inOneChat(path: string) {
   const attachment: Attachment = { id: 'folder', label: 'project', source: { kind: 'path', path } };
@@ -171,5 +150,3 @@ async function inOneChat(path: string) {
     library.dispose();
   }
 }
-
-const seconds = (ms: number) => `${(ms / 1000).toFixed(2)} s`;

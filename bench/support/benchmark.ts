@@ -12,6 +12,9 @@ export interface BenchOptions {
   folder?: string;
   ccusage?: string;
   locomo?: string;
+  loghub?: string;
+  notebook?: string;
+  baseline?: string;
   sweBench?: string;
   repositories?: string;
   history?: string[];

@@ -1,4 +1,4 @@
-import { formatCount } from '../core/common';
+import { describeUnreadable, formatCount } from '../core/common';
 import { countFiles } from '../files/count-files';
 import { createPause } from '../files/pause';
 import type { StartHelper } from '../files/services';
@@ -20,6 +20,8 @@ function countHere(paths: string[], encoding: string | undefined) {
 
 export async function count(paths: string[], { json, encoding }: CountOptions): Promise<void> {
   const { tokens, files, skipped } = await countHere(paths, encoding);
+  for (const { path, unreadable } of files)
+    if (unreadable) tell(`warning: ${oneLine(describeUnreadable(path, unreadable))}`);
   if (json) return print(`${JSON.stringify({ tokens, files, skipped })}\n`);
 
   if (skipped.length > 0) {

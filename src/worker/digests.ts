@@ -53,7 +53,7 @@ export async function digestExcerpts(
     const current = earlier.filter(({ hash }) => hash === file.hash);
     const isRanked = isRankedToo(file);
     const made: Excerpt[] = [];
-    if (!current.some(({ form }) => form === 'outline' || form === 'whole')) {
+    if (!current.some(({ form, isDigest }) => isDigest || form === 'whole')) {
       const digestRoom = Math.min(own * (isRanked ? 0.5 : 1 - LINES.leastShare), MAX_DIGEST_TOKENS);
       const digest = await digestExcerpt(file, digestRoom, earlier.length > current.length, count, pause);
       if (digest) made.push(digest);
@@ -97,10 +97,7 @@ function filesToDigest(
   const fitsWhole = sum(all, lengthOf) < room * 8 && tokensOf(all) < room * 0.9;
   const files = data
     .filter((file) => {
-      if (
-        file instanceof StreamedFile ||
-        held.some((excerpt) => excerpt.form === 'outline' && isSame(excerpt, file))
-      )
+      if (file instanceof StreamedFile || held.some((excerpt) => excerpt.isDigest && isSame(excerpt, file)))
         return true;
       if (fitsWhole) return false;
       if (isAttachedAlone.has(file)) return file.tokens > room / (2 * snapshots.length);
@@ -131,7 +128,7 @@ async function digestExcerpt(
     if (body === '') break;
     const text = framed(heading, body);
     const tokens = count(text);
-    if (tokens <= room) return { ...originOf(file), form: 'outline', text, tokens };
+    if (tokens <= room) return { ...originOf(file), form: 'outline', isDigest: true, text, tokens };
     spare -= tokens - room + 10;
   }
   return undefined;

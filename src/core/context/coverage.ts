@@ -10,7 +10,9 @@ const FORMS: Partial<Record<Excerpt['form'], CoveredFile['form']>> = {
 };
 const RANK = { whole: 0, partial: 1, outline: 2 };
 
-function excerptsOf(reading: Reading | Digest): Pick<Excerpt, 'path' | 'hash' | 'form' | 'lines'>[] {
+function excerptsOf(
+  reading: Reading | Digest,
+): Pick<Excerpt, 'path' | 'hash' | 'form' | 'lines' | 'isDigest'>[] {
   return reading.kind === 'reading'
     ? reading.excerpts
     : (reading.files ?? []).map((path) => ({ path, hash: '', form: 'whole' }));
@@ -19,21 +21,24 @@ function excerptsOf(reading: Reading | Digest): Pick<Excerpt, 'path' | 'hash' | 
 /** Each file that the readings hold, once, in the fullest form that the model had of its latest version. */
 export function filesIn(readings: readonly (Reading | Digest)[]): CoveredFile[] {
   const files = new Map<string, CoveredFile & { hash: string }>();
-  for (const { path, hash, lines, form: given } of readings.flatMap(excerptsOf)) {
+  for (const { path, hash, lines, isDigest, form: given } of readings.flatMap(excerptsOf)) {
     if (given === 'removed') files.delete(path);
     // All of a selection is still only part of its file.
     const form = given === 'whole' && lines ? 'partial' : FORMS[given];
     if (!form) continue;
     const known = files.get(path);
-    const file = known?.hash === hash ? known : { path, hash, form, lines: [] };
+    const file: CoveredFile & { hash: string } =
+      known?.hash === hash ? known : { path, hash, form, lines: [] };
     if (RANK[form] < RANK[file.form]) file.form = form;
     if (lines && form === 'partial') file.lines.push(lines);
+    if (isDigest) file.hasDigest = true;
     files.set(path, file);
   }
   return [...files.values()]
-    .map(({ path, form, lines }) => ({
+    .map(({ path, form, lines, hasDigest }) => ({
       path,
       form,
+      ...(hasDigest && { hasDigest }),
       lines: form === 'partial' ? lines.sort(([a], [b]) => a - b) : [],
     }))
     .sort((a, b) => RANK[a.form] - RANK[b.form]);

@@ -7,6 +7,7 @@ import { hashOf } from '../util/hash';
 import type { ContextState } from './context-state';
 import { countContext } from './count-context';
 import { coverageOf, describeCoverage } from './coverage';
+import { describeUnreadable } from './describe-facts';
 import { isPaste } from './plan-input';
 import type { Plan } from './planner';
 import { readingsIn } from './segments';
@@ -27,7 +28,13 @@ interface PlanReport {
 export function describePlan(plan: Plan, audience: Audience): PlanReport {
   const { notices, prevented } = describeFit(plan, audience);
   return {
-    notices: [...skippedAndMasked(plan), ...notices, ...missingMedia(plan), ...missingSummary(plan)],
+    notices: [
+      ...skippedAndMasked(plan),
+      ...unreadableCharacters(plan),
+      ...notices,
+      ...missingMedia(plan),
+      ...missingSummary(plan),
+    ],
     prevented,
   };
 }
@@ -123,13 +130,24 @@ function focusSentences({ state, segments }: Plan): string[] {
         : l10n.t('Of the long message, Leeway is sending the start and the end.'),
     );
   }
-  const attached = state.attached.filter(({ mode, scan }) => mode === 'focus' && scan.mediaBytes === 0);
+  const digests = readings.flatMap(({ excerpts }) => excerpts.filter(({ isDigest }) => isDigest));
+  if (digests.length > 0) {
+    const paths = [...new Set(digests.map(({ path }) => path))].join(', ');
+    sentences.push(l10n.t('Leeway has read all of {0}, and is sending a digest with exact counts.', paths));
+  }
+  const isDigested = (id: string) => digests.some(({ attachment }) => attachment === id);
+  const attached = state.attached.filter(
+    ({ attachment, mode, scan }) =>
+      mode === 'focus' && scan.mediaBytes === 0 && (scan.isFolder || !isDigested(attachment.id)),
+  );
   if (attached.length === 0) return sentences;
   const labels = attached.map(({ attachment }) => attachment.label).join(', ');
   if (readings.length === 0) return [...sentences, l10n.t('There is no room for any of {0}.', labels)];
   const ofFiles = readings.map((reading) => ({
     ...reading,
-    excerpts: reading.excerpts.filter(({ attachment, media }) => !media && !isPaste({ id: attachment })),
+    excerpts: reading.excerpts.filter((excerpt) =>
+      attached.some(({ attachment }) => attachment.id === excerpt.attachment),
+    ),
   }));
   const coverage = describeCoverage(
     coverageOf(
@@ -164,6 +182,19 @@ function skippedAndMasked({ state }: Plan): PlanNotice[] {
   });
 }
 
+function unreadableCharacters({ state }: Plan): PlanNotice[] {
+  return state.attached.flatMap(({ attachment, scan: { facts = [] } }) => {
+    const [text, ...list] = facts.flatMap(({ path, facts: { unreadable } }) =>
+      unreadable ? describeUnreadable(path, unreadable) : [],
+    );
+    if (!text) return [];
+    return {
+      notice: { level: 'warning', text, list },
+      cause: `unreadable:${hashOf(attachment.id, text, ...list)}`,
+    };
+  });
+}
+
 function missingMedia({ state, segments }: Plan): PlanNotice[] {
   const excerpts = readingsIn(segments).flatMap(({ excerpts }) => excerpts.filter(({ media }) => media));
   const sent = new Set(excerpts.map(({ attachment }) => attachment));
@@ -179,7 +210,15 @@ function missingMedia({ state, segments }: Plan): PlanNotice[] {
     ),
   ];
   if (list.length === 0) return [];
-  const text = l10n.t('Media left out, as the request has no room for it: {0}', list.join(', '));
+  const hasText = state.attached.some(
+    ({ attachment, scan }) => scan.facts && list.includes(attachment.label),
+  );
+  const text = hasText
+    ? l10n.t(
+        'Media left out, as the request has no room for it: {0}. The text of a PDF goes in its place.',
+        list.join(', '),
+      )
+    : l10n.t('Media left out, as the request has no room for it: {0}', list.join(', '));
   return [{ notice: { level: 'warning', text }, cause: `media:${hashOf(...list)}` }];
 }
 

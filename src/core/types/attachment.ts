@@ -59,6 +59,8 @@ export const excerptSchema = z.object({
    */
   text: z.string(),
   media: mediaSchema.optional(),
+  /** An outline that was computed from all of a log, a table or JSON. */
+  isDigest: z.boolean().optional(),
   /** Marks the note that a Focus has when no file holds the question's words. */
   unmatched: z.boolean().optional(),
   /** Of `text` and `media` together. */

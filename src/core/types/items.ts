@@ -62,6 +62,7 @@ export type ChatItem = QuestionItem | AnswerItem | ToolItem | NoticeItem | Check
 
 export interface CoveredFile {
   path: string;
+  hasDigest?: boolean;
   form: 'whole' | 'partial' | 'outline';
   lines: [number, number][];
 }

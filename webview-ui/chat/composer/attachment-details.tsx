@@ -1,7 +1,13 @@
 import * as l10n from '@vscode/l10n';
 import { useState } from 'preact/hooks';
 import {
+  describeDigest,
+  describeFacts,
+  describeUnreadable,
   formatCount,
+  formatShort,
+  isDigestFormat,
+  type FileFacts,
   type AttachmentEstimate,
   type ReadMode,
   type ReadModeEstimate,
@@ -28,6 +34,15 @@ export function describeModes(): Record<ReadMode, { name: string; does: string }
   };
 }
 
+/** What was made of an attachment that is one file. */
+export function factsOf({ isFolder, facts }: Scan): FileFacts | undefined {
+  return isFolder ? undefined : facts?.[0]?.facts;
+}
+
+export function hasUnreadable(scan: Scan): boolean {
+  return scan.facts?.some(({ facts }) => facts.unreadable) ?? false;
+}
+
 function describeOffer({ available, tokens, requests, minutes, costUsd }: ReadModeEstimate): string {
   if (!available) return `${describeTokens(tokens)} · ${l10n.t('does not fit')}`;
   const parts = requests > 1 ? [l10n.t('{0} requests', formatCount(requests))] : [];
@@ -37,6 +52,8 @@ function describeOffer({ available, tokens, requests, minutes, costUsd }: ReadMo
 
 function Offers({ quote }: { quote: AttachmentEstimate }) {
   const modes = describeModes();
+  const format = quote.scan && factsOf(quote.scan)?.format;
+  if (isDigestFormat(format)) modes.focus.does = describeDigest(format);
   // A click shows at once, and gives way to the next quote.
   const [clicked, setClicked] = useState<{ quote: AttachmentEstimate; mode: ReadMode }>();
   const shown = clicked?.quote === quote ? clicked.mode : quote.mode;
@@ -63,7 +80,14 @@ function Offers({ quote }: { quote: AttachmentEstimate }) {
   );
 }
 
-function Findings({ scan: { skipped, skippedCount, masked, looksSecret } }: { scan: Scan }) {
+function Findings({ scan }: { scan: Scan }) {
+  const { skipped, skippedCount, masked, looksSecret, facts: files = [] } = scan;
+  const converted = files
+    .map(({ path, facts }) => ({ path, made: describeFacts(facts) }))
+    .filter(({ made }) => made);
+  const garbled = files.flatMap(({ path, facts }) =>
+    facts.unreadable ? describeUnreadable(path, facts.unreadable) : [],
+  );
   const row = (path: string, note: string) => (
     <>
       {path} <span class="muted">{note}</span>
@@ -72,6 +96,18 @@ function Findings({ scan: { skipped, skippedCount, masked, looksSecret } }: { sc
   return (
     <>
       {looksSecret && <p>{l10n.t('This looks like a secret. You will be asked before it is sent.')}</p>}
+      {garbled.length === 1 && <p>{garbled[0]}</p>}
+      {garbled.length > 1 && (
+        <Fold label={l10n.t('Unreadable characters in {0}', describeFiles(garbled.length))}>
+          <Rows rows={garbled} draw={(warning) => <>{warning}</>} />
+        </Fold>
+      )}
+      {!scan.isFolder && scan.mediaBytes === 0 && converted[0] && <p class="muted">{converted[0].made}</p>}
+      {scan.isFolder && converted.length > 0 && (
+        <Fold label={l10n.t('{0} converted or shortened', formatCount(converted.length))}>
+          <Rows rows={converted} draw={({ path, made }) => row(path, made)} />
+        </Fold>
+      )}
       {masked.length > 0 && (
         <Fold label={l10n.t('Credentials masked in {0}', describeFiles(masked.length))}>
           <Rows rows={masked} draw={({ path, count }) => row(path, l10n.t('{0} masked', count))} />
@@ -113,7 +149,9 @@ export function AttachmentDetails({
           {scan && (
             <span class="muted">
               {scan.isFolder && `${describeFiles(scan.files)}, `}
-              {l10n.t('{0} tokens', formatCount(scan.tokens))}
+              {scan.facts?.some(({ facts }) => facts.streamed)
+                ? l10n.t('about {0} tokens', formatShort(scan.tokens))
+                : l10n.t('{0} tokens', formatCount(scan.tokens))}
             </span>
           )}
         </span>

@@ -1,12 +1,26 @@
 import * as l10n from '@vscode/l10n';
 import { useLayoutEffect, useState } from 'preact/hooks';
-import { formatShort } from '../../../src/core/common';
+import {
+  formatShort,
+  isDigestFormat,
+  labelOfDigest,
+  labelOfFacts,
+  type AttachmentEstimate,
+} from '../../../src/core/common';
 import type { Chip } from '../../../src/protocol/chat';
 import { Icon, IconButton } from '../../shared/icon';
 import { post, useUpdate } from '../host';
 import { isEscape } from '../keys';
 import { shortName } from '../wording';
-import { AttachmentDetails, describeModes } from './attachment-details';
+import { AttachmentDetails, describeModes, factsOf, hasUnreadable } from './attachment-details';
+
+const ICONS: Record<string, string> = {
+  log: 'output',
+  table: 'table',
+  workbook: 'table',
+  json: 'json',
+  notebook: 'notebook',
+};
 
 function iconOf({ quote }: Chip): string {
   if (!quote) return 'loading';
@@ -14,19 +28,30 @@ function iconOf({ quote }: Chip): string {
   if (!quote.scan) return 'error';
   if (quote.mark === 'pinned') return 'pinned';
   if (quote.scan.looksSecret || quote.scan.masked.length > 0) return 'shield';
+  if (hasUnreadable(quote.scan)) return 'warning';
   if (quote.scan.isFolder) return 'folder';
-  return quote.scan.mediaBytes > 0 ? 'file-media' : 'file';
+  return quote.scan.mediaBytes > 0 ? 'file-media' : (ICONS[factsOf(quote.scan)?.format ?? ''] ?? 'file');
+}
+
+/** How it is read or, if it goes whole, what was made of it. */
+function treatmentOf({ scan, mode }: AttachmentEstimate): string | undefined {
+  const facts = scan && factsOf(scan);
+  if (mode === 'whole') return facts && scan.mediaBytes === 0 ? labelOfFacts(facts) : undefined;
+  return mode === 'focus' && isDigestFormat(facts?.format)
+    ? labelOfDigest(facts.format)
+    : describeModes()[mode].name;
 }
 
 /** Its details open unasked when there is a choice to make or something to know before sending. */
 function needsAttention({ inDraft, quote }: Chip): boolean {
   if (!inDraft || !quote) return false;
   const { scan, mode } = quote;
-  return !scan || mode !== 'whole' || scan.looksSecret || scan.masked.length > 0;
+  return !scan || mode !== 'whole' || scan.looksSecret || scan.masked.length > 0 || hasUnreadable(scan);
 }
 
 function ChipView({ chip, open, onToggle }: { chip: Chip; open: boolean; onToggle: () => void }) {
   const { id, label, inDraft, quote } = chip;
+  const treatment = quote?.scan && treatmentOf(quote);
   return (
     <li class={`chip ${quote?.mark ?? ''} ${inDraft ? 'drafted' : 'sent'}`}>
       <button
@@ -39,7 +64,7 @@ function ChipView({ chip, open, onToggle }: { chip: Chip; open: boolean; onToggl
         <span class="name clipped">{shortName(label)}</span>{' '}
         <span class="muted">
           {quote ? quote.scan && formatShort(quote.scan.tokens) : l10n.t('reading')}
-          {quote?.scan && quote.mode !== 'whole' && ` · ${describeModes()[quote.mode].name}`}
+          {treatment && ` · ${treatment}`}
         </span>
       </button>
       {inDraft && (

@@ -17,12 +17,11 @@ function headingOf(counts: Counts): string {
     : l10n.t('Read {0}', describeCoverage(counts));
 }
 
-function describeForm({ form, lines }: CoveredFile): string {
-  if (form !== 'partial') return form === 'whole' ? l10n.t('whole') : l10n.t('outline');
-  return l10n.t(
-    'lines {0}',
-    lines.map(([first, last]) => (last > first ? `${first}–${last}` : first)).join(', '),
-  );
+function describeForm({ form, lines, hasDigest }: CoveredFile): string {
+  if (form === 'whole') return l10n.t('whole');
+  if (form === 'outline') return hasDigest ? l10n.t('digest') : l10n.t('outline');
+  const ranges = lines.map(([first, last]) => (last > first ? `${first}–${last}` : first)).join(', ');
+  return hasDigest ? l10n.t('digest, and lines {0}', ranges) : l10n.t('lines {0}', ranges);
 }
 
 function Files({ id }: { id: string }) {
