@@ -31,7 +31,7 @@ describe('the model’s tools', () => {
     await ask(rig.chat, 'List every use of clientIP', folder);
     const [{ output, ...rest }] = resultsOf(rig.last());
     assert.match(output, /^103 matching lines in 103 files/);
-    assert.equal(new Set(output.match(/module\d+\.ts:80: clientIP/g)).size, 103);
+    assert.equal(new Set(output.match(/module\d+\.ts:79: clientIP/g)).size, 103);
     assert.deepEqual(rest, {});
     assert.equal(rig.server.requests.length, 2);
   });
