@@ -1,12 +1,11 @@
 import type { Count } from '../core/retrieval/text';
 import type { Media } from '../core/types';
-import { sum } from '../core/util';
 import { Unreadable } from '../readers/reader';
 import { countLong } from './count';
 import { hashOf } from './hash';
 import type { Pause } from './pause';
 
-/** Gemini's figures at its default media resolution. A page's embedded text is charged on top. */
+/** The most that Gemini counts at its default media resolution. A page's embedded text costs nothing. */
 const IMAGE_TOKENS = 1120;
 const PAGE_TOKENS = 560;
 
@@ -43,7 +42,6 @@ export class MediaCounter {
   }
 
   private async countPdf(bytes: Buffer, pause: Pause): Promise<number> {
-    const pages = await (await import('../readers/pdf')).textOfPages(bytes, pause);
-    return sum(pages, (page) => PAGE_TOKENS + this.count(page));
+    return PAGE_TOKENS * (await (await import('../readers/pdf')).countPages(bytes, pause));
   }
 }

@@ -136,9 +136,10 @@ export class ReplyBuilder {
   }
 }
 
+/** A call with no name continues the one before it, in a mode that Leeway never asks for. */
 function readPart({ functionCall, ...rest }: SdkPart): Part {
   return partSchema.parse(
-    withoutNulls({ ...rest, ...(functionCall && { functionCall: withoutNulls(functionCall) }) }),
+    withoutNulls({ ...rest, ...(functionCall?.name && { functionCall: withoutNulls(functionCall) }) }),
   );
 }
 

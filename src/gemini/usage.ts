@@ -30,6 +30,7 @@ export function usageOf(counts: Counts, hasAnswer: boolean): Usage | undefined {
   else if (unexplained > 0 && unexplained === cached) input += cached;
   else if (unexplained > 0) thinking += unexplained;
   // Figures that leave out the prompt or the answer would make the context look smaller than it is.
-  if (!counts.promptTokenCount || (hasAnswer && output === 0)) return undefined;
+  const lacksAnswer = hasAnswer && output === 0 && !(thinking > 0 && totalTokenCount);
+  if (!counts.promptTokenCount || lacksAnswer) return undefined;
   return { input, cached: Math.min(input, cached), output, thinking };
 }

@@ -34,13 +34,23 @@ function bodyOfPages(pages: string[]): TextBody {
 }
 
 /** Rejects with `Unreadable` for a PDF that Gemini could not read either. */
-export async function textOfPages(bytes: Buffer, pause: Input['pause']): Promise<string[]> {
+async function openPdf(bytes: Buffer, pause: Input['pause']) {
   await checkUnpackedSize(bytes, pause);
   const { getDocumentProxy, getResolvedPDFJS } = await import('unpdf');
   // Loaded apart, so that a fault of ours is not blamed on the file.
   await getResolvedPDFJS();
   // PDF.js prints its warnings on stdout, where the CLI's answer goes.
-  const pdf = await getDocumentProxy(new Uint8Array(bytes), { verbosity: 0 }).catch(refusePdf);
+  return getDocumentProxy(new Uint8Array(bytes), { verbosity: 0 }).catch(refusePdf);
+}
+
+export async function countPages(bytes: Buffer, pause: Input['pause']): Promise<number> {
+  const { numPages, loadingTask } = await openPdf(bytes, pause);
+  await loadingTask.destroy();
+  return numPages;
+}
+
+async function textOfPages(bytes: Buffer, pause: Input['pause']): Promise<string[]> {
+  const pdf = await openPdf(bytes, pause);
   try {
     const pages: string[] = [];
     for (let number = 1; number <= pdf.numPages; number++) {

@@ -29,7 +29,7 @@ const part = message(
     text: z.string().optional(),
     thought: z.boolean().optional(),
     thoughtSignature: z.string().optional(),
-    functionCall: message({ ...named, args: json.optional() }).optional(),
+    functionCall: message({ ...named, args: json.optional() }, ['partialArgs', 'willContinue']).optional(),
     functionResponse: message({ ...named, response: json }, ['parts']).optional(),
     inlineData: message({ mimeType: z.string().min(1), data: z.string().min(1) }).optional(),
   },

@@ -1,4 +1,4 @@
-// Gemini CLI's saved chats, as of version 0.61: see chatRecordingService and sessionUtils in its core.
+// Gemini CLI's saved chats, as of version 0.72: see chatRecordingService and sessionUtils in its core.
 import * as l10n from '@vscode/l10n';
 import * as z from 'zod';
 import type { Content, Part } from '../types';
@@ -71,6 +71,8 @@ class SessionLog {
     if (typeof record.$rewindTo === 'string') {
       this.cutTo(this.positions.get(record.$rewindTo) ?? 0);
       this.changes.note(l10n.t('Messages that were rewound in Gemini CLI are left out'), place);
+    } else if (isObject(record.$patch)) {
+      this.patch(record.$patch, place);
     } else if (typeof record.id === 'string') {
       this.put({ value, place });
     } else if (isObject(record.$set)) {
@@ -91,12 +93,30 @@ class SessionLog {
     check(z.array(z.unknown()), messages, list).forEach((value, index) =>
       this.put({ value, place: `${list}[${index}]` }),
     );
-    if (before.some((id) => !this.positions.has(id))) {
-      this.changes.note(
-        l10n.t('Gemini CLI rewrote its history, as it does to compress it, and only the new one is kept'),
-        list,
-      );
+    if (before.some((id) => !this.positions.has(id))) this.noteRewrite(list);
+  }
+
+  /** A patch changes messages, then removes some, then moves those that it lists to the end, in its order. */
+  private patch(patch: JsonObject, place: string): void {
+    for (const change of [patch, ...listIn(patch.updates)].filter(isObject)) {
+      const message = this.messages[this.positions.get(change.id) ?? -1];
+      if (message && isObject(message.value)) message.value = patched(message.value, change);
     }
+    const removed = new Set(listIn(patch.removeIds).filter((id) => this.positions.has(id)));
+    const order = new Map(listIn(patch.orderIds).map((id, index) => [id, index]));
+    if (removed.size === 0 && order.size === 0) return;
+    const rank = (message: JsonLine) => order.get(idOf(message)) ?? -1;
+    const kept = this.messages.filter((message) => !removed.has(idOf(message)));
+    this.cutTo(0);
+    for (const message of kept.sort((a, b) => rank(a) - rank(b))) this.put(message);
+    if (removed.size > 0) this.noteRewrite(place);
+  }
+
+  private noteRewrite(place: string): void {
+    this.changes.note(
+      l10n.t('Gemini CLI rewrote its history, as it does to compress it, and only the new one is kept'),
+      place,
+    );
   }
 
   /** A message is written again, whole, each time that its tool calls or token counts change. */
@@ -110,6 +130,20 @@ class SessionLog {
   private cutTo(length: number): void {
     for (const message of this.messages.splice(length)) this.positions.delete(idOf(message));
   }
+}
+
+function listIn(value: unknown): unknown[] {
+  return Array.isArray(value) ? value : [];
+}
+
+/** A change replaces a message's content, or the results of some of its tool calls. */
+function patched(message: JsonObject, { content = message.content, toolCalls }: JsonObject): JsonObject {
+  const changes = listIn(toolCalls).filter(isObject);
+  const calls = listIn(message.toolCalls).map((call) => {
+    const change = isObject(call) && changes.findLast(({ id }) => id === call.id);
+    return change && 'result' in change ? { ...call, result: change.result } : call;
+  });
+  return { ...message, content, ...(calls.length > 0 && { toolCalls: calls }) };
 }
 
 function idOf({ value }: JsonLine): unknown {

@@ -29,6 +29,35 @@ describe("importing Gemini CLI's saved chats", () => {
     });
   });
 
+  it('resumes a compressed session where Gemini CLI does', () => {
+    const chat = read(
+      user('1', 'First'),
+      gemini('2', 'One'),
+      user('3', 'Second'),
+      gemini('4', 'Two'),
+      user('5', 'Summary'),
+      gemini('6', 'Got it.'),
+      { $patch: { removeIds: ['1', '2', 'unknown'], orderIds: ['5', '6', '3', '4'] } },
+    );
+    const texts = chat.contents.map(({ parts }) => parts[0].text);
+    assert.deepEqual(texts, ['Summary', 'Got it.', 'Second', 'Two']);
+    assert.doesNotMatch(JSON.stringify(chat), /damaged/);
+  });
+
+  it('applies patches to content and to tool results', () => {
+    const masked = { functionResponse: { ...response.functionResponse, response: { output: 'masked' } } };
+    const chat = read(
+      user('1', 'Draft'),
+      gemini('2', '', { toolCalls }),
+      { $patch: { id: '1', content: 'Final' } },
+      { $patch: { updates: [{ id: '2', toolCalls: [{ id: 'c1', result: [masked] }] }, { id: '9' }, 7] } },
+    );
+    assert.deepEqual(chat, {
+      kind: 'contents',
+      contents: [turn('user', 'Final'), step[0], { role: 'user', parts: [masked] }],
+    });
+  });
+
   it('takes the last version of a message, in the place of its first', () => {
     const chat = read(
       gemini('1', 'Draft'),

@@ -12,10 +12,10 @@ describe('images and PDFs', () => {
   let library;
   beforeEach(() => (library = createLibrary(tokenizer)));
 
-  it('counts a PDF of 8 MB by its three pages and their text, and sends it', async () => {
+  it('counts a PDF of 8 MB by its three pages alone, and sends it', async () => {
     const pages = ['First page', 'Second page', 'The end'];
     const bytes = pdf(pages, 8 * MEGABYTE);
-    const expected = pages.reduce((sum, page) => sum + 560 + tokenizer.count(page), 0);
+    const expected = 3 * 560;
     const attachment = attach(`${folderOf({ 'a.pdf': bytes })}/a.pdf`, 'a.pdf');
     const scan = await library.scan(attachment, {});
     const [excerpt] = await library.whole(attachment, []);
