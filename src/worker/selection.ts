@@ -1,5 +1,7 @@
+import { posix } from 'node:path';
 import * as l10n from '@vscode/l10n';
 import type { FocusQuery, Slice } from '../core/ports';
+import { changeExcerpts, withBlocks } from '../core/retrieval/changes';
 import { showName, wholeExcerpt } from '../core/retrieval/excerpts';
 import { textLength } from '../core/retrieval/file-index';
 import { focus, search } from '../core/retrieval/focus';
@@ -51,12 +53,13 @@ function unsentNotes(snapshot: Snapshot, held: SentExcerpt[]): Excerpt[] {
 
 export function selectWhole(snapshot: Snapshot, held: SentExcerpt[], count: Count): Excerpt[] {
   const seen = seenOf(snapshot, held);
-  const texts = snapshot.files
-    .filter((file) => isUnsent(seen, file))
-    .map((file) => {
-      const changed = (seen.get(file.path) ?? file).hash !== file.hash;
-      return wholeExcerpt(file, count, changed ? ' (changed; this replaces what was sent before)' : '');
-    });
+  const isHeld = ({ path }: { path: string }) => seen.get(path)?.whole;
+  const unsent = snapshot.files.filter((file) => !isHeld(file)).map((file) => wholeExcerpt(file, count));
+  const texts = withBlocks(
+    [...changeExcerpts(snapshot.files.filter(isHeld), held, count), ...unsent],
+    snapshot.files,
+    held,
+  );
   return [...mediaAndRemovals(snapshot, seen, count), ...texts, ...unsentNotes(snapshot, held)];
 }
 
@@ -87,18 +90,28 @@ function leftOutNote({ attachment, path, hash }: Excerpt, goesAsText: boolean, c
   return { attachment, path, hash, form: 'map', text, tokens: count(text) };
 }
 
-/** Media goes first: it was attached by name, and no ranking of words can judge it. Digests come next. */
+/** Media goes first, since no ranking of words can judge it, and first of all what the question names. Digests come next. */
 export async function selectFocus(
   corpusOf: (snapshots: Snapshot[]) => SearchCorpus,
-  snapshots: Snapshot[],
+  given: Snapshot[],
   query: FocusQuery,
   count: Count,
   pause: Pause,
 ): Promise<Excerpt[]> {
+  const snapshots = withoutRepeats(given);
   const { room, held, mediaBytes } = query;
   const left = new Room(room, mediaBytes);
   const wanted = snapshots.flatMap((snapshot) => mediaAndRemovals(snapshot, seenOf(snapshot, held), count));
-  const taken = new Set(wanted.filter((excerpt) => left.take(excerpt)));
+  const asked = wordsOf(query.question);
+  const isUrgent = (excerpt: Excerpt) =>
+    !excerpt.media ||
+    asked.includes(wordsOf(posix.parse(excerpt.path).name)) ||
+    held.some(({ path, form }) => path === excerpt.path && form === 'media');
+  const taken = new Set(
+    [...wanted.filter(isUrgent), ...wanted.filter((excerpt) => !isUrgent(excerpt))].filter(
+      (excerpt) => left.take(excerpt) || (held.length > 0 && isUrgent(excerpt)),
+    ),
+  );
   const leftOut = wanted.filter((excerpt) => excerpt.media && !taken.has(excerpt));
   const asText = (mediaTexts: Snapshot['mediaTexts']) =>
     mediaTexts.filter((file) => leftOut.some(({ path }) => path === file.path));
@@ -128,7 +141,29 @@ export async function selectFocus(
     .filter(({ files }) => files.length > 0);
   const rest = { ...query, room: left.tokens - tokensOf(digests.excerpts), held: heldText };
   const passages = ranked.length > 0 ? focus(corpusOf(ranked), rest, count) : [];
-  return [...taken, ...notes, ...digests.excerpts, ...passages];
+  const files = ranked.flatMap((snapshot) => snapshot.files);
+  return [...taken, ...notes, ...digests.excerpts, ...withBlocks(passages, files, held)];
+}
+
+/** So that "screenshot 7" names `Screenshot_007.png`. */
+function wordsOf(text: string): string {
+  const words = text.toLowerCase().match(/\p{L}+|\p{N}+/gu) ?? [];
+  return ` ${words.map((word) => word.replace(/^0+\B/, '')).join(' ')} `;
+}
+
+/** A file that lies in several attachments belongs to the first, so that it is sent once. */
+function withoutRepeats(snapshots: Snapshot[]): Snapshot[] {
+  if (snapshots.length < 2) return snapshots;
+  const earlier = new Set<string | undefined>();
+  return snapshots.map((snapshot) => {
+    const { files, streamed, media, locations } = snapshot;
+    // A selection has its file's location too, but is only a part of it.
+    if (files[0]?.firstLine !== undefined) return snapshot;
+    const isNew = ({ path }: { path: string }) => !earlier.has(locations.get(path));
+    const own = { files: files.filter(isNew), streamed: streamed.filter(isNew), media: media.filter(isNew) };
+    for (const location of locations.values()) earlier.add(location);
+    return { ...snapshot, ...own };
+  });
 }
 
 /** For the model's `search` tool. A streamed file has no index, and gives its matching lines. */
@@ -167,13 +202,14 @@ export function withoutFiles(snapshot: Snapshot, known: Pick<SentExcerpt, 'path'
  * After that of a PDF come those of its text, which is read only if no request can hold the PDF itself.
  */
 export async function selectSlice(
-  snapshots: Snapshot[],
+  given: Snapshot[],
   from: number,
   room: number,
   mediaBytes: number,
   count: Count,
   pause: Pause,
 ): Promise<Slice> {
+  const snapshots = withoutRepeats(given);
   const streamed = snapshots.flatMap((snapshot) => snapshot.streamed);
   const media = snapshots.flatMap(({ media, mediaTexts }) =>
     media.map((excerpt) => {

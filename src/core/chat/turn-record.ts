@@ -17,12 +17,10 @@ export function prefixBreakOf({ compression, newReadings, state }: Plan): TurnRe
   if (compression) return 'compression';
   if (previous.reply?.model !== state.limits.model) return 'model';
   if (previous.reply.instructions !== hashOf(instructions.text)) return 'instructions';
-  const replaces = newReadings.some(
-    ({ fresh, mode, attachments }) =>
-      fresh &&
-      (mode === 'focus' ? history.focus.length > 0 : attachments.some((id) => history.whole.has(id))),
+  const dropsText = newReadings.some(
+    ({ fresh, mode, replaces }) => replaces || (fresh && mode === 'focus' && history.focus.length > 0),
   );
-  if (replaces) return 'attachments';
+  if (dropsText) return 'attachments';
   if (history.anchor) return undefined;
   return (history.checkpoints.at(-1)?.at ?? 0) >= previous.at ? 'compression' : 'edit';
 }

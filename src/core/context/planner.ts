@@ -7,7 +7,7 @@ import { finishCompression, type Compression, type SummaryNeed, type SummaryResu
 import { dueCompression, isTemporary } from './compression-trigger';
 import type { ContextState } from './context-state';
 import { layOut } from './layout';
-import { estimateAttachments, fillLimit, readAttachments, type AttachedText } from './readings';
+import { fillLimit, readAttachments, type AttachedText } from './readings';
 import type { Recall } from './recall';
 import { recallPassages } from './recalled-passages';
 import { contentsOf, type RequestSegment } from './segments';
@@ -15,7 +15,7 @@ import type { TokenCounter } from './token-counter';
 
 /** How far planning goes. */
 export interface PlanPolicy {
-  /** Works from counts alone: nothing is compressed, no file is read, and the request is not for sending. */
+  /** Nothing is compressed, new attachments are counted but not read, and the request is not for sending. */
   estimates?: boolean;
   /** A summary that is not stored yet may be asked of the model. */
   requestsSummary?: boolean;
@@ -59,7 +59,8 @@ export async function planRequest(
   { counter, files, clock, recall, summaries }: PlanSources,
   signal: AbortSignal,
 ): Promise<Plan> {
-  if (before.obstacle && !policy.estimates) throw new CannotFit(before.obstacle);
+  const { estimates } = policy;
+  if (before.obstacle && !estimates) throw new CannotFit(before.obstacle);
 
   // 1. Compress the history, if that is due.
   const started = clock.now();
@@ -68,7 +69,7 @@ export async function planRequest(
   const need = isTemporary(before) ? undefined : due?.need;
   const obtained = need && policy.requestsSummary ? await summaries?.obtain(need, signal) : undefined;
   const made =
-    due && !policy.estimates
+    due && !estimates
       ? await finishCompression(due, obtained ?? { summary: stored }, clock.now() - started, counter)
       : undefined;
   const lasting = !isTemporary(before) && before.limits.budget.bound !== 'quota';
@@ -76,9 +77,12 @@ export async function planRequest(
   const state = compression?.state ?? before;
 
   // 2. Add what the model lacks of the attachments.
-  const { readings, newReadings, stable, unread, unfocused, followsUp } = policy.estimates
-    ? estimateAttachments(state, Math.min(due?.stable ?? Infinity, state.stable))
-    : await readAttachments(state, due !== undefined, files, signal);
+  const { readings, newReadings, stable, unread, unfocused, followsUp } = await readAttachments(
+    state,
+    files,
+    { estimates, losesPrefix: due !== undefined, compressedTo: estimates ? due?.stable : undefined },
+    signal,
+  );
   const unchanged = newReadings.length === 0 && !followsUp;
   let { segments } = unchanged ? state : await layOut(state, readings, undefined, counter);
 
@@ -87,7 +91,7 @@ export async function planRequest(
   const used = stable + unfocused + tokensOf(segments.filter(({ flexible }) => flexible));
   let recalled =
     policy.recalled && !compression && used + policy.recalled.tokens <= usable ? policy.recalled : undefined;
-  if (recall && !(policy.estimates && due))
+  if (recall && !(estimates && due))
     recalled ??= await recallPassages(
       state,
       (followsUp ? usable : fillLimit(state, stable)) - used,
@@ -100,7 +104,7 @@ export async function planRequest(
   return {
     request: {
       system: instructions.text || undefined,
-      contents: policy.estimates ? [] : contentsOf(segments),
+      contents: estimates ? [] : contentsOf(segments),
       tools: offersTools ? owner.tools : undefined,
       thinking: settings.thinkingLevel,
     },

@@ -1,18 +1,20 @@
 import type { FileStore } from '../ports';
-import { unstored } from '../transcript/transcript';
-import type { Excerpt, Reading, SentExcerpt } from '../types';
+import { locationOf } from '../transcript/attachment-names';
+import { textOf, type Excerpt, type Reading } from '../types';
 import { sum, tokensOf } from '../util';
 import { questionText, readingTokens, type ContextState } from './context-state';
 import { isPaste } from './plan-input';
 import { LEAST_FOCUS_SHARE } from './read-modes';
 import { recallRoomOf } from './recalled-passages';
 import { excerptBytes } from './segments';
+import { locationsIn, newReading, readWhole, withoutText } from './whole-readings';
 
 /** The heading of a Focus. */
 const HEADING_TOKENS = 30;
 /** A follow-up adds at most this share of a Focus, and with less room than the least, the Focus is made afresh. */
 const FOLLOW_UP_SHARE = { most: 0.4, least: 0.05 };
 const LEAST_FOCUS_TOKENS = 50;
+const CHANGE_HINT_CHARACTERS = 1000;
 
 /** What a request carries of the attachments. */
 export interface AttachedText {
@@ -28,82 +30,30 @@ export interface AttachedText {
   followsUp: boolean;
 }
 
-/** `dropsOldCopies` says that the cached prefix is lost anyway, so outdated copies of files may as well go. */
+/** `losesPrefix` says that the cached prefix is lost anyway, so outdated copies of files may as well go. */
 export async function readAttachments(
   state: ContextState,
-  dropsOldCopies: boolean,
   files: FileStore,
+  options: { estimates?: boolean; losesPrefix: boolean; compressedTo?: number },
   signal: AbortSignal,
 ): Promise<AttachedText> {
-  const whole = await readWhole(state, dropsOldCopies, files);
-  const stable = state.stable - state.unread - readingTokens(state.readings) + readingTokens(whole.all);
-  const focus = planFocus(state, stable);
-  const made = await readFocus(state, focus, files, signal);
-  return {
-    readings: [...whole.all, ...focus.stored, ...made],
-    newReadings: [...whole.made, ...made],
-    stable,
-    unread: 0,
-    unfocused: 0,
-    followsUp: focus.stored.length > 0,
-  };
-}
-
-/** Works from the scans' counts, and reads nothing. `stable` allows for a compression that is due. */
-export function estimateAttachments(state: ContextState, stable: number): AttachedText {
-  const { stored, room } = planFocus(state, stable);
+  const { readings, made, unread } = await readWhole(state, files, options);
+  const withWhole =
+    state.stable - state.unread - readingTokens(state.readings) + readingTokens(readings) + unread;
+  const stable = Math.min(withWhole, options.compressedTo ?? Infinity);
+  const planned = planFocus(state, stable);
+  const { stored, added } = options.estimates
+    ? { ...planned, added: [] }
+    : await readFocus(state, planned, readings, files, signal);
   const followsUp = stored.length > 0;
-  const unfocused = followsUp ? 0 : Math.min(room, tokensOf(state.focused));
-  const readings = [...state.readings, ...stored];
-  return { readings, newReadings: [], stable, unread: state.unread, unfocused, followsUp };
-}
-
-function newReading(
-  { question }: ContextState,
-  fields: Pick<Reading, 'mode' | 'attachments' | 'fresh' | 'excerpts' | 'room'>,
-): Reading {
-  return { kind: 'reading', ...unstored(), question: question.id, ...fields };
-}
-
-function withoutText(excerpts: Excerpt[]): SentExcerpt[] {
-  return excerpts.map(({ text: _text, media: _media, ...rest }) => rest);
-}
-
-/** The latest copy of each file in a chain of whole readings. */
-function latestOf(chain: readonly Reading[]): Excerpt[] {
-  const byPath = new Map(
-    chain.flatMap(({ excerpts }) => excerpts.map((excerpt) => [excerpt.path, excerpt] as const)),
-  );
-  return [...byPath.values()].filter(({ form }) => form !== 'removed');
-}
-
-/**
- * Reads what the model lacks of each whole attachment. A changed file is sent again after its old copy, which
- * keeps the request's prefix, for as long as there is room for both.
- */
-async function readWhole(state: ContextState, dropsOldCopies: boolean, files: FileStore) {
-  let spare = state.room.usable - state.stable;
-  let all = state.readings;
-  const made: Reading[] = [];
-  for (const { attachment, mode, scan } of state.attached) {
-    if (mode !== 'whole') continue;
-    const chain = state.history.whole.get(attachment.id) ?? [];
-    const changes = await files.whole(attachment, withoutText(latestOf(chain)));
-    const stale = readingTokens(chain) + tokensOf(changes) - scan.wholeTokens;
-    const growth = stale - Math.max(0, readingTokens(chain) - scan.wholeTokens);
-    const redo =
-      chain.length > 0 &&
-      stale > 0 &&
-      (dropsOldCopies || growth > spare || stale > scan.wholeTokens || scan.mediaBytes > 0);
-    const excerpts = redo ? await files.whole(attachment, []) : changes;
-    if (redo) all = all.filter((reading) => !chain.includes(reading));
-    else spare -= growth;
-    if (excerpts.length === 0 && !redo) continue;
-    made.push(
-      newReading(state, { mode, attachments: [attachment.id], fresh: redo || chain.length === 0, excerpts }),
-    );
-  }
-  return { all: [...all, ...made], made };
+  return {
+    readings: [...readings, ...stored, ...added],
+    newReadings: [...made, ...added],
+    stable,
+    unread,
+    unfocused: options.estimates && !followsUp ? Math.min(planned.freshRoom, tokensOf(state.focused)) : 0,
+    followsUp,
+  };
 }
 
 /** The size up to which a request is filled with a Focus and recalled passages. */
@@ -120,8 +70,11 @@ export function wantedFocus({ focused, settings, limits }: ContextState): number
 interface FocusPlan {
   /** The stored Focus, if it still serves. */
   stored: Reading[];
-  /** For what is added to it, or for a new one. */
+  /** What the question may add to it, and what may be added in all, with the changes to its files. */
   room: number;
+  spare: number;
+  /** For a new Focus. */
+  freshRoom: number;
 }
 
 function planFocus(state: ContextState, stable: number): FocusPlan {
@@ -129,7 +82,8 @@ function planFocus(state: ContextState, stable: number): FocusPlan {
   const left = fillLimit(state, stable) - stable;
   const forRecall = Math.min(recallRoomOf(state), left / 4);
   const room = Math.min(wantedFocus(state), left - forRecall) - HEADING_TOKENS;
-  if (room < LEAST_FOCUS_TOKENS) return { stored: [], room: 0 };
+  const fresh = { stored: [], room: 0, spare: 0, freshRoom: room < LEAST_FOCUS_TOKENS ? 0 : room };
+  if (fresh.freshRoom === 0) return fresh;
 
   const stored = history.focus;
   const [first] = stored;
@@ -137,15 +91,15 @@ function planFocus(state: ContextState, stable: number): FocusPlan {
   const sameAttachments =
     first?.attachments.length === ids.length && ids.every((id) => first.attachments.includes(id));
   if (!first?.room || !sameAttachments || room > first.room * 1.5 || first.room > wantedFocus(state) * 1.25)
-    return { stored: [], room };
+    return fresh;
 
   const taken = readingTokens(stored) + HEADING_TOKENS * stored.length;
   const spare = Math.min(state.room.usable - stable - forRecall, 2 * first.room) - taken;
   const madeForQuestion = stored.at(-1)?.question === question.id || steps.latest.results;
   const least = madeForQuestion ? 0 : first.room * FOLLOW_UP_SHARE.least + HEADING_TOKENS;
-  if (mediaLeft(state, stored) < 0 || spare < least) return { stored: [], room };
+  if (mediaLeft(state, stored) < 0 || spare < least) return fresh;
   const more = Math.floor(Math.min(spare - HEADING_TOKENS, first.room * FOLLOW_UP_SHARE.most));
-  return { stored, room: madeForQuestion ? 0 : more };
+  return { ...fresh, stored, room: madeForQuestion ? 0 : more, spare: spare - HEADING_TOKENS };
 }
 
 function mediaLeft({ attached, limits }: ContextState, focus: Reading[]): number {
@@ -153,24 +107,71 @@ function mediaLeft({ attached, limits }: ContextState, focus: Reading[]): number
   return limits.mediaBytes - whole - sum(focus, ({ excerpts }) => excerptBytes(excerpts));
 }
 
+/** Adds to the stored Focus, or makes a new one if that has no room for what must be added. */
 async function readFocus(
   state: ContextState,
-  { stored, room }: FocusPlan,
+  { stored, room, spare, freshRoom }: FocusPlan,
+  whole: Reading[],
   files: FileStore,
   signal: AbortSignal,
-): Promise<Reading[]> {
-  if (room === 0) return [];
+): Promise<{ stored: Reading[]; added: Reading[] }> {
+  // The files are scanned once for a send, so they cannot have changed between its tool steps.
+  if (freshRoom === 0 || (stored.length > 0 && state.steps.latest.results)) return { stored, added: [] };
   const attachments = state.focused.map(({ attachment }) => attachment);
   for (const paste of attachments.filter(isPaste)) await files.scan(paste, {}, signal);
-  const query = {
-    question: questionText(state),
-    room: Math.floor(room),
-    held: withoutText(stored.flatMap(({ excerpts }) => excerpts)),
-    mediaBytes: mediaLeft(state, stored),
+  const sentWhole = locationsIn(
+    whole,
+    state.attached.flatMap(({ attachment, mode }) => (mode === 'whole' ? attachment : [])),
+  );
+  const isSentWhole = ({ attachment: id, path }: Excerpt) =>
+    attachments.some((attachment) => attachment.id === id && sentWhole.has(locationOf(attachment, path)));
+  const read = async (earlier: Reading[], most: number, question: string) => {
+    const held = withoutText(earlier.flatMap(({ excerpts }) => excerpts));
+    const query = {
+      question,
+      previousReply: previousReplyOf(state),
+      room: Math.floor(most),
+      held,
+      mediaBytes: mediaLeft(state, earlier),
+    };
+    const excerpts = (await files.focus(attachments, query, signal)).filter(
+      (excerpt) => !isSentWhole(excerpt),
+    );
+    const ids = attachments.map(({ id }) => id);
+    return newReading(state, {
+      mode: 'focus',
+      attachments: ids,
+      fresh: earlier.length === 0,
+      room: query.room,
+      excerpts,
+    });
   };
-  const excerpts = await files.focus(attachments, query, signal);
-  const fresh = stored.length === 0;
-  if (!fresh && excerpts.length === 0) return [];
-  const ids = attachments.map(({ id }) => id);
-  return [newReading(state, { mode: 'focus', attachments: ids, fresh, room: query.room, excerpts })];
+
+  const question = questionText(state);
+  if (stored.length === 0) return { stored, added: [await read([], freshRoom, question)] };
+  const followUp = await read(stored, room, question);
+  if (followUp.excerpts.length === 0) return { stored, added: [] };
+  if (tokensOf(followUp.excerpts) <= spare && mediaLeft(state, [...stored, followUp]) >= 0)
+    return { stored, added: [followUp] };
+  // With the changed lines in its question, the new Focus ranks them first.
+  const changed = followUp.excerpts.filter(({ hash, path }) =>
+    stored.some(({ excerpts }) => excerpts.some((sent) => sent.path === path && sent.hash !== hash)),
+  );
+  const hint = changed.map(({ text }) => text.slice(0, CHANGE_HINT_CHARACTERS)).join('');
+  return {
+    stored: [],
+    added: [
+      await read(
+        [],
+        freshRoom,
+        `${question}
+${hint.slice(0, CHANGE_HINT_CHARACTERS * 4)}`.trimEnd(),
+      ),
+    ],
+  };
+}
+
+function previousReplyOf({ steps: { earlier, question } }: ContextState): string {
+  const previous = earlier.findLast(({ end }) => end < question.end)?.message;
+  return previous?.role === 'model' ? textOf(previous.parts) : '';
 }

@@ -17,7 +17,10 @@ export interface FocusQuery {
   question: string;
   /** The reply before the question, whose names a follow-up such as "who calls that?" refers to. */
   previousReply?: string;
-  /** The excerpts' tokens never add up to more. */
+  /**
+   * The excerpts' tokens add up to no more. But a follow-up always has the changes to what is held and the media
+   * that the question names, so the caller must start afresh if these do not fit.
+   */
   room: number;
   /** Empty for a fresh focus. For a follow-up, only what this question needs beyond these is returned. */
   held: SentExcerpt[];
@@ -88,7 +91,7 @@ export interface FileStore {
     options: ReadOptions,
     signal?: AbortSignal,
   ): Promise<{ tokens: number; files: FileCount[]; skipped: Skipped[] }>;
-  /** Every file that is not held as it now stands, whole, and a `removed` excerpt for each held file now gone. */
+  /** Every file that is not held, the changes to those that are, and a `removed` excerpt for each held file now gone. */
   whole(attachment: Attachment, held: SentExcerpt[]): Promise<Excerpt[]>;
   focus(attachments: Attachment[], query: FocusQuery, signal?: AbortSignal): Promise<Excerpt[]>;
   /** Reads the attachments, and gives them as one masked text within a budget. */

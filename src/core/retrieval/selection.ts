@@ -24,7 +24,6 @@ export class Selection {
   private readonly chosen: Chosen[] = [];
   /** For each file, what is held or chosen, from top to bottom. */
   private readonly covered = new Map<number, (Range | Chosen)[]>();
-  private readonly notes = new Map<number, string>();
 
   constructor(
     private readonly corpus: SearchCorpus,
@@ -47,11 +46,6 @@ export class Selection {
     });
   }
 
-  /** Adds a remark to each of a file's headings. */
-  annotate(file: number, note: string): void {
-    this.notes.set(file, note);
-  }
-
   /** Chooses each of the passages that keeps the total within `limit`. */
   takeInOrder(passages: Iterable<Passage>, limit: number): void {
     let misses = 0;
@@ -64,7 +58,7 @@ export class Selection {
     const gaps = this.gapsIn(passage.file, passage);
     if (gaps.length === 0) return true;
     const { text } = file;
-    const heading = this.count(file.path + (this.notes.get(passage.file) ?? '')) + FRAME_TOKENS;
+    const heading = this.count(file.path) + FRAME_TOKENS;
     const others = this.covered.get(passage.file) ?? [];
     let cost = 0;
     const pieces = gaps.map(({ start, end }): Chosen => {
@@ -116,7 +110,6 @@ export class Selection {
 
   private excerptsOf(number: number, pieces: Chosen[]): Excerpt[] {
     const { file } = this.corpus.files[number]!;
-    const note = this.notes.get(number);
     const runs: Passage[] = [];
     for (const piece of pieces.sort((a, b) => a.start - b.start)) {
       const last = runs.at(-1);
@@ -125,8 +118,8 @@ export class Selection {
     }
     return runs.map((run) =>
       run.end - run.start === textLength(file.index)
-        ? wholeExcerpt(file, this.count, note)
-        : passageExcerpt(file, run, run.end, this.count, note),
+        ? wholeExcerpt(file, this.count)
+        : passageExcerpt(file, run, run.end, this.count),
     );
   }
 }

@@ -44,3 +44,22 @@ export function attachmentOf(source: Source, others: readonly Attachment[]): Att
     label = name.replace(/\/|$/, ` (${number})$&`);
   return { id, label, source };
 }
+
+function pathOf({ source }: Labelled): string | undefined {
+  return source.kind === 'path' ? source.path.replaceAll('\\', '/').replace(/\/$/, '') : undefined;
+}
+
+/** Where a file is on disk, from the path that the model is shown. */
+export function locationOf(attachment: Labelled, shown: string): string | undefined {
+  const path = pathOf(attachment);
+  return path === undefined || !shown.startsWith(attachment.label)
+    ? undefined
+    : path + shown.slice(attachment.label.length);
+}
+
+/** Whether one of two attachments lies in the other. */
+export function overlaps(a: Labelled, b: Labelled): boolean {
+  const [first, second] = [pathOf(a), pathOf(b)];
+  if (first === undefined || second === undefined) return false;
+  return first.startsWith(`${second}/`) || second.startsWith(`${first}/`);
+}

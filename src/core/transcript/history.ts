@@ -14,6 +14,8 @@ export interface History {
   whole: Map<string, Reading[]>;
   /** The latest fresh focus and the readings that add to it. */
   focus: Reading[];
+  /** What Read everything found, by the id of its question. */
+  findings: Map<string, Reading>;
   /** Every attachment that a focus has covered. */
   everFocused: Set<string>;
   marks: Map<string, Mark>;
@@ -64,6 +66,7 @@ const EMPTY: History = {
   attachments: new Map(),
   whole: new Map(),
   focus: [],
+  findings: new Map(),
   everFocused: new Set(),
   marks: new Map(),
   checkpoints: [],
@@ -82,6 +85,7 @@ export function readHistory(entries: readonly LinkedEntry[], before = EMPTY): Hi
     discarded: new Set(before.discarded),
     attachments: new Map(before.attachments),
     whole: new Map(before.whole),
+    findings: new Map(before.findings),
     everFocused: new Set(before.everFocused),
     marks: new Map(before.marks),
     checkpoints: [...before.checkpoints],
@@ -144,12 +148,23 @@ function addMessage(history: History, message: Message): void {
 
 function addReading(history: History, reading: Reading): void {
   if (!history.positions.has(reading.question)) return;
+  if (reading.mode === 'findings') return void history.findings.set(reading.question, reading);
   if (reading.mode === 'focus') {
     history.focus = reading.fresh ? [reading] : [...history.focus, reading];
     for (const id of reading.attachments) history.everFocused.add(id);
     return;
   }
   for (const id of reading.attachments) {
-    history.whole.set(id, reading.fresh ? [reading] : [...(history.whole.get(id) ?? []), reading]);
+    const earlier = reading.fresh ? [] : withoutFiles(history.whole.get(id) ?? [], reading.replaces);
+    history.whole.set(id, [...earlier, reading]);
   }
+}
+
+export function withoutFiles(readings: readonly Reading[], paths: string[] = []): readonly Reading[] {
+  if (paths.length === 0) return readings;
+  const gone = new Set(paths);
+  return readings.map((reading) => {
+    const excerpts = reading.excerpts.filter(({ path }) => !gone.has(path));
+    return excerpts.length < reading.excerpts.length ? { ...reading, excerpts } : reading;
+  });
 }

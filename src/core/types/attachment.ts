@@ -3,7 +3,7 @@ import { mediaSchema } from './content-schemas';
 import type { FileFacts } from './file-facts';
 
 const sourceSchema = z.discriminatedUnion('kind', [
-  /** A file or folder by its absolute path. It is read again at every send. A file's `name` says where in its project it is. */
+  /** A file or folder by its absolute path. It is read again at every send. Its `name` says where in its project it is. */
   z.object({
     kind: z.literal('path'),
     path: z.string(),
@@ -59,6 +59,10 @@ export const excerptSchema = z.object({
    */
   text: z.string(),
   media: mediaSchema.optional(),
+  /** Hashes of all the file's blocks of lines. One excerpt of a version has them, if the file is long. */
+  blocks: z.string().optional(),
+  /** In place of `blocks` when only changes were sent: an index, how many blocks go there, and those that come. */
+  blockEdits: z.array(z.tuple([z.number(), z.number(), z.string()])).optional(),
   /** An outline that was computed from all of a log, a table or JSON. */
   isDigest: z.boolean().optional(),
   /** Marks the note that a Focus has when no file holds the question's words. */

@@ -59,21 +59,27 @@ const messageSchema = linked.extend({
 const readingSchema = linked.extend({
   kind: z.literal('reading'),
   question: z.string(),
-  mode: z.enum(['whole', 'focus']),
+  /** `findings` holds what Read everything found, as one excerpt. */
+  mode: z.enum(['whole', 'focus', 'findings']),
   attachments: z.array(z.string()),
   /** A fresh reading replaces the earlier ones of these attachments in this mode; any other adds to them. */
   fresh: z.boolean(),
+  /** The files whose earlier excerpts are no longer sent, since this reading has them as they are now. */
+  replaces: z.array(z.string()).optional(),
   /** The room that a focus was made for. */
   room: z.number().optional(),
   excerpts: z.array(excerptSchema),
 });
 
-/** What stands in a view for the messages up to and including `through`. */
+/** `userText` is what the user wrote in it, which every later summary keeps word for word. */
+const summarySchema = countedText.extend({ through: z.string(), userText: countedText.optional() });
+
+/** What is sent for the messages up to and including `through`. */
 const selectionSchema = z.object({
   through: z.string(),
   /** With `room`, a message keeps its start and end within that many tokens. */
   kept: z.array(z.object({ id: z.string(), room: z.number().optional() })),
-  summary: countedText.extend({ through: z.string() }).optional(),
+  summary: summarySchema.optional(),
   /** Attachments moved from Whole to Focus. */
   focused: z.array(z.string()),
 });
@@ -104,7 +110,7 @@ const undoSchema = linked.extend({ kind: z.literal('undo'), checkpoint: z.string
 const revisionSchema = linked.extend({
   kind: z.literal('revision'),
   checkpoint: z.string(),
-  summary: countedText.extend({ through: z.string() }),
+  summary: summarySchema,
 });
 
 export const markSchema = z.enum(['pinned', 'leftOut', 'none']);
