@@ -21,13 +21,21 @@ const ON_DEMAND = {
   unpdf: 'pdf.js',
   re2js: 're2.js',
   undici: 'proxy-agent.js',
+  papaparse: 'csv.js',
+  yauzl: 'zip.js',
+  htmlparser2: 'xml.js',
+  numfmt: 'number-formats.js',
+  '@streamparser/json': 'json.js',
 };
 
 const loadOnDemand = {
   name: 'load-on-demand',
   setup(builder) {
     builder.onResolve({ filter: new RegExp(`^(${Object.keys(ON_DEMAND).join('|')})$`) }, (wanted) =>
-      wanted.kind === 'dynamic-import' ? { path: `./${ON_DEMAND[wanted.path]}`, external: true } : undefined,
+      // A reader is itself loaded on first use, and its imports with it.
+      wanted.kind === 'dynamic-import' || wanted.importer.includes(path.join('src', 'readers'))
+        ? { path: `./${ON_DEMAND[wanted.path]}`, external: true }
+        : undefined,
     );
   },
 };

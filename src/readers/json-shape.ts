@@ -1,3 +1,4 @@
+import { Tokenizer, TokenType } from '@streamparser/json';
 import { countNewlines, type Count } from '../core/retrieval/text';
 import { formatCount, MASK, sum } from '../core/util';
 import type { Digest } from './reader';
@@ -78,7 +79,6 @@ class Shape {
 
 /** The shape of a JSON file: each path with its types, its counts, and its range or commonest values. */
 export async function digestJson(blocks: () => AsyncIterable<string>): Promise<Digest | undefined> {
-  const { Tokenizer, TokenType } = await import('@streamparser/json');
   const root = new Shape();
   const open: { shape: Shape | undefined; isArray: boolean; length: number; key?: string }[] = [];
   let paths = 0;

@@ -21,7 +21,7 @@ const MAX_DIGESTS = 8;
 const SHARE = { named: 0.6, unnamed: 0.25 };
 const MAX_DIGEST_TOKENS = 40_000;
 /** The lines get what the digest leaves, within these bounds. */
-const LINES = { leastShare: 0.08, mostTokens: 4000 };
+const LINES = { leastTokens: 450, mostTokens: 3000 };
 const HEADING_TOKENS = 30;
 /** Only the best matches are worth their context. */
 const MATCHES_WITH_CONTEXT = 4;
@@ -54,7 +54,10 @@ export async function digestExcerpts(
     const isRanked = isRankedToo(file);
     const made: Excerpt[] = [];
     if (!current.some(({ form, isDigest }) => isDigest || form === 'whole')) {
-      const digestRoom = Math.min(own * (isRanked ? 0.5 : 1 - LINES.leastShare), MAX_DIGEST_TOKENS);
+      const digestRoom = Math.min(
+        isRanked ? own / 2 : own - Math.min(own / 5, LINES.leastTokens),
+        MAX_DIGEST_TOKENS,
+      );
       const digest = await digestExcerpt(file, digestRoom, earlier.length > current.length, count, pause);
       if (digest) made.push(digest);
       else if (!(file instanceof StreamedFile)) continue;

@@ -4,6 +4,12 @@ import { sum } from '../core/util';
 import type { TextBlock } from '../files/streamed-file';
 import { detached } from '../readers/strings';
 
+/** Words by which people ask about a log or a table as a whole, which its digest answers. */
+const ABOUT_THE_WHOLE = new Set(
+  'column columns common count event events happen happened kind kinds line lines log logs many most occur occurred occurs often row rows table times'.split(
+    ' ',
+  ),
+);
 const MAX_TERMS = 12;
 /** A term that has been found this often is common, and from then on counts only on lines that another one finds. */
 const COMMON = 300;
@@ -92,7 +98,8 @@ function termsOf(question: string): string[] {
       word.length <= 100 &&
       (word.length >= 3 || /[^a-z]./.test(word)) &&
       !STOP_WORDS.has(word) &&
-      !GENERALITIES.has(word),
+      !GENERALITIES.has(word) &&
+      !ABOUT_THE_WHOLE.has(word),
   );
   return telling
     .sort((a, b) => Number(/\d/.test(b)) - Number(/\d/.test(a)) || b.length - a.length)

@@ -17,7 +17,7 @@ const TITLES: Record<Severity, string> = {
 };
 const LEGEND =
   'Counted exactly, over the whole file. Lines that differ only in numbers, ids or names are one kind, and a stack ' +
-  'trace is one event. Each entry gives the count, the first and last line, and the first such event; the rarest come first.\n';
+  'trace is one event. Each entry gives the count, the first and last line, and the first such event; the rarest come first. Where room is short, an example loses its header or is cut.\n';
 /** No entry takes fewer tokens, so more than the room holds at this size need not be measured. */
 const LEAST_ENTRY_TOKENS = 15;
 

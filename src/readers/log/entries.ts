@@ -1,6 +1,6 @@
 import { formatCount, sum } from '../../core/util';
 import { shortened } from '../strings';
-import { fieldTexts, VARIABLE } from './fields';
+import { CODES, fieldTexts, VARIABLE } from './fields';
 import { countOwners, valueWords, type Kind, type Wording } from './kinds';
 import { SEVERITIES } from './severity';
 import { MONTHS, timeIn, WEEKDAYS } from './time';
@@ -15,7 +15,7 @@ const LISTED_FIELDS = 3;
 const LISTED_VALUES = 5;
 /** No picture of a log is true without the events that make up most of it. */
 const COMMONEST = 10;
-const SHORT_LENGTH = 100;
+const SHORT_LENGTH = { severe: 160, other: 60 };
 const HEADER_SHARE = 0.8;
 const MAX_HEADER_COLUMNS = 12;
 const CALENDAR_WORD = new RegExp(`^\\W?(?:${[...MONTHS, ...WEEKDAYS].join('|')})\\W?$`);
@@ -64,7 +64,10 @@ export function entriesOf(kinds: Kind[]): Entry[] {
 function furtherWordings(kind: Kind, first: Wording, varying: Map<number, number>): Wording[] {
   const shown = new Set(first.fields);
   const isNew = (word: number) =>
-    word !== VARIABLE && !shown.has(word) && (varying.get(word) ?? 0) <= MAX_KINDS_OF_WORD;
+    word !== VARIABLE &&
+    !CODES.has(word) &&
+    !shown.has(word) &&
+    (varying.get(word) ?? 0) <= MAX_KINDS_OF_WORD;
   const lengths = new Set(kind.wordings.map(({ fields }) => fields.length));
   // A few lengths may be different messages; many are a list of numbers.
   const unseenLengths = lengths.size <= 3 ? lengths : new Set();
@@ -105,17 +108,27 @@ export function describeEntry(
 ): string {
   const { count, firstLine, lastLine, message, lastMessage } = events;
   const step = DETAILS.indexOf(detail);
-  const example = exampleOf(events.example, step, header);
+  const isSevere = kind.severity === 'fatal' || kind.severity === 'error';
+  const example = exampleOf(
+    events.example,
+    step,
+    header,
+    isSevere ? SHORT_LENGTH.severe : SHORT_LENGTH.other,
+  );
   const [from, to] = step < DETAILS.indexOf('noTimes') ? [timeIn(message), timeIn(lastMessage)] : [];
   const times = [from && !example.includes(from) && `at ${from}`, count > 1 && to && `last at ${to}`];
   const lines = count > 1 ? ` lines ${firstLine}-${lastLine}` : ` line ${firstLine}`;
-  const isSevere = kind.severity === 'fatal' || kind.severity === 'error';
   const place = `${formatCount(count)}×${isSevere || step < DETAILS.indexOf('noLines') ? lines : ''}`;
   const values = isKind && detail === 'full' ? describeValues(kind) : '';
-  return `${isKind ? '' : '  of which '}${[place, ...times].filter(Boolean).join(', ')}: ${example}\n${values}`;
+  return `${isKind ? '' : '  of which '}${[place, ...times].filter(Boolean).join(', ')}${place.endsWith('×') ? '' : ':'} ${example}\n${values}`;
 }
 
-function exampleOf(whole: string, step: number, header: ReturnType<typeof headerOf>): string {
+function exampleOf(
+  whole: string,
+  step: number,
+  header: ReturnType<typeof headerOf>,
+  shortLength: number,
+): string {
   let [first = '', ...rest] = whole.split('\n');
   if (step >= DETAILS.indexOf('noHeader')) {
     first = withoutHeader(first, header);
@@ -124,8 +137,7 @@ function exampleOf(whole: string, step: number, header: ReturnType<typeof header
   }
   const lines = [first, ...rest];
   if (step < DETAILS.indexOf('short')) return lines.join('\n    ');
-  const short = (line: string) =>
-    shortened(line.replace(/\b([\da-f]{4})[\da-f-]{12,}/gi, '$1…'), SHORT_LENGTH);
+  const short = (line: string) => shortened(line.replace(/\b(?:0x)?\d[\da-f:.-]{7,}/gi, '…'), shortLength);
   return lines.slice(0, 3).map(short).join('\n    ');
 }
 
@@ -136,7 +148,7 @@ function withoutHeader(line: string, header: ReturnType<typeof headerOf>): strin
     if (!column || !isHeader(word!)) break;
     rest = rest.slice(column.length);
   }
-  return rest === line ? line : `…${rest}`;
+  return rest;
 }
 
 /** The commonest words of the fields in which a kind's wordings differ, each with its exact count. */
@@ -156,9 +168,10 @@ function describeValues({ pattern, wordings }: Kind): string {
       values.set(fields[place]!, value);
     }
     if (values.size < 2) continue;
-    const commonest = [...values.values()].sort((a, b) => b.count - a.count).slice(0, LISTED_VALUES);
+    const commonest = [...values].sort(([, a], [, b]) => b.count - a.count).slice(0, LISTED_VALUES);
     const listed = commonest.map(
-      ({ message, count }) => `${withoutNumbers(fieldTexts(message)[place]!)} ${formatCount(count)}×`,
+      ([word, { message, count }]) =>
+        `${CODES.get(word) ?? withoutNumbers(fieldTexts(message)[place]!)} ${formatCount(count)}×`,
     );
     const more = values.size - listed.length;
     lists.unshift(`  varies: ${listed.join(', ')}${more > 0 ? ` and ${formatCount(more)} more` : ''}\n`);
@@ -166,14 +179,8 @@ function describeValues({ pattern, wordings }: Kind): string {
   return lists.join('');
 }
 
-/** The count is of all that differ from this value only in numbers, so they are not shown. An HTTP status is exact. */
+/** The count is of all that differ from this value only in numbers, so they are not shown. */
 function withoutNumbers(value: string): string {
-  return /^[45]\d\d$/.test(value)
-    ? value
-    : shortened(
-        value.replace(/[a-z]*\d[a-z\d]*/gi, (id) =>
-          /^[a-z]{2,}\d+$/.test(id) && /[g-z]/.test(id) ? id.replace(/\d+/, '#') : '#',
-        ),
-        60,
-      );
+  const stemOf = (id: string) => /^(?=[a-f]*[g-z])[a-z]{2,}(?=\d+$)/.exec(id)?.[0] ?? '';
+  return shortened(value, 60).replace(/[a-z]*\d[a-z\d]*/gi, (id) => `${stemOf(id)}#`);
 }

@@ -13,6 +13,8 @@ const NOT_HEX = 8;
 const JOINER = 16;
 /** Ends a field. */
 const SEPARATOR = 32;
+/** Chinese and Japanese have no spaces, so each of their characters is a field. */
+const IDEOGRAPH = 64;
 
 const CLASSES = Uint8Array.from({ length: 128 }, (_, code) => {
   const character = String.fromCharCode(code);
@@ -21,6 +23,12 @@ const CLASSES = Uint8Array.from({ length: 128 }, (_, code) => {
     return (code >= 97 ? LOWER : UPPER) | (/[a-f]/i.test(character) ? 0 : NOT_HEX);
   return code <= 32 || `"',;:=|()[]{}<>`.includes(character) ? SEPARATOR : JOINER;
 });
+
+function classOf(code: number): number {
+  if (code < 128) return CLASSES[code]!;
+  if (code >= 0x3040 && code < 0xac00) return IDEOGRAPH;
+  return (code >= 0x2000 && code < 0x3040) || code >= 0xff00 ? JOINER : LOWER | NOT_HEX;
+}
 
 const mix = (hash: number, value: number) => Math.imul(hash ^ value, 0x01000193);
 const SEED = 0x811c9dc5 | 0;
@@ -31,18 +39,28 @@ function hashOfWord(word: string): number {
   return hash;
 }
 
-const joinWord = (field: number, word: number) => (Math.imul(field, 31) + word) | 0 || 1;
+/** The lowest bit of a field's hash says that it has several words. */
+const joinWord = (field: number, word: number) =>
+  ((Math.imul(field ^ (field >>> 15), 0x9e3779b1) + word) << 1) | (field === VARIABLE ? 0 : 1);
+
+/** A field of several words is a host, a path or another name. */
+export const isName = (field: number): boolean => (field & 1) === 1;
 
 /** The hash of a field that is this one word. */
 export const hashOfField = (word: string): number => joinWord(VARIABLE, hashOfWord(word));
 
 const CALENDAR_WORDS = new Set([...MONTHS, ...WEEKDAYS].map(hashOfWord));
-/** After one of these words, one of these numbers is a verdict and not a value: an HTTP failure, or pino's level. */
-const VERDICT_NAMES = new Set(['HTTP', 'status', 'Status', 'statusCode', 'level'].map(hashOfField));
-VERDICT_NAMES.add(joinWord(hashOfField('status'), hashOfWord('code')));
-const VERDICTS = new Set(
-  '40 50 60 400 401 403 404 405 408 409 410 413 422 429 499 500 501 502 503 504'.split(' ').map(hashOfWord),
-);
+const codesOf = (codes: number[]) => new Map(codes.map((code) => [hashOfField(String(code)), code]));
+const LEVEL_CODES = codesOf([40, 50, 60]);
+const STATUS_CODES = codesOf(Array.from({ length: 200 }, (_, offset) => 400 + offset));
+/** The only numbers that tell kinds of event apart: pino's levels from `warn` up, and HTTP's failures. */
+export const CODES = new Map([...LEVEL_CODES, ...STATUS_CODES]);
+/** By the field that comes before them. */
+const CODES_AFTER = new Map([
+  [hashOfField('level'), LEVEL_CODES],
+  [joinWord(hashOfField('status'), hashOfWord('code')), STATUS_CODES],
+  ...['HTTP', 'status', 'Status', 'statusCode'].map((name) => [hashOfField(name), STATUS_CODES] as const),
+]);
 
 /**
  * Splits a line into fields, writes the hash of each one's fixed words to `hashes`, and gives their number. It runs
@@ -55,20 +73,19 @@ export function scanFields(line: string, hashes: Int32Array, ends?: number[]): n
   let hasWords = false;
   for (let at = 0; at <= length && count < MAX_FIELDS;) {
     let code = at < length ? line.charCodeAt(at) : 32;
-    let kind = code < 128 ? CLASSES[code]! : 0;
-    if (kind === 0) {
-      // Scripts without spaces put numbers right between their words.
-      field = joinWord(field, code);
-      hasWords = true;
-      at++;
-    } else if (kind >= JOINER) {
-      if (kind === SEPARATOR && hasWords) {
+    let kind = classOf(code);
+    if (kind >= JOINER) {
+      if (kind >= SEPARATOR && hasWords) {
         hashes[count++] = field;
         ends?.push(at);
         field = VARIABLE;
         hasWords = false;
       }
       at++;
+      if (kind === IDEOGRAPH && count < MAX_FIELDS) {
+        hashes[count++] = joinWord(VARIABLE, code);
+        ends?.push(at);
+      }
     } else {
       const start = at;
       let word = SEED;
@@ -79,7 +96,7 @@ export function scanFields(line: string, hashes: Int32Array, ends?: number[]): n
         capitals += kind & ~(seen >> 8) & UPPER;
         seen = (seen & 0xff) | kind | (kind << 8);
         code = ++at < length ? line.charCodeAt(at) : 32;
-        kind = code < 128 ? CLASSES[code]! : JOINER;
+        kind = classOf(code);
       } while (kind < JOINER);
       const size = at - start;
       if (!(seen & DIGIT)) {
@@ -89,7 +106,7 @@ export function scanFields(line: string, hashes: Int32Array, ends?: number[]): n
             : !isHexGroup(line, start, at);
         if (isFixed) field = joinWord(field, word);
       } else if (seen & NOT_HEX) field = withStem(field, line, start, at);
-      else if (size <= 3 && count > 0 && isVerdict(hashes[count - 1]!, word)) field = joinWord(field, word);
+      else if (size <= 3 && count > 0 && isCode(hashes[count - 1]!, word)) field = joinWord(field, word);
       hasWords = true;
     }
   }
@@ -110,8 +127,8 @@ function withStem(field: number, line: string, start: number, end: number): numb
   return at === end ? joinWord(field, stem) : field;
 }
 
-function isVerdict(name: number, value: number): boolean {
-  return name !== VARIABLE && VERDICT_NAMES.has(name) && VERDICTS.has(value);
+function isCode(name: number, word: number): boolean {
+  return name !== VARIABLE && (CODES_AFTER.get(name)?.has(joinWord(VARIABLE, word)) ?? false);
 }
 
 /** A name in camel case begins a run of capitals less often than a random id does. */
@@ -131,8 +148,8 @@ export function fieldTexts(line: string): string[] {
   scanFields(line, new Int32Array(MAX_FIELDS), ends);
   return ends.map((end) => {
     let start = end;
-    while (start > 0 && CLASSES[line.charCodeAt(start - 1)] !== SEPARATOR) start--;
-    return line.slice(start, end);
+    while (start > 0 && classOf(line.charCodeAt(start - 1)) < SEPARATOR) start--;
+    return line.slice(Math.min(start, end - 1), end);
   });
 }
 

@@ -1,5 +1,5 @@
 import { sum } from '../../core/util';
-import { hashOfFields, termOf, VARIABLE } from './fields';
+import { hashOfFields, isName, termOf, VARIABLE } from './fields';
 import { SEVERITIES, type Severity } from './severity';
 
 /** A field is a value, such as a user's name, once this many words have stood in it with all else the same. */
@@ -43,6 +43,7 @@ export function kindsOf(wordings: Wording[]): Kind[] {
     wordings: [wording],
   }));
   kinds = mergeScattered(mergeByOneField(kinds));
+  kinds = mergeWhere(kinds, isName, LEAST_VALUES);
   // Merging on one field makes kinds alike in all but another.
   kinds = mergeByOneField(kinds);
   const values = new Set(

@@ -1,4 +1,4 @@
-import { hashOfField } from './fields';
+import { CODES, hashOfField } from './fields';
 
 /** From the least to the most severe. `trouble` is a line that speaks of a failure under a mild level, or none. */
 export const SEVERITIES = ['other', 'trouble', 'warning', 'error', 'fatal'] as const;
@@ -29,13 +29,12 @@ const SEVERITY_OF_CODE: Record<string, Severity> = {
 const LEVEL = `(${[...SEVERITY_OF_LEVEL.keys()].join('|')})`;
 /** A level that a field names, then one in capitals, then one that punctuation or padding marks as a label. */
 const LEVEL_PATTERNS = [
-  new RegExp(String.raw`\b(?:level|lvl|severity|levelname|loglevel)"?[=:] ?"?(?:${LEVEL}|(\d0))\b`, 'i'),
+  new RegExp(String.raw`\b(?:level|lvl|severity|levelname|loglevel)"?[=:] ?"?${LEVEL}\b`, 'i'),
   // Android's logcat, and glog.
   /^(?:[\d :.-]{18,40} ([VDIWEF])[ /]|([IWEF])(?:\d{4} |\/))/,
   new RegExp(String.raw`(?<![\w.-])${LEVEL.toUpperCase()}(?![\w.-])`),
   new RegExp(String.raw`[[<:]${LEVEL}[\]>]|(?:^|\s)${LEVEL}(?::|\[|  |\t)`, 'i'),
 ];
-const HTTP_FAILURE = /(?:HTTP\/[\d.]+"? |\bstatus(?:_?code)?"?[=:] ?"?)([45])\d\d\b/i;
 const TRACE = /\w(?:Exception|Error)\b|^Traceback /m;
 const TROUBLE_PATTERN = new RegExp(String.raw`\b(?:${TROUBLE.join('|')}|out of memory)\b|[✗✖]`, 'i');
 
@@ -47,13 +46,13 @@ export const ALARMING_FIELDS = new Set(
 );
 
 /** By the event's own level where it has one, and else by its words. */
-export function severityOf(message: string): Severity {
-  const level = levelOf(message);
+export function severityOf(message: string, fields: Int32Array): Severity {
+  const codes = [...fields].flatMap((field) => CODES.get(field) ?? []);
+  const level = SEVERITY_OF_CODE[codes[0] ?? ''] ?? levelOf(message);
   if (level && level !== 'other') return level;
-  const status = HTTP_FAILURE.exec(message)?.[1];
   const hasException = TRACE.test(message);
-  if (!level && (status === '5' || hasException)) return 'error';
-  return status || hasException || TROUBLE_PATTERN.test(message) ? 'trouble' : 'other';
+  if (codes.some((code) => code >= 500) || (!level && hasException)) return 'error';
+  return codes.length > 0 || hasException || TROUBLE_PATTERN.test(message) ? 'trouble' : 'other';
 }
 
 function levelOf(message: string): Severity | undefined {

@@ -13,7 +13,7 @@ const DATE = [
 /** The fullest forms first: a date with a time, the same without separators, a time alone, and Unix time. */
 const TIMES = [
   // A date that is glued to a word or a dot is part of a name, as in `app.log.2024-03-01_00:00:00`.
-  String.raw`(?<![\w.])(?:${DATE})(?:[T_:-]|,? {1,2})${CLOCK}(?: 20\d\d\b)?`,
+  String.raw`(?<![\w.]|\d-)(?:${DATE})(?:[T_:-]|,? {1,2})${CLOCK}(?: 20\d\d\b)?`,
   String.raw`^\W?\d{6}(?:\d\d)?[ T-]\d{6}\b`,
   String.raw`(?<![\d:])\d\d:\d\d:\d\d(?:[.,]\d{1,9})?(?![\d:])`,
   String.raw`\b1\d{9}(?:\d{3}|\.\d{1,9})?\b`,

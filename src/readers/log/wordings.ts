@@ -89,7 +89,7 @@ export class WordingTable {
       : shortened(message, MAX_LINE_LENGTH);
     const wording: Wording = {
       fields: this.fields.slice(0, count),
-      severity: severityOf(message),
+      severity: severityOf(message, this.fields.subarray(0, count)),
       count: 1,
       firstLine: line,
       lastLine: line,
