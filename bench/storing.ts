@@ -3,9 +3,9 @@ import type { Entry } from '../src/core/types/entries';
 import { ledgerRecordSchema, type LedgerRecord } from '../src/core/types/records';
 import { reportOf } from '../src/core/monitor/report';
 import { DEFAULT_SETTINGS } from '../src/core/types/settings';
-import { toJson } from '../src/core/transfer/export';
 import { parseImportInTurns } from '../src/core/transfer/import';
 import { openStorage } from '../src/storage';
+import { exportText } from '../test/support/export-text';
 import { fillLedger } from '../test/support/fill-ledger';
 import { prices } from '../test/unit/monitor/fixtures';
 import { yearOfUse } from '../test/unit/monitor/year';
@@ -93,7 +93,7 @@ async function importing(home: string, entries: Entry[]): Promise<Row[]> {
   const forms = {
     'a list of turns': () => JSON.stringify(contents),
     'JSON Lines': () => contents.map((content) => JSON.stringify(content)).join('\n'),
-    "Leeway's export": () => toJson(entries),
+    "Leeway's export": () => exportText(entries),
   };
   const rows: Row[] = [];
   for (const [form, write] of Object.entries(forms)) {

@@ -5,6 +5,7 @@ import { readingNamed } from '../files/unreadable';
 import { decode, decodeJson } from '../readers/decode';
 import { MEGABYTE } from '../readers/limits';
 import { Unreadable } from '../readers/reader';
+import { readExportFile } from '../storage/export-file';
 import { tell } from './terminal';
 
 export async function readQuestion(argument: string, encoding: string | undefined): Promise<string> {
@@ -35,9 +36,11 @@ export function tellOfUnreadStdin(): void {
 }
 
 export async function readImport(file: string): Promise<ImportedChat> {
-  const text = await readingNamed(file, async () => decodeJson(await readAll(createReadStream(file))));
+  const source =
+    (await readExportFile(file)) ??
+    (await readingNamed(file, async () => decodeJson(await readAll(createReadStream(file)))));
   try {
-    return parseImport(text);
+    return parseImport(source);
   } catch (error) {
     throw error instanceof LeewayError ? new LeewayError(`Cannot import ${file}. ${error.message}`) : error;
   }

@@ -1,11 +1,15 @@
+import * as l10n from '@vscode/l10n';
 import type { CompressionReport, HistorySelection, StrategyName, Summary } from '../types';
+import { carriedReadings, readingTokens } from './carried-readings';
 import { ContextCompressor, type Candidates } from './compressor';
-import { applyChoices, readingTokens, unreadableReadings, type ContextState } from './context-state';
+import { applyChoices, type ContextState } from './context-state';
+import type { CountedText } from './plan-input';
 import { wholeTokens, type ContextAttachment } from './read-modes';
 import { wantedFocus } from './readings';
 import type { Step } from './steps';
 import { STRATEGY } from './strategies';
 import type { TokenCounter } from './token-counter';
+import { withUserText } from './user-text';
 
 /** Shares of the budget. */
 const SHARE = {
@@ -17,6 +21,8 @@ const SHARE = {
   history: 0.15,
   /** What the history may fill, however much a focus and recalled passages would like. */
   leastFill: 0.06,
+  /** What the user's own lines in the summary may take. */
+  userText: 0.25,
 };
 
 /** A target is crowded when what cannot go takes more than this share of it. */
@@ -126,8 +132,9 @@ export function planCompression(state: ContextState, goal: CompressionGoal): Com
     ? moveToFocus(state.attached, target * (SHARE.attachments / SHARE.checkpoint), smallest)
     : state.attached;
 
-  const unreadable = unreadableReadings({ ...state, attached }, steps.earlier.at(-1)?.end ?? -1);
-  const fixed = state.requiredTokens + wholeTokens(attached) + readingTokens(unreadable);
+  const carried = carriedReadings({ ...state, attached }, steps.earlier.at(-1)?.end ?? -1);
+  const fixed =
+    state.requiredTokens + wholeTokens(attached) + readingTokens(carried) + (userTextOf(state)?.tokens ?? 0);
   const focus = wholeTokens(attached) < wholeTokens(state.attached) ? focusTokens : wantedFocus(state);
   const { preserveRecent, summaryRatio } = settings.compression;
   const { favoured } = goal;
@@ -157,6 +164,12 @@ export function planCompression(state: ContextState, goal: CompressionGoal): Com
   };
 }
 
+/** What the user wrote in the summary is kept, unless it would take much of the budget. */
+function userTextOf({ selection, room }: ContextState): CountedText | undefined {
+  const userText = selection?.summary?.userText;
+  return userText && userText.tokens <= room.budget * SHARE.userText ? userText : undefined;
+}
+
 function sizeOf({ segments, stable, limits }: ContextState): CompressionReport['before'] {
   const messages = segments.filter(({ message }) => message).length;
   return { messages, tokens: Math.round(stable * limits.scale) };
@@ -172,10 +185,14 @@ export async function finishCompression(
   const last = candidates.steps.at(-1);
   if (!last) return undefined;
   // An older summary is better than none, although it does not reach as far.
-  const summary = [summarised.summary, need?.base].find(
+  const written = [summarised.summary, need?.base].find(
     (candidate) => candidate && need && candidate.tokens <= need.room,
   );
-  const { kept, dropped } = compressor.finish(candidates, summary);
+  const { kept, dropped } = compressor.finish(candidates, written);
+  const userText = userTextOf(state);
+  const summary = userText
+    ? await withUserText(written, userText, state.history.messages[0]!.id, counter)
+    : written;
   const focused = attached.flatMap(({ mode, attachment }) => (mode === 'focus' ? [attachment.id] : []));
   const selection = { through: (last.results ?? last.message).id, kept, summary, focused };
   const after = await applyChoices({ ...state, selection, attached }, counter);
@@ -192,6 +209,9 @@ export async function finishCompression(
     },
     dropped,
     moved: attached.flatMap((item, index) => (item === state.attached[index] ? [] : [item.attachment.label])),
-    summaryProblem: summarised.problem,
+    summaryProblem:
+      state.selection?.summary?.userText && !userText
+        ? l10n.t('What you wrote in the summary is too long for this budget. It stays in the chat.')
+        : summarised.problem,
   };
 }

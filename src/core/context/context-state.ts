@@ -1,10 +1,11 @@
 import type { Limits } from '../models/limits';
 import type { History } from '../transcript/history';
 import { textOf, type Attachment, type Message, type Reading } from '../types';
-import { sum, tokensOf } from '../util';
+import { sum } from '../util';
+import { carriedReadings, outdatedNote, readingTokens } from './carried-readings';
 import { layOut, type Layout, type LayoutInput } from './layout';
 import { pasteId, type PlanInput } from './plan-input';
-import { chooseReadModes, wholeTokens, type ContextAttachment } from './read-modes';
+import { chooseReadModes, type ContextAttachment } from './read-modes';
 import { findRequiredContent } from './required-content';
 import type { TokenCounter } from './token-counter';
 
@@ -23,10 +24,6 @@ export interface ContextState extends LayoutInput, Layout {
 }
 
 type Choices = LayoutInput & Pick<ContextState, 'attached'>;
-
-export function readingTokens(readings: readonly Reading[]): number {
-  return sum(readings, ({ excerpts }) => tokensOf(excerpts));
-}
 
 export async function inspectContext(
   input: PlanInput,
@@ -51,8 +48,10 @@ export async function applyChoices(choices: Choices, counter: TokenCounter): Pro
   const wholes = attached.filter(({ mode }) => mode === 'whole');
   const chainOf = ({ attachment }: ContextAttachment) => history.whole.get(attachment.id) ?? [];
   const through = history.positions.indexOf(selection?.through);
-  const readings = [...wholes.flatMap(chainOf), ...unreadableReadings(choices, through)];
-  const { segments, hasGap } = await layOut(choices, readings, undefined, counter);
+  const carried = carriedReadings(choices, through);
+  const readings = [...wholes.flatMap(chainOf), ...carried];
+  const outdated = outdatedNote(carried, history);
+  const { segments, hasGap } = await layOut({ ...choices, outdated }, readings, undefined, counter);
 
   const focused = [
     ...attached
@@ -67,28 +66,7 @@ export async function applyChoices(choices: Choices, counter: TokenCounter): Pro
   const unread = sum(wholes, (item) => Math.max(0, item.scan.wholeTokens - readingTokens(chainOf(item))));
   const laidOut = Math.ceil(sum(segments, ({ tokens, thoughts }) => tokens + thoughts / limits.scale));
   const stable = choices.instructions.tokens + (offersTools ? toolTokens : 0) + laidOut + unread;
-  return { ...choices, segments, hasGap, focused, readings, unread, stable, offersTools };
-}
-
-/**
- * What was sent of attachments that can no longer be read. It stays as it was while there is room, unless it is
- * unpinned and a compression has covered it, up to the position `through`.
- */
-export function unreadableReadings(
-  { history, scans, room, requiredTokens, attached }: Choices,
-  through: number,
-): Reading[] {
-  let left = room.usable - requiredTokens - wholeTokens(attached);
-  return [...history.whole].flatMap(([id, chain]) => {
-    const mark = history.marks.get(id);
-    if (scans.has(id) || mark === 'leftOut') return [];
-    const staying = chain.filter(
-      ({ question }) => mark === 'pinned' || history.positions.indexOf(question) > through,
-    );
-    if (readingTokens(staying) > left) return [];
-    left -= readingTokens(staying);
-    return staying;
-  });
+  return { ...choices, outdated, segments, hasGap, focused, readings, unread, stable, offersTools };
 }
 
 /** The question as it is sent: of one that is too long, its start and end. */

@@ -22,6 +22,8 @@ export interface LayoutInput extends PlanInput, RequiredContent {
   limits: Limits;
   /** What a compression kept of the older messages. */
   selection?: HistorySelection;
+  /** A note on the text that is no longer as its files are. */
+  outdated?: string;
 }
 
 export interface Layout {
@@ -62,6 +64,9 @@ export async function layOut(
   );
   attachedText.sort((a, b) => positionOf(a) - positionOf(b)).reverse();
   const found = findings && (await headedSegment(FINDINGS_HEADING, findings, 'attachments', counter));
+  const warning = input.outdated
+    ? noteSegment(input.outdated, await counter.count(input.outdated), 'attachments')
+    : undefined;
   let preamble = hasGap ? await preambleOf(selection, counter) : [];
 
   const segments: RequestSegment[] = [];
@@ -95,7 +100,7 @@ export async function layOut(
     }
     while (attachedText.length > 0 && positionOf(attachedText.at(-1) as RequestSegment) <= step.end)
       add(attachedText.pop());
-    if (step === steps.question) [found, recalled].forEach(add);
+    if (step === steps.question) [found, recalled, warning].forEach(add);
     addMessage(step.message, step);
     if (step.results) addMessage(step.results, step);
   }

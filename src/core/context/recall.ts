@@ -1,6 +1,6 @@
 import type { IndexedMessage, MessageIndex, Recalled } from '../ports';
 import { hasCalls, hasResults, type History } from '../transcript/history';
-import type { Message } from '../types';
+import type { Message, Reading } from '../types';
 import { Queue } from '../util';
 import { plainTextOf } from './token-counter';
 
@@ -10,6 +10,10 @@ const BATCH = { messages: 2000, tokens: 500_000 };
 function indexedMessageOf(message: Message, position: number): IndexedMessage {
   const role = hasResults(message) || hasCalls(message) ? 'tool' : message.role;
   return { id: message.id, number: position + 1, role, text: plainTextOf(message) };
+}
+
+export function textOfReading({ excerpts }: Reading): string {
+  return excerpts.map(({ text }) => text).join('');
 }
 
 function isOwnCall(message: Message | undefined): boolean {
@@ -39,14 +43,17 @@ export class Recall {
       .filter((message, position, all) => isOwnCall(message) || isOwnCall(all[position - 1]))
       .map(({ id }) => id);
     const later = history.messages.slice(count).map(({ id }) => id);
-    const exclude = [...shown, ...leftOut, ...history.discarded, ...echoes, ...later];
+    const isLeftOut = ({ question, attachments }: Reading) =>
+      [question, ...attachments].some((id) => leftOut.includes(id));
+    const findings = [...history.findings.values()].filter(isLeftOut).map(({ id }) => id);
+    const exclude = [...shown, ...findings, ...leftOut, ...history.discarded, ...echoes, ...later];
     return this.queue.run(async () => {
       await this.index(history, count);
       return this.messageIndex.recall(this.chat, { question, room: Math.floor(room), exclude });
     });
   }
 
-  private async index({ messages, positions }: History, count: number): Promise<void> {
+  private async index({ messages, positions, findings }: History, count: number): Promise<void> {
     const last = await this.messageIndex.lastIndexed(this.chat);
     // An index that ends in a message of another branch is made again.
     let from = positions.indexOf(last) + 1;
@@ -55,6 +62,9 @@ export class Recall {
       const batch: IndexedMessage[] = [];
       for (let tokens = 0; from < count && batch.length < BATCH.messages && tokens < BATCH.tokens; from++) {
         const message = messages[from] as Message;
+        const found = findings.get(message.id);
+        // They go before their question, so that the index always ends in a message.
+        if (found) batch.push({ id: found.id, number: from + 1, role: 'tool', text: textOfReading(found) });
         batch.push(indexedMessageOf(message, from));
         tokens += message.tokens;
       }

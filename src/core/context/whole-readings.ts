@@ -4,7 +4,8 @@ import { withoutFiles } from '../transcript/history';
 import { unstored } from '../transcript/transcript';
 import type { Attachment, Excerpt, Reading, SentExcerpt } from '../types';
 import { sum, tokensOf } from '../util';
-import { readingTokens, type ContextState } from './context-state';
+import { readingTokens } from './carried-readings';
+import type { ContextState } from './context-state';
 
 /** When the cached prefix is lost anyway, a file's copies are joined if its changes exceed this share of it. */
 const WORTH_JOINING = 0.1;

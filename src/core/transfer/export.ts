@@ -4,10 +4,11 @@ import { formatCount, formatShort } from '../util';
 import { EXPORT_FORMAT } from './format';
 import { closeFences, fenced, literal } from './markdown';
 
-/** Every entry of every branch, one to a line. */
-export function toJson(entries: readonly Entry[]): string {
-  const opening = JSON.stringify(EXPORT_FORMAT).slice(0, -1);
-  return `${opening},"entries":[\n${entries.map((entry) => JSON.stringify(entry)).join(',\n')}\n]}\n`;
+/** Every entry of every branch, one to a line. It comes in pieces, since a chat can be longer than a string. */
+export function* toJson(entries: readonly Entry[]): Generator<string> {
+  yield `${JSON.stringify(EXPORT_FORMAT).slice(0, -1)},"entries":[\n`;
+  for (const [index, entry] of entries.entries()) yield `${index > 0 ? ',\n' : ''}${JSON.stringify(entry)}`;
+  yield '\n]}\n';
 }
 
 /** One branch as people read it. Messages are word for word, whether or not they are still in the context. */

@@ -21,18 +21,19 @@ export type ImportedChat = Conversation & { notice?: Notice };
 const LIST_FIELDS = ['clientHistory', 'history', 'contents'];
 
 /** Reads Leeway's JSON export, a list of Gemini's `Content`, or a chat that Gemini CLI or AI Studio saved. */
-export function parseImport(text: string): ImportedChat {
-  return runAtOnce(readFile(text));
+export function parseImport(source: string | object): ImportedChat {
+  return runAtOnce(readFile(source));
 }
 
 /** The same for a thread that has other work, which waits only while one JSON document is parsed. */
-export function parseImportInTurns(text: string): Promise<ImportedChat> {
-  return runInTurns(readFile(text));
+export function parseImportInTurns(source: string | object): Promise<ImportedChat> {
+  return runInTurns(readFile(source));
 }
 
-function* readFile(text: string): Stepwise<ImportedChat> {
+/** `source` is the file's text, or the JSON document that was read from it. */
+function* readFile(source: string | object): Stepwise<ImportedChat> {
   const changes = new Changes();
-  const file = yield* parseJsonFile(text);
+  const file = yield* parseJsonFile(source);
   const chat = yield* file.kind === 'lines'
     ? readLines(file.lines, changes)
     : readDocument(file.value, changes);

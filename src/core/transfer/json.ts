@@ -15,7 +15,11 @@ export interface JsonLine {
 export type JsonFile = { kind: 'document'; value: unknown } | { kind: 'lines'; lines: JsonLine[] };
 
 /** Reads one JSON document, or JSON Lines if the first line is a whole object and more follows. */
-export function* parseJsonFile(text: string): Stepwise<JsonFile> {
+export function* parseJsonFile(text: string | object): Stepwise<JsonFile> {
+  if (typeof text !== 'string') {
+    yield* checkDocument(text);
+    return { kind: 'document', value: text };
+  }
   if (text.trim() === '') throw new LeewayError(l10n.t('The file is empty.'));
   let value: unknown;
   try {

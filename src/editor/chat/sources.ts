@@ -1,4 +1,3 @@
-import { stat } from 'node:fs/promises';
 import path from 'node:path';
 import * as vscode from 'vscode';
 import { LeewayError, type Source } from '../../core/common';
@@ -9,16 +8,15 @@ import { gitChanges } from './git-changes';
 
 const LONGEST_LINE = 200;
 
-/** A file of the workspace goes by the path that it has when its whole root is attached. */
-function nameOf(uri: vscode.Uri): string {
-  return vscode.workspace.getWorkspaceFolder(uri)
-    ? vscode.workspace.asRelativePath(uri, true)
-    : path.posix.basename(uri.path);
+/** A file or folder of the workspace goes by the path that it has when its whole root is attached. */
+export function nameOf(uri: vscode.Uri): string {
+  const root = vscode.workspace.getWorkspaceFolder(uri);
+  const from = path.posix.dirname((root?.uri ?? uri).path);
+  return path.posix.relative(from, uri.path);
 }
 
-async function sourceOnDisk(uri: vscode.Uri): Promise<Source> {
-  const isFile = (await stat(uri.fsPath).catch(() => undefined))?.isFile();
-  return { kind: 'path', path: uri.fsPath, ...(isFile && { name: nameOf(uri) }) };
+function sourceOnDisk(uri: vscode.Uri): Source {
+  return { kind: 'path', path: uri.fsPath, name: nameOf(uri) };
 }
 
 async function sourceOf(uri: vscode.Uri): Promise<Source> {

@@ -1,9 +1,11 @@
+import { writeFile } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import path from 'node:path';
 import * as vscode from 'vscode';
 import { MAX_IMPORT_MEGABYTES, parseImportInTurns, toJson, toMarkdown } from '../../core';
 import { LeewayError, messageOf } from '../../core/common';
 import { decodeJson } from '../../readers/decode';
+import { readExportFile } from '../../storage/export-file';
 import type { CurrentChat } from '../chat/current-chat';
 import { withoutLinks } from '../plain-text';
 
@@ -21,7 +23,8 @@ export async function importChat(current: CurrentChat, file: unknown): Promise<v
     await vscode.window.withProgress(
       { location: vscode.ProgressLocation.Window, title: vscode.l10n.t('Importing the chat') },
       async () => {
-        const chat = await parseImportInTurns(await readText(uri));
+        const exported = uri.scheme === 'file' ? await readExportFile(uri.fsPath) : undefined;
+        const chat = await parseImportInTurns(exported ?? (await readText(uri)));
         await current.opened;
         await current.importChat(chat);
         if (chat.notice) await current.session.note(chat.notice);
@@ -52,9 +55,9 @@ export async function exportChat(current: CurrentChat): Promise<void> {
     [
       {
         label: 'Markdown',
-        detail: vscode.l10n.t('The whole conversation, to read or share'),
+        detail: vscode.l10n.t('This branch of the conversation, to read or share'),
         extension: 'md',
-        render: () => toMarkdown(session.title, session.lineage()),
+        render: (): Iterable<string> => [toMarkdown(session.title, session.lineage())],
       },
       {
         label: 'JSON',
@@ -73,7 +76,12 @@ export async function exportChat(current: CurrentChat): Promise<void> {
     filters: { [format.label]: [format.extension] },
   });
   if (!uri) return;
-  await vscode.workspace.fs.writeFile(uri, Buffer.from(format.render()));
+  if (uri.scheme === 'file') await writeFile(uri.fsPath, format.render());
+  else
+    await vscode.workspace.fs.writeFile(
+      uri,
+      Buffer.concat(Array.from(format.render(), (piece) => Buffer.from(piece))),
+    );
   const done = vscode.l10n.t('Exported the chat to {0}.', vscode.workspace.asRelativePath(uri));
   void vscode.window
     .showInformationMessage(withoutLinks(done), vscode.l10n.t('Open'))

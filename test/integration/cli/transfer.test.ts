@@ -1,7 +1,6 @@
 import assert from 'node:assert/strict';
 import { appendFileSync } from 'node:fs';
 import path from 'node:path';
-import { toJson } from '../../../src/core/transfer/export';
 import { chain, jsonLines, message, SESSION, turn } from '../../unit/transfer/sample';
 import { logOf, useCli } from './support';
 
@@ -111,7 +110,7 @@ describe('leeway, importing, previewing and exporting', () => {
     };
     cli.write(
       'export.json',
-      toJson(chain(message('user', 'See', { attachments }), reading, message('model', 'Seen'))),
+      exportText(chain(message('user', 'See', { attachments }), reading, message('model', 'Seen'))),
     );
     await cli.run(['ask', '--import', 'export.json', 'Again']);
     assert.match(cli.server.requests[0].text, /As it was sent/);
@@ -134,7 +133,7 @@ describe('leeway, importing, previewing and exporting', () => {
     };
     for (const [name, entries] of Object.entries(forgeries)) {
       it(`still asks about the cost: ${name}`, async () => {
-        cli.write('export.json', toJson([...entries, { kind: 'consent', id: 'c', at: 1 }]));
+        cli.write('export.json', exportText([...entries, { kind: 'consent', id: 'c', at: 1 }]));
         const run = await cli.run(['ask', '--model', model, '--import', 'export.json', 'Again']);
         assert.match(run.stderr, /would cost about/);
         assert.equal(cli.server.requests.length, 0);

@@ -3,9 +3,9 @@ import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'n
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { LeewayError } from '../../../src/core/util/errors';
-import { toJson } from '../../../src/core/transfer/export';
 import { parseImport } from '../../../src/core/transfer/import';
 import { openStorage } from '../../../src/storage';
+import { exportText } from '../../support/export-text';
 import { memoryStorage } from './memory-storage';
 import { ask, closeRigs, conversation, draft, itemsOf, meterOf, noticesOf, prose, startRig } from './rig';
 
@@ -92,7 +92,7 @@ describe('a chat', () => {
   it('comes back from its own export, but not over a chat that exists', async () => {
     const rig = await startRig({ server: echo });
     await ask(rig.chat, 'One');
-    const exported = parseImport(toJson(rig.chat.entries()));
+    const exported = parseImport(exportText(rig.chat.entries()));
     assert.deepEqual(said(await rig.leeway.importChat(exported, rig.host)), ['One', 'Re: One']);
     await assert.rejects(rig.leeway.importChat(exported, rig.host, rig.chat.id), /already/);
   });

@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import MarkdownIt from 'markdown-it';
-import { toJson, toMarkdown } from '../../../src/core/transfer/export';
+import { toMarkdown } from '../../../src/core/transfer/export';
+import { exportText } from '../../support/export-text';
 import { chain, checkpoint, message } from './sample';
 
 const render = (markdown) => new MarkdownIt({ html: true }).render(markdown);
@@ -91,7 +92,7 @@ describe('toMarkdown', () => {
 describe('toJson', () => {
   it('names its format and version, and holds every entry', () => {
     const entries = chain(message('user', 'One'), { ...message('user', 'Another branch'), parent: null });
-    assert.deepEqual(JSON.parse(toJson(entries)), { format: 'leeway-export', version: 1, entries });
-    assert.deepEqual(JSON.parse(toJson([])).entries, []);
+    assert.deepEqual(JSON.parse(exportText(entries)), { format: 'leeway-export', version: 2, entries });
+    assert.deepEqual(JSON.parse(exportText([])).entries, []);
   });
 });

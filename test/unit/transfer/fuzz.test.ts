@@ -3,8 +3,9 @@ import fc from 'fast-check';
 import { partSchema } from '../../../src/core/types/content-schemas';
 import { entrySchema } from '../../../src/core/types/entries';
 import { LeewayError } from '../../../src/core/util/errors';
-import { toJson, toMarkdown } from '../../../src/core/transfer/export';
+import { toMarkdown } from '../../../src/core/transfer/export';
 import { parseImport } from '../../../src/core/transfer/import';
+import { exportText } from '../../support/export-text';
 import { chain, checkpoint, jsonLines, message, SESSION, turn } from './sample';
 
 const RUNS = { seed: 20_260_101, numRuns: Number(process.env.LEEWAY_FUZZ_RUNS ?? 1500) };
@@ -32,7 +33,7 @@ const SAMPLES = [
   }),
   JSON.stringify({ ...SESSION, summary: 't', messages }),
   jsonLines(SESSION, ...messages, { $rewindTo: '2' }, { $set: { messages } }),
-  toJson(chain(message('user', 'a'), message('model', 'b'), checkpoint)),
+  exportText(chain(message('user', 'a'), message('model', 'b'), checkpoint)),
 ];
 
 /** Any text either imports as a chat that can be stored and exported, or is refused in words. */
@@ -95,7 +96,7 @@ describe('parseImport, fuzzed', () => {
         const contents = turns.map(([role, text]) => turn(role, text));
         assert.deepEqual(parseImport(JSON.stringify(contents)), { kind: 'contents', contents });
         const entries = chain(...turns.map(([role, text]) => message(role, text)));
-        assert.deepEqual(parseImport(toJson(entries)), { kind: 'entries', entries });
+        assert.deepEqual(parseImport(exportText(entries)), { kind: 'entries', entries });
         const markdown = toMarkdown('T', entries);
         for (const [, text] of turns) assert.ok(markdown.includes(text));
       }),

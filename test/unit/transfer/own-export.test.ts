@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
-import { toJson } from '../../../src/core/transfer/export';
 import { parseImport } from '../../../src/core/transfer/import';
+import { exportText } from '../../support/export-text';
 import { chain, checkpoint, message } from './sample';
 
-const roundTrip = (entries): any => parseImport(toJson(entries));
+const roundTrip = (entries): any => parseImport(exportText(entries));
 
 describe("importing Leeway's own export", () => {
   it('gives back every branch and checkpoint', () => {

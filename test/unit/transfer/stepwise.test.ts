@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
-import { toJson } from '../../../src/core/transfer/export';
 import { parseImport, parseImportInTurns } from '../../../src/core/transfer/import';
+import { exportText } from '../../support/export-text';
 import { message } from '../storage/entries';
 
 describe('parseImportInTurns', () => {
@@ -15,7 +15,7 @@ describe('parseImportInTurns', () => {
     'a list of turns': JSON.stringify(turns),
     'a request': JSON.stringify({ contents: turns }),
     'JSON Lines': lines(turns),
-    'an export': toJson(many((index) => message(`m${index}`))),
+    'an export': exportText(many((index) => message(`m${index}`))),
     "Gemini CLI's log": lines([{ sessionId: 's', projectHash: 'p' }, ...saved]),
   })) {
     it(`reads ${form} as parseImport does, and lets other work run all along`, async () => {

@@ -1,0 +1,3 @@
+import { toJson } from '../../src/core/transfer/export';
+
+export const exportText = (entries) => [...toJson(entries)].join('');
