@@ -51,7 +51,7 @@ describe("importing Leeway's own export", () => {
     const refuses = (entries, message) =>
       assert.throws(() => roundTrip(entries), { name: 'LeewayError', message });
     assert.throws(
-      () => parseImport('{"format": "leeway-export", "version": 2, "entries": 0}'),
+      () => parseImport('{"format": "leeway-export", "version": 3, "entries": 0}'),
       /newer version/,
     );
     refuses(chain(message('user', 'a'), message('critic', 'b')), /At entries\[1\]\.role/);
