@@ -1,9 +1,9 @@
 import { appendFile, readFile, stat } from 'node:fs/promises';
 import { join } from 'node:path';
-import { setImmediate } from 'node:timers/promises';
 import * as z from 'zod';
 import { titleOf } from '../core/transcript/title';
 import { textOf, type Entry } from '../core/types';
+import { yieldToEventLoop } from '../core/util/yield';
 import { chatLines } from './chat-lines';
 import { PRIVATE_FILE, readCache, writeCache } from './disk';
 import { cursorSchema, FORMAT_VERSION, START } from './json-lines';
@@ -90,7 +90,7 @@ async function searchTextOf(entries: readonly Entry[]): Promise<Buffer> {
     sincePause += piece.length;
     if (sincePause > CHUNK_BYTES) {
       sincePause = 0;
-      await setImmediate();
+      await yieldToEventLoop();
     }
   }
   return Buffer.concat(pieces);

@@ -2,9 +2,9 @@ import * as l10n from '@vscode/l10n';
 import { randomUUID } from 'node:crypto';
 import { constants, open, type FileHandle } from 'node:fs/promises';
 import { dirname } from 'node:path';
-import { setImmediate } from 'node:timers/promises';
 import * as z from 'zod';
 import { LeewayError } from '../core/util';
+import { yieldToEventLoop } from '../core/util/yield';
 import { hashedName, makeFolder, onDisk, PRIVATE_FILE, syncFolder, unlessMissing } from './disk';
 import { CHUNK_BYTES, linesOf, valueOf } from './lines';
 
@@ -137,7 +137,7 @@ export class JsonLines<T extends { kind: string }> {
       // The kind goes first, so that a reader can skip the line by its start.
       text += `\n${JSON.stringify(Object.assign({ kind: value.kind }, value))}`;
       if (text.length < CHUNK_BYTES) continue;
-      await setImmediate();
+      await yieldToEventLoop();
       chunks.push(Buffer.from(`${text}\n`));
       text = '';
     }

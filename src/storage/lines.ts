@@ -1,7 +1,7 @@
 import { isUtf8 } from 'node:buffer';
 import type { FileHandle } from 'node:fs/promises';
 import { StringDecoder } from 'node:string_decoder';
-import { setImmediate } from 'node:timers/promises';
+import { yieldToEventLoop } from '../core/util/yield';
 
 const NEWLINE = 0x0a;
 
@@ -52,7 +52,7 @@ export async function valueOf({ pieces }: Line): Promise<unknown> {
   let text = '';
   for (const piece of pieces) {
     text += decoder.write(piece);
-    if (pieces.length > 2) await setImmediate();
+    if (pieces.length > 2) await yieldToEventLoop();
   }
   try {
     return JSON.parse(text);

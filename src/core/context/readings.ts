@@ -149,7 +149,8 @@ async function readFocus(
   };
 
   const question = questionText(state);
-  if (stored.length === 0) return { stored, added: [await read([], freshRoom, question)] };
+  if (stored.length === 0 || stored.some(({ excerpts }) => excerpts.some(isSentWhole)))
+    return { stored: [], added: [await read([], freshRoom, question)] };
   const followUp = await read(stored, room, question);
   if (followUp.excerpts.length === 0) return { stored, added: [] };
   if (tokensOf(followUp.excerpts) <= spare && mediaLeft(state, [...stored, followUp]) >= 0)

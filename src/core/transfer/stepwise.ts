@@ -1,11 +1,10 @@
-import { setImmediate } from 'node:timers/promises';
+import { yieldToEventLoop } from '../util/yield';
 
 /** Work that yields wherever it may be paused. Whoever runs it decides whether it is. */
 export type Stepwise<T> = Generator<void, T>;
 
 /** An item takes microseconds, so asking the clock after each would be much of the work. */
 const ITEMS_IN_STEP = 100;
-const TURN_MS = 10;
 
 export function* eachOf<Item>(
   items: readonly Item[],
@@ -34,11 +33,9 @@ export function runAtOnce<T>(work: Stepwise<T>): T {
 }
 
 export async function runInTurns<T>(work: Stepwise<T>): Promise<T> {
-  for (let turnStart = performance.now(); ;) {
+  for (;;) {
     const step = work.next();
     if (step.done) return step.value;
-    if (performance.now() - turnStart < TURN_MS) continue;
-    await setImmediate();
-    turnStart = performance.now();
+    await yieldToEventLoop();
   }
 }

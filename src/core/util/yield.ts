@@ -10,10 +10,12 @@ let runStart = performance.now();
  */
 export async function yieldToEventLoop(signal?: AbortSignal): Promise<void> {
   // Jobs that resume in the same turn of the event loop share one allowance.
-  while (performance.now() - runStart >= LONGEST_RUN_MS) {
+  while (Math.abs(performance.now() - runStart) >= LONGEST_RUN_MS) {
     const start = runStart;
     await setImmediate();
-    if (runStart === start) runStart = performance.now();
+    if (runStart !== start) continue;
+    runStart = performance.now();
+    break;
   }
   signal?.throwIfAborted();
 }
