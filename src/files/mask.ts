@@ -1,11 +1,13 @@
-import type { rules } from '@secretlint/secretlint-rule-preset-recommend';
+import type { rules as presetRules } from '@secretlint/secretlint-rule-preset-recommend';
 import { MASK } from '../core/util';
 import { diffSections } from './diff-sections';
 import type { Pause } from './pause';
+import { findAssignedSecrets } from './secret-assignments';
 import { isSecretPath } from './secret-names';
-import { HINTS, OWN_RULES } from './secret-rules';
+import { HINTS, PHRASE_RULES, TOKEN_RULES, type OwnRule } from './secret-rules';
+import { findKubernetesSecrets, findSecretColumns } from './secret-structures';
 
-type Rule = (typeof rules)[number];
+type Rule = (typeof presetRules)[number];
 type Source = Parameters<NonNullable<ReturnType<Rule['create']>['file']>>[0];
 export type Range = [start: number, end: number];
 
@@ -13,11 +15,10 @@ export type Range = [start: number, end: number];
 const BLOCK = 256 * 1024;
 const OVERLAP = 20 * 1024;
 
-const ANY_HINT = new RegExp(
-  [...new Set([...Object.values(HINTS), ...OWN_RULES.map((rule) => rule.hint)])]
-    .map((hint) => hint.source)
-    .join('|'),
-);
+const anyOf = (hints: RegExp[]) => new RegExp(hints.map((hint) => hint.source).join('|'));
+const ANY_PHRASE = anyOf(PHRASE_RULES.map((rule) => rule.hint));
+const ANY_TOKEN = anyOf([...Object.values(HINTS), ...TOKEN_RULES.map((rule) => rule.hint)]);
+const SHORTEST_RUN = 16;
 
 /** The rules want no letter before a token, but an escape ends in one, and Korean or Chinese needs no space. */
 const GLUE = /(?:\\[nrt]|%[\dA-F]{2}|[^\0-\x7f])(?=[\w.-]{20})/g;
@@ -38,7 +39,8 @@ export async function maskSecrets(
 export async function findSecrets(text: string, name: string, pause: Pause): Promise<Range[]> {
   const found = diffSections(text)
     .filter(({ paths, start, end }) => start < end && paths.some(isSecretPath))
-    .map(({ start, end }): Range => [start, end]);
+    .map(({ start, end }): Range => [start, end])
+    .concat(findKubernetesSecrets(text), findSecretColumns(text, name));
   for (let offset = 0; offset < text.length; offset += BLOCK) {
     const block = text.slice(offset, offset + BLOCK + OVERLAP);
     for (const [start, end] of await findInBlock(block, name)) found.push([offset + start, offset + end]);
@@ -65,18 +67,35 @@ export function replaceSecrets(text: string, ranges: Range[]): { text: string; c
 }
 
 async function findInBlock(text: string, name: string): Promise<Range[]> {
-  const found: Range[] = [];
-  if (!ANY_HINT.test(text)) return found;
+  const found = findAssignedSecrets(text, name);
+  if (ANY_PHRASE.test(text)) runOwnRules(PHRASE_RULES, text, found);
+  if (!text.includes('PRIVATE KEY') && !ANY_TOKEN.test(longRunsOf(text))) return found;
   const spaced = text.replace(GLUE, (glue) => ' '.repeat(glue.length));
   for (const form of new Set([text, spaced])) {
-    runOwnRules(form, found);
+    runOwnRules(TOKEN_RULES, form, found);
     await runPreset(form, name, found);
   }
   return found;
 }
 
-function runOwnRules(text: string, found: Range[]): void {
-  for (const { hint, pattern, accepts } of OWN_RULES) {
+/** The runs without a space that are long enough to hold a token. Most characters are stepped over unread. */
+function longRunsOf(text: string): string {
+  const runs: string[] = [];
+  for (let start = 0; start + SHORTEST_RUN <= text.length;) {
+    let at = start + SHORTEST_RUN - 1;
+    while (at >= start && text.charCodeAt(at) > 32) at--;
+    if (at < start) {
+      at = start + SHORTEST_RUN;
+      while (at < text.length && text.charCodeAt(at) > 32) at++;
+      runs.push(text.slice(start, at));
+    }
+    start = at + 1;
+  }
+  return runs.join(' ');
+}
+
+function runOwnRules(rules: OwnRule[], text: string, found: Range[]): void {
+  for (const { hint, pattern, accepts } of rules) {
     if (!hint.test(text)) continue;
     for (const { 0: match, 1: secret = match, index } of text.matchAll(pattern)) {
       const end = index + match.length;

@@ -1,4 +1,10 @@
-import { looksLikeKey, looksLikeLogin, looksLikePassword, looksRandom } from './secret-values';
+import {
+  couldBePassword,
+  looksLikeKey,
+  looksLikeLogin,
+  looksLikePassword,
+  looksRandom,
+} from './secret-values';
 
 /**
  * For each of secretlint's recommended rules, a cheap pattern that any text must match for the rule to find
@@ -39,7 +45,7 @@ export const HINTS: Record<string, RegExp> = {
  */
 export const UNUSED_RULES = ['filter-comments', 'gcp'];
 
-interface OwnRule {
+export interface OwnRule {
   hint: RegExp;
   /** The secret is its first group, which must end the match, or else the whole match. */
   pattern: RegExp;
@@ -47,35 +53,54 @@ interface OwnRule {
   accepts?: (secret: string) => boolean;
 }
 
-/** A value in quotes is anything up to the closing one. A bare value must not be the start of an expression. */
-const ASSIGNED = String.raw`(?:\\?["'])?\]?[ \t]{0,20}(?::=|=>|[:=>])[ \t]{0,20}(?:\\?["'\x60])?((?<=["'\x60])[^\s"'\x60\\]{8,4000}(?=\\?["'\x60])|[\w+/~-][\w+/~!@#%^*-]{7,4000}={0,2}(?=[\s"'\x60\\;&<,}]|$))`;
-
-/** A value that is known for a secret by the end of its name, in code, a configuration file or a query. */
-function assignedTo(names: RegExp, accepts: (value: string) => boolean): OwnRule {
-  return { hint: ASSIGNMENT, pattern: new RegExp(`(?:${names.source})${ASSIGNED}`, 'gi'), accepts };
-}
-
-/** The end of such a name, and a value with a digit or mixed case in it. */
-const ASSIGNMENT =
-  /(?:[Ss]ecret|SECRET|[Tt]oken|TOKEN|[Kk]ey|KEY|[Bb]ase|BASE|data|[Aa]uth|AUTH|sig|[Pp]ass(?:word|wd|phrase)?|PASS(?:WORD|WD|PHRASE)?|[Pp]wd|PWD)[\\"'\] \t]{0,24}[:=>][\\"'`=> \t]{0,24}(?=[^\s"']{8})[^\s"']{0,40}?(?:\d|[a-z][A-Z])/;
-
-/** What secretlint misses. */
-export const OWN_RULES: OwnRule[] = [
-  // .NET's PublicKeyToken and a list's page token are no secrets.
-  assignedTo(
-    /secret|token(?<!(?:publickey|page_?|next_?)token)|(?:api|secret|access|private|account|master|signing|encryption|auth)[_.-]?key(?:_base|-data)?|client-key-data|auth(?<![a-z]auth)|[?&]sig/,
-    looksLikeKey,
-  ),
-  assignedTo(/pass(?:word|wd|phrase)|pwd(?<![a-z]pwd)|_pass/, looksLikePassword),
+/** Secrets that are known by the words around them, as in a command or a call. */
+export const PHRASE_RULES: OwnRule[] = [
+  // Commands that take a login.
+  {
+    hint: /curl |mysql|sshpass|redis-cli| login /,
+    pattern:
+      /\b(?:curl\b[^\n|]{0,300}? (?:-u ?|--user[ =])["']?[^\s:"']{0,100}:|mysql\w{0,6} [^\n|]{0,200}?(?<= )-p["']?|(?:sshpass|\w login)\b[^\n|]{0,200}? -p ?["']?|redis-cli\b[^\n|]{0,200}? -a ["']?)([^\s"']{5,200})/g,
+    accepts: couldBePassword,
+  },
+  {
+    hint: /IDENTIFIED |identified (?:by|with) /,
+    pattern: /identified (?:with \w+ )?by ["']([^\n"']{5,200})/gi,
+    accepts: couldBePassword,
+  },
+  // The last of a call's literals, after a user's name or what is to be signed.
+  {
+    hint: /ogin\(|nnect\(|nnection\(|dentials?\(|[Aa]uth=?\(|nticat\w+\(|eHmac|jwt\./,
+    pattern:
+      /(?:[Ll]ogin|[Cc]onnect|getConnection|Credentials?|[Aa]uth(?:enticate|entication)?|createHmac|jwt\.\w{4,6})=?\((?:(?:[^\n(){},]{1,120}|\{[^\n{}]{0,120}\}), ?){1,2}["']([^\s"']{7,200})(?=["'] ?(?:\)|, ?[^\s"']|, ?["'][\w-]{1,30}["']\)))/g,
+    accepts: (value) => looksLikePassword(value) && !/@\w+\.|^[\w.-]+\.[a-z]+(?::\d+)?$/.test(value),
+  },
   {
     hint: /(?:Bearer|Basic) [\w+/.~-]{16}/,
     pattern: /\b(?:Bearer|Basic) ([\w+/.~-]{16,4000}={0,2})/g,
     accepts: looksLikeKey,
   },
+  // secretlint knows a private key only bare and whole: not in a diff, in quoted lines, encrypted or cut short.
+  {
+    hint: /PRIVATE KEY/,
+    pattern:
+      /-----BEGIN [A-Z ]{0,12}PRIVATE KEY(?: BLOCK)?-----[^]{1,200}?(?![\dA-Fa-f]{40})[A-Za-z0-9+/]{40}(?:[^]{0,16000}?-----END [A-Z ]{0,24}-----|[A-Za-z0-9+/=]*(?:(?:\\[nr]|[^A-Za-z0-9]){1,40}[A-Za-z0-9+/=]{40,80}){0,200})/g,
+  },
+];
+
+/** The formats that secretlint misses. Each hint lies in a long run of characters with no space. */
+export const TOKEN_RULES: OwnRule[] = [
+  // The connection strings of Go's MySQL driver and of Oracle.
+  {
+    hint: /@tcp\(|:thin:/,
+    pattern: /(?:\w:|:thin:\w+\/)([^\s"':]{5,100})(?=@tcp\(|(?<=:thin:\S{1,140})@)/g,
+    accepts: couldBePassword,
+  },
+  // A token as a URL's whole login, as in Sentry's addresses.
+  { hint: /:\/\/[\w-]{20,200}@/, pattern: /:\/\/([\w-]{20,200})(?=@)/g, accepts: looksLikeKey },
   // secretlint knows only some schemes, and neither an empty user nor punctuation in a web login.
   {
     hint: /:\/\/[^:/\s]{0,100}:[^@/\s]{1,200}@/,
-    pattern: /:\/\/([^:/\s"']{0,100}:[^@/\s"']{1,200})(?=@)/g,
+    pattern: /:\/\/([^:/\s"']{0,100}:[^/\s"']{1,200})(?=@)/g,
     accepts: looksLikeLogin,
   },
   // A signed JSON Web Token.
@@ -97,10 +122,4 @@ export const OWN_RULES: OwnRule[] = [
   { hint: /1\/\/0/, pattern: /(?<=["'\s=])1\/\/0[\w-]{40,500}/g },
   // secretlint looks for these only in a file named .npmrc, and not in a diff or a script that writes one.
   { hint: /_authToken=/, pattern: /:_authToken=["']?([\w+/=.-]{16,4000})/g },
-  // secretlint knows a private key only bare and whole: not in a diff, in quoted lines, encrypted or cut short.
-  {
-    hint: /PRIVATE KEY/,
-    pattern:
-      /-----BEGIN [A-Z ]{0,12}PRIVATE KEY(?: BLOCK)?-----[^]{1,200}?(?![\dA-Fa-f]{40})[A-Za-z0-9+/]{40}(?:[^]{0,16000}?-----END [A-Z ]{0,24}-----|[A-Za-z0-9+/=]*(?:(?:\\[nr]|[^A-Za-z0-9]){1,40}[A-Za-z0-9+/=]{40,80}){0,200})/g,
-  },
 ];

@@ -201,6 +201,32 @@ describe('masking', () => {
     }
   });
 
+  it('gets through any run of the characters that its patterns step over', async () => {
+    const lead = fc.constantFrom(
+      'password',
+      'password = "',
+      'name: token',
+      'curl ',
+      'login(',
+      'kind: Secret\ndata:\n',
+      '| a |\n|--|\n',
+      'x://',
+      '--- a\n+++ .env\n@@',
+    );
+    const unit = fc.string({
+      unit: fc.constantFrom(...'\\"\' \n(){}[]<>=:,.-_$aB1|'.split('')),
+      minLength: 1,
+      maxLength: 3,
+    });
+    await fc.assert(
+      fc.asyncProperty(lead, unit, fc.constantFrom('a.ts', 'a.yaml', 'a.csv'), async (start, run, name) => {
+        const text = start + run.repeat(5000);
+        assert.equal((await mask(text, name)).text.split('\n').length, text.split('\n').length);
+      }),
+      { seed: 1, numRuns: 500 },
+    );
+  });
+
   it('masks a file of nothing but secrets', async () => {
     const masked = await mask(`ghp_${filler(36)}\n`.repeat(50_000));
     assert.deepEqual(masked, { text: `${MASK}\n`.repeat(50_000), count: 50_000 });
