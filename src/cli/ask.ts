@@ -16,11 +16,12 @@ import { answer } from './answer';
 import { EXIT } from './exit-codes';
 import { readImport, readQuestion, readStdin, tellOfUnreadStdin } from './input';
 import { describeNotice } from './notices';
-import { hostFor, openLeeway, tellDamage } from './open';
+import { hostFor, openLeeway, spendingSettings, tellDamage } from './open';
+import type { SpendingOptions } from './spending-options';
 import { sourcesOf, type Globs } from './sources';
 import { print, tell } from './terminal';
 
-export interface AskOptions extends Globs {
+export interface AskOptions extends SpendingOptions, Globs {
   attach?: string[];
   chat?: string;
   import?: string;
@@ -67,7 +68,10 @@ function settingsFor({ model, maxContext, focus, strategy }: AskOptions): Settin
 }
 
 async function openSession(options: AskOptions, saved: boolean): Promise<ChatSession> {
-  const leeway = openLeeway(settingsFor(options), { savesChats: saved });
+  const leeway = openLeeway(
+    { ...settingsFor(options), ...(await spendingSettings(options)) },
+    { savesChats: saved },
+  );
   const host = hostFor(options);
   if (options.import === undefined) {
     return options.chat === undefined ? leeway.newChat(host) : leeway.openChat(options.chat, host);

@@ -1,14 +1,29 @@
-import type { ChatSession, Leeway } from '../core';
-import type { Host, Logger, Settings } from '../core/common';
+import { sharedDailyCap, type ChatSession, type Leeway } from '../core';
+import { DEFAULT_SETTINGS, type Host, type Logger, type Settings } from '../core/common';
 import { connectionFromEnvironment } from '../gemini/connection';
 import { fetchThroughProxy } from '../gemini/network';
 import { createLeeway, sharedHome } from '../runtime';
+import { openStorage } from '../storage';
 import { confirm } from './confirm';
 import { describeNotice } from './notices';
+import type { SpendingOptions } from './spending-options';
 import { tell } from './terminal';
 
 /** A chat's name means the same in every working folder. */
 const WORKSPACE = 'cli';
+
+/** With no --daily-cap, the cap is the one that is set in the editor. */
+export async function spendingSettings({
+  tier,
+  confirmAbove,
+  dailyCap,
+}: SpendingOptions): Promise<Pick<Settings, 'tier' | 'confirmAboveUsd' | 'dailyCapUsd'>> {
+  return {
+    tier,
+    confirmAboveUsd: confirmAbove ?? DEFAULT_SETTINGS.confirmAboveUsd,
+    dailyCapUsd: dailyCap ?? (await sharedDailyCap(openStorage(sharedHome(), WORKSPACE).sharedMemory)),
+  };
+}
 
 export function openLeeway(settings: Settings, { savesChats }: { savesChats: boolean }): Leeway {
   const { leeway } = createLeeway({
@@ -26,8 +41,8 @@ export function openLeeway(settings: Settings, { savesChats }: { savesChats: boo
 }
 
 /**
- * All else that the user needs to know reaches them as a notice. Usage and limits that cannot be stored do not
- * stop an answer, but the daily cap and the pacing of the next run depend on them.
+ * All else that the user needs to know reaches them as a notice. A cost that cannot be settled, or a limit that
+ * cannot be stored, does not stop an answer, but the next run goes without it.
  */
 function storageWarnings(): Logger {
   const told = new Set<string>();

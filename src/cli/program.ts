@@ -5,6 +5,7 @@ import type { AskOptions } from './ask';
 import type { CountOptions } from './count';
 import { EXIT } from './exit-codes';
 import type { PackOptions } from './pack';
+import { confirmAboveOption, dailyCapOption, tierOption } from './spending-options';
 import { printable } from './terminal';
 import type { UsageOptions } from './usage';
 
@@ -63,6 +64,9 @@ export async function runProgram(argv: string[]): Promise<number> {
     .addOption(include())
     .addOption(exclude())
     .addOption(encoding())
+    .addOption(tierOption())
+    .addOption(confirmAboveOption())
+    .addOption(dailyCapOption())
     .option('--dry-run', 'print the request as JSON; send and save nothing')
     .option('--yes', 'accept the cost, and the sending of a named file that looks like a secret')
     .action(async (question: string, options: AskOptions) => {

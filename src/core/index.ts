@@ -4,6 +4,7 @@ export type { ChatSession } from './chat/session';
 export { attachmentSchema, readModeSchema } from './types/attachment';
 export { markSchema } from './types/entries';
 export { actionSchema } from './types/notice';
+export { sharedDailyCap } from './usage/billing';
 export { toCsv } from './monitor/csv';
 export { noticeOf, ProactiveTokenMonitor } from './monitor/monitor';
 export { reachOf, reportOf } from './monitor/report';

@@ -2,7 +2,7 @@ import * as l10n from '@vscode/l10n';
 import type { SharedServices } from './chat/chat-parts';
 import { answerExternal, type Caller, type ExternalResult } from './chat/external';
 import { ChatSession } from './chat/session';
-import type { Account, ChatStore, KeyValueStore, Ledger, Library, Ports } from './ports';
+import type { Account, ChatStore, KeyValueStore, Library, Ports } from './ports';
 import { createSender } from './request/create-sender';
 import type { Sender } from './request/send-attempt';
 import { forkOf } from './transcript/branching';
@@ -19,7 +19,8 @@ import type {
   Settings,
   Tier,
 } from './types';
-import { DailyCap } from './usage/daily-cap';
+import { shareDailyCap } from './usage/billing';
+import type { UsageLedger } from './usage/usage-ledger';
 import { LeewayError } from './util';
 import { newId } from './util/hash';
 
@@ -28,15 +29,15 @@ export class Leeway {
   readonly library: Library;
   readonly chats: ChatStore;
   readonly memory: KeyValueStore;
-  readonly ledger: Ledger;
+  readonly ledger: Pick<UsageLedger, 'read' | 'today'>;
   private readonly sender: Sender;
   private readonly shared: SharedServices;
 
   constructor(private readonly ports: Ports) {
-    ({ library: this.library, chats: this.chats, memory: this.memory, ledger: this.ledger } = ports);
+    ({ library: this.library, chats: this.chats, memory: this.memory } = ports);
     const sender = (this.sender = createSender(ports, ports.library));
-    const dailyCap = new DailyCap(sender.ledger, ports.clock, ports.settings);
-    this.shared = { ports, sender, dailyCap, openScans: new Set() };
+    this.ledger = sender.ledger;
+    this.shared = { ports, sender, openScans: new Set() };
   }
 
   settings(): Settings {
@@ -75,7 +76,7 @@ export class Leeway {
   }
 
   complete(request: ExternalRequest, caller: Caller): Promise<ExternalResult> {
-    return answerExternal(request, caller, this.sender, this.shared.dailyCap, this.library);
+    return answerExternal(request, caller, this.sender, this.library);
   }
 
   account(): Promise<Account | undefined> {
@@ -95,8 +96,18 @@ export class Leeway {
     return (await this.sender.catalogue.limits(model)).budget;
   }
 
-  tier(): Promise<Tier | undefined> {
-    return this.sender.catalogue.tier();
+  /** Missing until it is settled. */
+  async tier(): Promise<Tier | undefined> {
+    return (await this.sender.billing.pricing()).tier;
+  }
+
+  declareFreeTier(): Promise<void> {
+    return this.sender.billing.declareFree();
+  }
+
+  /** Makes the present setting the cap of every command that is given none. */
+  shareDailyCap(): Promise<void> {
+    return shareDailyCap(this.ports.sharedMemory, this.settings().dailyCapUsd);
   }
 
   async quotas(): Promise<KnownQuota[]> {
@@ -110,6 +121,7 @@ export class Leeway {
     const listed = (await this.models()).map(({ id }) => id);
     const models = new Set([model, ...fallbackModels, summaryModel, ...listed]);
     await this.sender.learned.forgetLimits([...models]);
+    await this.sender.billing.forgetTier();
   }
 
   record(record: LedgerRecord): Promise<void> {

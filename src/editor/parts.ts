@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import type { Leeway } from '../core';
+import { messageOf } from '../core/common';
 import type { Accounts } from './accounts';
 import type { ChatPart } from './chat';
 import { Lazy } from './lazy';
@@ -22,6 +23,11 @@ export class Parts {
     readonly log: vscode.LogOutputChannel,
   ) {
     this.workspace = new WorkspaceHost(log);
+    vscode.workspace.onDidChangeConfiguration(
+      (change) => change.affectsConfiguration('leeway.dailyCapUsd') && this.shareDailyCap(this.core.get()),
+      undefined,
+      context.subscriptions,
+    );
   }
 
   /** Saving a reply that was still arriving takes the worker, so the chat goes first. */
@@ -45,7 +51,14 @@ export class Parts {
       log,
     });
     this.stopCore = dispose;
+    this.shareDailyCap(leeway);
     return leeway;
+  }
+
+  private shareDailyCap(core: Leeway | Promise<Leeway>): void {
+    Promise.resolve(core)
+      .then((leeway) => leeway.shareDailyCap())
+      .catch((error: unknown) => this.log.warn(`The CLI was not given the daily cap: ${messageOf(error)}`));
   }
 
   private async startChat(): Promise<ChatPart> {

@@ -91,7 +91,9 @@ export async function generate(
       : l10n.t('The server sent nothing for {0} seconds.', Math.round(headersMs / 1000));
     return reply.failed({ kind: 'stream', how: 'stalled', message });
   }
-  return failure ? reply.failed(failure) : reply.outcome();
+  if (!failure) return reply.outcome();
+  const hadBegun = response && ['server', 'overloaded', 'other'].includes(failure.kind);
+  return hadBegun ? { ...reply.reply(), kind: 'failed', failure, hadBegun } : reply.failed(failure);
 }
 
 /** Headers come with the first chunk. That is a summary of the thinking, unless none was asked for. */

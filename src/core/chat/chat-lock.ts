@@ -5,10 +5,11 @@ import { untilAborted } from '../util';
 export class ChatLock {
   private held?: { release: Promise<() => Promise<void>>; holders: number };
 
-  /** `load` reads what other processes have stored meanwhile. */
+  /** `load` reads what other processes have stored meanwhile. `onWait` is for jobs that can be stopped. */
   constructor(
     private readonly log: ChatLog,
     private readonly load: () => Promise<void>,
+    private readonly onWait: () => void,
   ) {}
 
   async run<T>(job: () => Promise<T>, signal?: AbortSignal): Promise<T> {
@@ -26,7 +27,7 @@ export class ChatLock {
   }
 
   private async acquire(signal?: AbortSignal): Promise<() => Promise<void>> {
-    const release = await this.log.lock(signal);
+    const release = await this.log.lock(signal, signal && this.onWait);
     try {
       await this.load();
       return release;

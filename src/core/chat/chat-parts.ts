@@ -1,3 +1,4 @@
+import * as l10n from '@vscode/l10n';
 import { Recall } from '../context/recall';
 import { TokenCounter } from '../context/token-counter';
 import { Summaries } from '../jobs/summaries';
@@ -6,21 +7,19 @@ import type { Sender } from '../request/send-attempt';
 import { sendWithRecovery, type SendRequest } from '../request/send-with-recovery';
 import { Transcript } from '../transcript/transcript';
 import type { Host } from '../types';
-import type { DailyCap } from '../usage/daily-cap';
+import { Allowance } from '../usage/allowance';
 import { AttachmentScans } from './attachment-scans';
 import { ChatEvents } from './chat-events';
 import { ChatLock } from './chat-lock';
 import { ChatNotices } from './chat-notices';
 import { ChatPlanner } from './chat-planner';
 import { ChatCompressions } from './compressing';
-import { CostConsent } from './consent';
 import { ChatMeter } from './meter';
 
 /** What all chats share. */
 export interface SharedServices {
   ports: Ports;
   sender: Sender;
-  dailyCap: DailyCap;
   /** The worker keeps an attachment for as long as one of these has it. */
   openScans: Set<AttachmentScans>;
 }
@@ -28,13 +27,9 @@ export interface SharedServices {
 export type ChatParts = ReturnType<typeof createChatParts>;
 
 /** Creates the parts of one chat, and gives each what it uses. Only the session and its sends see them all. */
-export function createChatParts(
-  id: string,
-  host: Host,
-  { ports, sender, dailyCap, openScans }: SharedServices,
-) {
+export function createChatParts(id: string, host: Host, { ports, sender, openScans }: SharedServices) {
   const { library, clock, log, settings } = ports;
-  const { catalogue, ledger } = sender;
+  const { catalogue, ledger, billing } = sender;
   const send: SendRequest = (call) => sendWithRecovery({ chat: id, ...call }, sender);
   const isSignedIn = async () => (await ports.model.account()) !== undefined;
 
@@ -42,7 +37,12 @@ export function createChatParts(
   const events = new ChatEvents();
   const transcript = new Transcript(chatLog, clock, () => events.emit({ kind: 'changed' }));
   const load = async (): Promise<void> => notices.showDamage(await transcript.sync());
-  const lock = new ChatLock(chatLog, load);
+  const lock = new ChatLock(chatLog, load, () =>
+    events.show({
+      kind: 'working',
+      label: l10n.t('Waiting for another window or command that is using this chat'),
+    }),
+  );
   const notices = new ChatNotices(transcript, lock, events);
 
   const counter = new TokenCounter(library);
@@ -52,9 +52,22 @@ export function createChatParts(
   const summaries = new Summaries(jobSources, sender, (activity) => events.show(activity));
   const planSources = { counter, files: library, clock, recall, summaries };
   const planner = new ChatPlanner(transcript, scans, host, planSources, catalogue, settings);
-  const meter = new ChatMeter(id, transcript, planner, summaries, catalogue, ledger);
-  const consent = new CostConsent(transcript, host, dailyCap, settings);
-  const compressions = new ChatCompressions(id, transcript, events, planner, planSources, consent, ledger);
+  const meter = new ChatMeter(id, transcript, planner, summaries, billing, ledger);
+  const confirm: Host['confirm'] = async (question, signal) => {
+    const consent = await host.confirm(question, signal);
+    if (consent === 'always' && question.kind === 'cost') await transcript.append([{ kind: 'consent' }]);
+    return consent;
+  };
+  const startAllowance = () => new Allowance(sender, { confirm, dailyCapOnly: transcript.consented });
+  const compressions = new ChatCompressions(
+    id,
+    transcript,
+    events,
+    planner,
+    planSources,
+    startAllowance,
+    ledger,
+  );
   return {
     id,
     host,
@@ -64,7 +77,7 @@ export function createChatParts(
     settings,
     catalogue,
     ledger,
-    dailyCap,
+    billing,
     send,
     isSignedIn,
     events,
@@ -79,7 +92,7 @@ export function createChatParts(
     summaries,
     planner,
     meter,
-    consent,
+    startAllowance,
     compressions,
   };
 }

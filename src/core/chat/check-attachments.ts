@@ -1,8 +1,7 @@
 import * as l10n from '@vscode/l10n';
 import type { FileStore } from '../ports';
-import type { ProgressReporter } from '../request/call';
 import type { History } from '../transcript/history';
-import type { Attachment } from '../types';
+import type { Confirmation, Consent, Attachment } from '../types';
 import { LeewayError } from '../util';
 import type { Scans } from './attachment-scans';
 
@@ -11,7 +10,7 @@ export async function checkAttachments(
   draft: Attachment[],
   { scans, errors }: Scans,
   history: History,
-  confirm: ProgressReporter['confirm'],
+  confirm: (question: Confirmation) => Promise<Consent>,
   files: FileStore,
 ): Promise<Attachment[]> {
   const checked = new Map<string, Attachment>();

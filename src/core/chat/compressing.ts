@@ -11,12 +11,12 @@ import type { Summaries } from '../jobs/summaries';
 import { labelOf } from '../transcript/title';
 import type { Transcript } from '../transcript/transcript';
 import type { CompressionPreview, CompressOptions, Entry, Message, PreviewGroup } from '../types';
-import type { UsageHistory } from '../usage/usage-history';
+import type { Allowance } from '../usage/allowance';
+import type { UsageLedger } from '../usage/usage-ledger';
 import { LeewayError, sum, tokensOf, untilAborted } from '../util';
 import { newId } from '../util/hash';
 import type { ChatEvents } from './chat-events';
 import type { ChatPlanner } from './chat-planner';
-import type { CostConsent } from './consent';
 
 const SAMPLES = 3;
 const FAVOURED_SHARE = 0.25;
@@ -31,8 +31,8 @@ export class ChatCompressions {
     private readonly events: ChatEvents,
     private readonly planner: ChatPlanner,
     private readonly sources: PlanSources & { recall: Recall; summaries: Summaries },
-    private readonly consent: CostConsent,
-    private readonly ledger: UsageHistory,
+    private readonly startAllowance: () => Allowance,
+    private readonly ledger: UsageLedger,
   ) {}
 
   /** Works out a compression that the user asked for, summary included. Undefined if it would gain nothing. */
@@ -56,8 +56,9 @@ export class ChatCompressions {
     const planned = planCompression(state, { strategy, depth: 'deep', targetTokens, focus, favoured });
     if (planned.stable >= state.stable) return undefined;
 
-    if (planned.need) await this.consent.confirmCost(await summaries.estimate(planned.need), signal);
-    const summarised = planned.need ? await summaries.obtain(planned.need, signal, Infinity) : {};
+    const allowance = this.startAllowance();
+    if (planned.need) await summaries.approve(planned.need, allowance, signal);
+    const summarised = planned.need ? await summaries.obtain(planned.need, allowance, signal, Infinity) : {};
     const compression = await finishCompression(planned, summarised, clock.now() - started, counter);
     if (!compression || compression.state.stable >= state.stable) return undefined;
     const preview = previewOf(compression, state);
@@ -106,7 +107,7 @@ export class ChatCompressions {
     const { level } = countContext(state);
     if ((level !== 'warning' && level !== 'critical') || isTemporary(state)) return;
     const { need } = planCompression(state, automaticGoal(state));
-    if (need) await this.sources.summaries.prepare(need, await this.consent.unaskedUsd());
+    if (need) await this.sources.summaries.prepare(need, this.startAllowance());
   }
 
   private get lastChange(): Entry | undefined {

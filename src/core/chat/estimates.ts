@@ -1,8 +1,7 @@
 import type { ContextState } from '../context/context-state';
 import { partsNeeded } from '../jobs/reading-requests';
-import type { Pricer } from '../models/catalogue';
 import type { AttachmentEstimate, ReadMode, ReadModeEstimate, Scan } from '../types';
-import { USUAL_REPLY_TOKENS } from '../usage/pricing';
+import { USUAL_REPLY_TOKENS, type Pricer } from '../usage/pricing';
 import type { Scans } from './attachment-scans';
 
 /** The ways in which each attachment can be read, with what they would send and cost. */
@@ -58,6 +57,6 @@ export function estimateReadEverything(
     tokens,
     requests,
     minutes: limits.budget.bound === 'quota' ? Math.floor(tokens / limits.budget.tokens) : undefined,
-    costUsd: each === undefined ? undefined : each * requests,
+    costUsd: each * requests,
   };
 }

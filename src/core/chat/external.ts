@@ -11,8 +11,7 @@ import { sendWithRecovery } from '../request/send-with-recovery';
 import { messagesOf } from '../transcript/from-contents';
 import { isQuestion, readHistory } from '../transcript/history';
 import type { ExternalRequest, Failure, Host, Notice, Part } from '../types';
-import type { DailyCap } from '../usage/daily-cap';
-import { USUAL_REPLY_TOKENS } from '../usage/pricing';
+import { Allowance } from '../usage/allowance';
 import { LeewayError, tokensOf } from '../util';
 import { noticeOfError } from './chat-notices';
 import { PlanLog } from './plan-log';
@@ -31,7 +30,6 @@ export async function answerExternal(
   request: ExternalRequest,
   caller: Caller,
   sender: Sender,
-  dailyCap: DailyCap,
   files: FileStore,
 ): Promise<ExternalResult> {
   const { tokenizer, catalogue, ledger, clock, log } = sender;
@@ -45,7 +43,6 @@ export async function answerExternal(
   const progress: ProgressReporter = {
     tell: async ({ text, detail = '' }) => log.info(`${text} ${detail}`),
     show: () => undefined,
-    confirm: (question) => caller.confirm(question, signal),
   };
   const planLog = new PlanLog(undefined, (notice) => progress.tell(notice), catalogue, ledger);
 
@@ -62,19 +59,13 @@ export async function answerExternal(
   }
 
   try {
-    const usage = {
-      input: Math.min(whole, (await catalogue.limits(model)).budget.tokens),
-      output: USUAL_REPLY_TOKENS,
-    };
-    await dailyCap.confirm((await catalogue.pricer())(model, usage), (question) =>
-      progress.confirm(question),
-    );
     const result = await sendWithRecovery(
       {
         purpose: 'provider',
         model,
         signal,
         progress,
+        allowance: new Allowance(sender, { confirm: caller.confirm }),
         fit,
         beforeSend: (plan) => planLog.report(plan),
         onPart: (part) => caller.onPart(part),
@@ -84,6 +75,10 @@ export async function answerExternal(
     if (result.kind === 'failed') return { kind: 'failed', notice: result.notice, failure: result.failure };
     if (result.kind === 'stopped') return result;
     if (!result.truncated) return { kind: 'answered' };
+    if (result.isBounded)
+      throw new LeewayError(
+        l10n.t('The reply used all that your spending limits left for it, and is unfinished.'),
+      );
     throw new LeewayError(l10n.t('The reply met the output limit of {0} and is unfinished.', result.model));
   } catch (error) {
     if (error instanceof LeewayError) return { kind: 'failed', notice: noticeOfError(error, log) };

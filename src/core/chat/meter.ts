@@ -5,12 +5,12 @@ import type { Plan } from '../context/planner';
 import { ReadingProgress } from '../jobs/reading-progress';
 import { readingTaskOf } from '../jobs/reading-requests';
 import type { Summaries } from '../jobs/summaries';
-import type { ModelCatalogue } from '../models/catalogue';
 import type { Transcript } from '../transcript/transcript';
 import type { Measurement, Message, Meter } from '../types';
-import { USUAL_REPLY_TOKENS } from '../usage/pricing';
-import type { UsageHistory } from '../usage/usage-history';
-import { addCosts, sum } from '../util';
+import type { Billing } from '../usage/billing';
+import { hasPrice, USUAL_REPLY_TOKENS } from '../usage/pricing';
+import type { UsageLedger } from '../usage/usage-ledger';
+import { sum } from '../util';
 import { yieldToEventLoop } from '../util/yield';
 import type { ChatInput, ChatPlanner } from './chat-planner';
 import { estimateAttachmentModes, estimateReadEverything } from './estimates';
@@ -22,8 +22,8 @@ export class ChatMeter {
     private readonly transcript: Transcript,
     private readonly planner: ChatPlanner,
     private readonly summaries: Summaries,
-    private readonly catalogue: ModelCatalogue,
-    private readonly ledger: UsageHistory,
+    private readonly billing: Billing,
+    private readonly ledger: UsageLedger,
   ) {}
 
   /** What sending the input's last question would carry and cost. */
@@ -31,26 +31,25 @@ export class ChatMeter {
     const plan = await this.planner.plan(input, { estimates: true });
     return {
       meter: await this.meterOf(plan, await this.costOf(plan), plan.state.question),
-      attachments: estimateAttachmentModes(plan.state, input.errors, await this.catalogue.pricer()),
+      attachments: estimateAttachmentModes(plan.state, input.errors, await this.billing.pricer()),
     };
   }
 
   /** Of a planned request, with the summary and the rest of Read everything that it still needs. */
-  async costOf({ state, plannedTokens, missingSummary }: Plan): Promise<number | undefined> {
+  async costOf({ state, plannedTokens, missingSummary }: Plan): Promise<number> {
     const { model, scale } = state.limits;
-    const price = await this.catalogue.pricer();
+    const price = await this.billing.pricer();
     const task = state.findings ? undefined : readingTaskOf(state);
     const remaining = task && new ReadingProgress(task, this.transcript).remaining;
-    return addCosts(
-      price(model, { input: plannedTokens * scale, output: USUAL_REPLY_TOKENS }),
-      // A summary at an unknown price must not hide the known cost of the rest.
-      (missingSummary && (await this.summaries.estimate(missingSummary))) ?? 0,
-      remaining ? estimateReadEverything(remaining, state, price).costUsd : 0,
+    return (
+      price(model, { input: plannedTokens * scale, output: USUAL_REPLY_TOKENS }) +
+      (missingSummary ? await this.summaries.estimate(missingSummary) : 0) +
+      (remaining ? estimateReadEverything(remaining, state, price).costUsd : 0)
     );
   }
 
   /** `draft` is the question, while it is not sent yet. */
-  async meterOf(plan: Plan, costUsd: number | undefined, draft?: Message): Promise<Meter> {
+  async meterOf(plan: Plan, costUsd: number, draft?: Message): Promise<Meter> {
     const { state } = plan;
     const { limits, attached } = state;
     await yieldToEventLoop();
@@ -62,9 +61,11 @@ export class ChatMeter {
       targetTokens: defaultTarget(state),
     });
     const started = this.transcript.entries[0]?.at;
+    const pricing = await this.billing.pricing();
     return {
       model: limits.model,
-      tier: await this.catalogue.tier(),
+      tier: pricing.tier,
+      assumesPrice: (pricing.tier !== 'free' && !hasPrice(pricing, limits.model)) || undefined,
       budget: limits.budget,
       ...figures,
       largest: largestOf(state, plan.segments, draft),

@@ -2,7 +2,7 @@ import { describePlan } from '../context/plan-notices';
 import type { Plan } from '../context/planner';
 import type { ModelCatalogue } from '../models/catalogue';
 import type { Notice } from '../types';
-import type { UsageHistory } from '../usage/usage-history';
+import type { UsageLedger } from '../usage/usage-ledger';
 
 /** Tells what the plans of one send left out. Every retry is planned afresh, so each thing is told only once. */
 export class PlanLog {
@@ -13,7 +13,7 @@ export class PlanLog {
     private readonly chat: string | undefined,
     private readonly tell: (notice: Notice, cause?: string) => Promise<void>,
     private readonly catalogue: ModelCatalogue,
-    private readonly ledger: UsageHistory,
+    private readonly ledger: UsageLedger,
   ) {}
 
   async report(plan: Plan): Promise<void> {

@@ -1,17 +1,18 @@
 import * as l10n from '@vscode/l10n';
 import { CannotFit } from '../context/cannot-fit';
-import { NO_PROGRESS } from '../request/call';
+import { billableSizeOf, NO_PROGRESS } from '../request/call';
 import { describeFailure } from '../request/messages';
 import { branchWith, marksOf } from '../transcript/branching';
 import { readHistory, type History } from '../transcript/history';
 import type { Action, Confirmation, LinkedEntry, SendResult } from '../types';
-import { SendCost } from '../usage/send-cost';
+import type { Allowance } from '../usage/allowance';
 import { LeewayError, untilAborted } from '../util';
 import { noticeOfError } from './chat-notices';
 import type { ChatParts } from './chat-parts';
 import type { ChatInput } from './chat-planner';
 import { checkAttachments } from './check-attachments';
 import type { Outgoing } from './outgoing';
+import { tokensAfterStep } from './tool-steps';
 import { Turn } from './turn';
 
 /**
@@ -34,7 +35,8 @@ export async function sendQuestion(
 
   // 2. Price the send, and ask if it costs much. Nothing leaves the machine before this.
   const signedIn = await chat.isSignedIn();
-  const allowedUsd = signedIn ? await confirmSend(input, chat, signal) : 0;
+  const allowance = chat.startAllowance();
+  if (signedIn) await confirmSend(input, allowance, chat, signal);
 
   // 3. Save the question.
   await transcript.append(entries, parent);
@@ -45,7 +47,7 @@ export async function sendQuestion(
   try {
     const facts = { model: settings().model, retries: 0, now: clock.now(), audience: {} };
     result = signedIn
-      ? await new Turn(input, new SendCost(allowedUsd), chat, signal).run()
+      ? await new Turn(input, allowance, chat, signal).run()
       : { kind: 'failed', notice: describeFailure({ kind: 'signedOut', message: '' }, facts) };
   } catch (error) {
     if (signal.aborted) return { kind: 'stopped' };
@@ -89,23 +91,34 @@ async function prepareEntries(
   };
 }
 
-/** Gets consent to the cost, and gives the most that the send may spend. */
+/** Asks if the send could pass a spending limit. A yes holds only for the model that was priced. */
 async function confirmSend(
   input: ChatInput,
-  { planner, meter, consent, send }: ChatParts,
+  allowance: Allowance,
+  chat: ChatParts,
   signal: AbortSignal,
-): Promise<number> {
+): Promise<void> {
+  const { planner, meter, send, settings } = chat;
+  const chosen = settings().model;
   const { limits, question, pastes, room } = await untilAborted(planner.inspect(input), signal);
   // A question that only the safety margin would cut is counted by the server, so that it goes whole if it can.
   const needsCount = !limits.calibrated && pastes.includes(question) && question.tokens <= room.budget;
   const priced = needsCount ? { ...limits, calibrated: true } : limits;
   const plan = await untilAborted(planner.plan(input, { estimates: true }, priced), signal);
-  const allowedUsd = await consent.confirmCost(plan.state.obstacle ? 0 : await meter.costOf(plan), signal);
+  if (!plan.state.obstacle) {
+    const size = billableSizeOf(Math.round(plan.plannedTokens * priced.scale), priced);
+    const offersTools = plan.state.offersTools || plan.plannedTokens < plan.before.stable;
+    const nextTokens = offersTools ? tokensAfterStep(size.tokens, plan.state) : undefined;
+    await allowance.approve(size, { usualUsd: await meter.costOf(plan), nextTokens }, signal);
+  }
+  if (settings().model !== chosen) {
+    allowance.revoke();
+    return confirmSend(input, allowance, chat, signal);
+  }
   if (needsCount) {
     const request = { contents: [{ role: question.role, parts: question.parts }] };
     const fit = async () => ({ request, counted: question.tokens, thoughts: 0 });
-    await send({ purpose: 'count', model: limits.model, signal, progress: NO_PROGRESS, fit });
+    await send({ purpose: 'count', model: limits.model, signal, progress: NO_PROGRESS, allowance, fit });
     signal.throwIfAborted();
   }
-  return allowedUsd;
 }

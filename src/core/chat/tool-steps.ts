@@ -2,16 +2,27 @@ import type { Plan } from '../context/planner';
 import type { Recall } from '../context/recall';
 import type { ModelCatalogue } from '../models/catalogue';
 import type { FileStore, TokenizerPort } from '../ports';
-import { expectedTokens } from '../request/call';
+import { billableSizeOf, expectedTokens } from '../request/call';
 import type { ToolContext } from '../tools/tool';
-import type { DailyCap } from '../usage/daily-cap';
+import type { Allowance } from '../usage/allowance';
 import { USUAL_REPLY_TOKENS } from '../usage/pricing';
-import type { SendCost } from '../usage/send-cost';
-import type { UsageHistory } from '../usage/usage-history';
+import type { UsageLedger } from '../usage/usage-ledger';
 
 const MOST_STEPS = { paid: 8, free: 3 };
 /** The room for the results of one step's calls, in local tokens. */
 const RESULTS = { share: 0.1, least: 250, most: 24_000 };
+
+function resultRoomOf({ room }: Plan['state']): number {
+  return Math.max(RESULTS.least, Math.min(RESULTS.most, room.budget * RESULTS.share));
+}
+
+/** The size of the request that would follow a tool step, in server tokens, with the step's calls and thoughts. */
+export function tokensAfterStep(tokens: number, state: Plan['state']): number {
+  return Math.min(
+    state.limits.budget.tokens,
+    tokens + resultRoomOf(state) * state.limits.scale + USUAL_REPLY_TOKENS,
+  );
+}
 
 export function toolContextOf(
   { state, segments }: Plan,
@@ -19,7 +30,6 @@ export function toolContextOf(
   signal: AbortSignal,
 ): ToolContext {
   const attachments = [...new Set([...state.attached, ...state.focused].map(({ attachment }) => attachment))];
-  const room = Math.max(RESULTS.least, Math.min(RESULTS.most, state.room.budget * RESULTS.share));
   return {
     history: state.history,
     attachments,
@@ -28,7 +38,7 @@ export function toolContextOf(
     files: library,
     recall,
     sources: { files: [], messages: [] },
-    room,
+    room: resultRoomOf(state),
     signal,
   };
 }
@@ -37,8 +47,8 @@ export function toolContextOf(
 export async function mayCallTools(
   plan: Plan,
   steps: number,
-  { usd: spentUsd = 0, allowedUsd }: SendCost,
-  { catalogue, ledger, dailyCap }: { catalogue: ModelCatalogue; ledger: UsageHistory; dailyCap: DailyCap },
+  allowance: Allowance,
+  { catalogue, ledger }: { catalogue: ModelCatalogue; ledger: UsageLedger },
 ): Promise<boolean> {
   const { model } = plan.state.limits;
   const tokens = expectedTokens(plan, plan.state.limits);
@@ -48,9 +58,9 @@ export async function mayCallTools(
     // A send may take two minutes' quota, and half of what is left of the day's.
     if ((steps + 2) * size > (per === 'minute' ? 2 * limit : (limit - used) / 2 + steps * size)) return false;
   }
-  const price = await catalogue.pricer();
-  // Each step after the first repeats the one before it, so it is served from the cache.
-  const step = (cached: number) => price(model, { input: tokens, cached, output: USUAL_REPLY_TOKENS }) ?? 0;
-  const ahead = step(steps > 0 ? tokens : 0) + step(tokens);
-  return ahead === 0 || (spentUsd + ahead <= allowedUsd && ahead <= (await dailyCap.leftToday()));
+  return allowance.coversToolStep(
+    billableSizeOf(tokens, plan.state.limits),
+    tokensAfterStep(tokens, plan.state),
+    steps > 0,
+  );
 }

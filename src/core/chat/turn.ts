@@ -9,8 +9,9 @@ import { runCalls } from '../tools/registry';
 import { marksOf } from '../transcript/branching';
 import { isQuestion } from '../transcript/history';
 import { textOf, type Finish, type RecordOf, type SendResult } from '../types';
+import type { Allowance } from '../usage/allowance';
 import { USUAL_REPLY_TOKENS } from '../usage/pricing';
-import type { SendCost } from '../usage/send-cost';
+import { SendCost } from '../usage/send-cost';
 import { addCosts, messageOf, untilAborted } from '../util';
 import { hashOf } from '../util/hash';
 import type { ChatParts } from './chat-parts';
@@ -32,6 +33,7 @@ export class Turn {
   private readonly live: LiveMeter;
   private readonly progress: ProgressReporter;
   private readonly planLog: PlanLog;
+  private readonly cost = new SendCost();
   private findings?: Findings;
   private toolSteps = 0;
   private withoutTools = false;
@@ -43,11 +45,11 @@ export class Turn {
 
   constructor(
     private input: ChatInput,
-    private readonly cost: SendCost,
+    private readonly allowance: Allowance,
     private readonly chat: ChatParts,
     private readonly signal: AbortSignal,
   ) {
-    const { notices, events, host, library, clock, settings } = chat;
+    const { notices, events, library, clock, settings } = chat;
     this.live = new LiveMeter(events, library, clock, settings);
     this.planLog = new PlanLog(
       chat.id,
@@ -58,7 +60,6 @@ export class Turn {
     this.progress = {
       tell: (notice) => notices.tell(notice),
       show: (activity) => events.show(activity),
-      confirm: (question) => host.confirm(question, signal),
     };
   }
 
@@ -77,6 +78,7 @@ export class Turn {
         model,
         signal: this.signal,
         progress: this.progress,
+        allowance: this.allowance,
         fit: (limits) => untilAborted(this.plan(limits), this.signal),
         beforeSend: (plan) => this.storePlan(plan),
         onPart: (part) => this.live.stream(part),
@@ -109,8 +111,8 @@ export class Turn {
 
   /** Gives a result only if the turn cannot go on. */
   private async readEverything(): Promise<SendResult | undefined> {
-    const { progress, cost, signal } = this;
-    const { planner, jobSources, library, consent, settings } = this.chat;
+    const { progress, cost, allowance, signal } = this;
+    const { planner, jobSources, library, settings } = this.chat;
     if (
       !this.input.history.messages
         .findLast(isQuestion)
@@ -119,8 +121,7 @@ export class Turn {
       return undefined;
     const task = readingTaskOf(await planner.inspect(this.input));
     if (!task) return undefined;
-    const confirmCost = () => consent.confirmOverrun(cost, signal);
-    const job = { purpose: 'reading', model: settings().model, signal, progress, cost, confirmCost } as const;
+    const job = { purpose: 'reading', model: settings().model, signal, progress, cost, allowance } as const;
     const result = await new ReadEverythingJob(task, jobSources, library).run(job);
     if ('kind' in result) return result;
     this.findings = result;
@@ -142,7 +143,10 @@ export class Turn {
     const input =
       this.sent || findings ? { ...this.input, history: transcript.history, findings } : this.input;
     // Only the first request was priced with a summary, and a later one has kept the user waiting already.
-    const policy = { requestsSummary: !this.sent, recalled: this.sent?.recalled };
+    const policy = {
+      summaryAllowance: this.sent ? undefined : this.allowance,
+      recalled: this.sent?.recalled,
+    };
     const plan = await planner.plan(input, policy, limits, this.signal);
     this.cost.usd = addCosts(this.cost.usd, plan.summaryCostUsd ?? 0);
 
@@ -151,7 +155,7 @@ export class Turn {
     if (!request.tools) return fitted;
     if (this.withoutTools)
       return { ...fitted, counted: counted - state.toolTokens, request: { ...request, tools: undefined } };
-    const mayCall = await mayCallTools(plan, this.toolSteps, this.cost, this.chat);
+    const mayCall = await mayCallTools(plan, this.toolSteps, this.allowance, this.chat);
     return mayCall ? fitted : { ...fitted, request: { ...request, toolMode: 'none' } };
   }
 
@@ -166,7 +170,7 @@ export class Turn {
 
   /** Stores what a plan made and tells the user of it, before the request leaves. */
   private async storePlan(plan: TurnPlan): Promise<void> {
-    const { transcript, planner, compressions, meter, catalogue } = this.chat;
+    const { transcript, planner, compressions, meter, billing } = this.chat;
     const { limits, history } = plan.state;
     this.sent = plan;
     if (this.toolSteps === 0) this.prefixBreak ??= prefixBreakOf(plan);
@@ -183,7 +187,7 @@ export class Turn {
     planner.keepTemporaryCompression(plan);
     await transcript.append(plan.newReadings);
     const usage = { input: expectedTokens(plan, limits), output: USUAL_REPLY_TOKENS };
-    this.live.start(await meter.meterOf(plan, (await catalogue.pricer())(limits.model, usage)));
+    this.live.start(await meter.meterOf(plan, (await billing.pricer())(limits.model, usage)));
   }
 
   private async runTools(sent: Sent<Plan>): Promise<void> {
@@ -220,6 +224,10 @@ export class Turn {
     });
 
     if (!sent.truncated) return { kind: 'answered' };
+    if (sent.isBounded) {
+      const text = l10n.t('The reply used all that your spending limits left for it, and is unfinished.');
+      return failed(text, textOf(sent.reply.parts) ? 'continue' : 'retry');
+    }
     if (textOf(sent.reply.parts))
       return failed(
         l10n.t('The reply met the output limit of {0} and is unfinished.', sent.model),

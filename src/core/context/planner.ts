@@ -1,6 +1,7 @@
 import type { Clock, FileStore } from '../ports';
 import type { Fitted } from '../request/call';
 import type { Summary } from '../types';
+import type { Allowance } from '../usage/allowance';
 import { sum, tokensOf } from '../util';
 import { CannotFit } from './cannot-fit';
 import { finishCompression, type Compression, type SummaryNeed, type SummaryResult } from './compression';
@@ -17,8 +18,8 @@ import type { TokenCounter } from './token-counter';
 export interface PlanPolicy {
   /** Nothing is compressed, new attachments are counted but not read, and the request is not for sending. */
   estimates?: boolean;
-  /** A summary that is not stored yet may be asked of the model. */
-  requestsSummary?: boolean;
+  /** With this to pay for it, a summary that is not stored yet may be asked of the model. */
+  summaryAllowance?: Allowance;
   /** The passages that an earlier step of this turn carried, which later steps keep while they fit. */
   recalled?: RequestSegment;
 }
@@ -31,7 +32,7 @@ export interface PlanSources {
   recall?: Recall;
   summaries?: {
     stored(need: SummaryNeed): Summary | undefined;
-    obtain(need: SummaryNeed, signal: AbortSignal): Promise<SummaryResult>;
+    obtain(need: SummaryNeed, allowance: Allowance, signal: AbortSignal): Promise<SummaryResult>;
   };
 }
 
@@ -67,7 +68,10 @@ export async function planRequest(
   const due = dueCompression(before);
   const stored = due?.need && summaries?.stored(due.need);
   const need = isTemporary(before) ? undefined : due?.need;
-  const obtained = need && policy.requestsSummary ? await summaries?.obtain(need, signal) : undefined;
+  const obtained =
+    need && policy.summaryAllowance
+      ? await summaries?.obtain(need, policy.summaryAllowance, signal)
+      : undefined;
   const made =
     due && !estimates
       ? await finishCompression(due, obtained ?? { summary: stored }, clock.now() - started, counter)

@@ -5,6 +5,7 @@ import { RECOVERY_POLICY, type CallResult, type Fitted, type ModelCall } from '.
 import type { SendRequest } from '../request/send-with-recovery';
 import type { Transcript } from '../transcript/transcript';
 import type { Activity, Notice } from '../types';
+import { SpendingRefused } from '../usage/cost-questions';
 import type { SendCost } from '../usage/send-cost';
 import { LeewayError } from '../util';
 
@@ -16,10 +17,11 @@ export class JobInterrupted extends LeewayError {
 }
 
 /** Work that takes several requests besides the chat's own: a summary, or Read everything. */
-export interface Job extends Pick<ModelCall<Fitted>, 'purpose' | 'model' | 'signal' | 'progress'> {
+export interface Job extends Pick<
+  ModelCall<Fitted>,
+  'purpose' | 'model' | 'signal' | 'progress' | 'allowance'
+> {
   cost: SendCost;
-  /** Rejects if the job may not go on, given what it has cost. */
-  confirmCost?(): Promise<void>;
 }
 
 /** Where a job gets its limits, sends its requests and stores its results. */
@@ -58,9 +60,16 @@ export class JobRunner {
           : { kind: 'working', label, progress },
       );
     show();
-    await job.confirmCost?.();
     const model = this.answeredBy ?? job.model;
-    const result = await this.sources.send({ ...job, model, fit, progress: { ...job.progress, show } });
+    const result = await this.sources
+      .send({ ...job, model, fit, progress: { ...job.progress, show } })
+      .catch((error: unknown) => {
+        if (!(error instanceof SpendingRefused)) throw error;
+        throw new JobInterrupted({
+          kind: 'failed',
+          notice: { level: 'error', text: error.message, actions: [{ kind: 'retry' }] },
+        });
+      });
     if (result.kind === 'stopped') throw new JobInterrupted(result);
     if (result.kind === 'replied') {
       job.cost.add(result.reply.usage, result.costUsd);

@@ -2,11 +2,12 @@ import * as l10n from '@vscode/l10n';
 import type { SummaryNeed, SummaryResult } from '../context/compression';
 import { messagesIn, type Step } from '../context/steps';
 import { STRATEGY } from '../context/strategies';
-import { NO_PROGRESS, type ProgressReporter } from '../request/call';
+import { billableSizeOf, NO_PROGRESS, type ProgressReporter } from '../request/call';
 import type { Sender } from '../request/send-attempt';
 import { hasResults } from '../transcript/history';
 import { unstored, type Transcript } from '../transcript/transcript';
 import type { Digest, Revision, Summary } from '../types';
+import type { Allowance } from '../usage/allowance';
 import { SendCost } from '../usage/send-cost';
 import { messageOf, tokensOf, untilAborted } from '../util';
 import { hashOf } from '../util/hash';
@@ -29,7 +30,7 @@ export class Summaries {
 
   constructor(
     private readonly sources: JobSources,
-    private readonly sender: Pick<Sender, 'learned' | 'ledger' | 'clock' | 'log' | 'settings'>,
+    private readonly sender: Pick<Sender, 'learned' | 'ledger' | 'billing' | 'clock' | 'log' | 'settings'>,
     private readonly show: ProgressReporter['show'],
   ) {
     this.transcript = sources.transcript;
@@ -58,20 +59,32 @@ export class Summaries {
   }
 
   /** What meeting the need would cost. 0 if it is met already, or may not be. */
-  async estimate(need: SummaryNeed): Promise<number | undefined> {
+  async estimate(need: SummaryNeed): Promise<number> {
     if (this.stored(need)) return 0;
     const { requests, tokens } = await this.sizeOf(need);
     if (await this.findObstacle(requests)) return 0;
     const output = Math.min(need.room, USUAL_SUMMARY_TOKENS);
-    const each = (await this.sources.catalogue.pricer())(this.sender.settings().summaryModel, {
+    const each = (await this.sender.billing.pricer())(this.sender.settings().summaryModel, {
       input: tokens / requests,
       output,
     });
-    return each === undefined ? undefined : each * requests;
+    return each * requests;
+  }
+
+  /** Asks first if a summary that the user wants could pass a spending limit. */
+  async approve(need: SummaryNeed, allowance: Allowance, signal: AbortSignal): Promise<void> {
+    const usualUsd = await this.estimate(need);
+    const limits = await this.sources.catalogue.limits(this.sender.settings().summaryModel);
+    if (usualUsd > 0) await allowance.approve(billableSizeOf(0, limits), { usualUsd }, signal);
   }
 
   /** Waits at most `waitMs`. A summary that takes longer is still finished and stored, unless the signal aborts. */
-  async obtain(need: SummaryNeed, signal: AbortSignal, waitMs = LONGEST_WAIT_MS): Promise<SummaryResult> {
+  async obtain(
+    need: SummaryNeed,
+    allowance: Allowance,
+    signal: AbortSignal,
+    waitMs = LONGEST_WAIT_MS,
+  ): Promise<SummaryResult> {
     signal.throwIfAborted();
     this.show({ kind: 'working', label: l10n.t('Summarising older messages') });
     const ready = this.stored(need);
@@ -89,7 +102,7 @@ export class Summaries {
       while (this.running) await this.running.done;
       if (cutoff.aborted) return {};
       const summary = this.stored(need);
-      return summary ? this.withCost(summary) : this.start(need);
+      return summary ? this.withCost(summary) : this.start(need, allowance);
     })();
     const result = await Promise.race([made, late]);
     waiting.abort();
@@ -98,13 +111,13 @@ export class Summaries {
     return result;
   }
 
-  /** Starts on a summary that a coming compression will need, once, and only if it costs at most `mostUsd`. */
-  async prepare(need: SummaryNeed, mostUsd: number): Promise<void> {
+  /** Starts on a summary that a coming compression will need, once, and only if that needs no confirmation. */
+  async prepare(need: SummaryNeed, allowance: Allowance): Promise<void> {
     const attempt = `${this.seriesOf(need)}:${need.base?.through}`;
     if (this.running || this.abandoned.has(attempt) || this.furthest(need) !== need.base) return;
-    const costUsd = (await this.estimate(need)) ?? 0;
-    if (this.closed || this.running || this.stored(need) || (costUsd > 0 && costUsd > mostUsd)) return;
-    if ((await this.start(need)).problem) this.abandoned.add(attempt);
+    const isAffordable = (await this.estimate(need)) <= (await allowance.leftUsd());
+    if (this.closed || this.running || this.stored(need) || !isAffordable) return;
+    if ((await this.start(need, allowance)).problem) this.abandoned.add(attempt);
   }
 
   async close(): Promise<void> {
@@ -113,14 +126,14 @@ export class Summaries {
     await this.running?.done;
   }
 
-  private start(need: SummaryNeed): Promise<SummaryResult> {
+  private start(need: SummaryNeed, allowance: Allowance): Promise<SummaryResult> {
     const abort = new AbortController();
-    const done = this.make(need, abort.signal).finally(() => (this.running = undefined));
+    const done = this.make(need, allowance, abort.signal).finally(() => (this.running = undefined));
     this.running = { done, abort };
     return done;
   }
 
-  private async make(need: SummaryNeed, signal: AbortSignal): Promise<SummaryResult> {
+  private async make(need: SummaryNeed, allowance: Allowance, signal: AbortSignal): Promise<SummaryResult> {
     const model = this.sender.settings().summaryModel;
     const { base, steps } = this.spanOf(need);
     const messages = messagesIn(steps);
@@ -128,7 +141,7 @@ export class Summaries {
     // The user may leave a message out while it is being summarised, so the key is of how things stand now.
     const key = this.keyOf(this.seriesOf(need), through);
     const cost = new SendCost();
-    const job = { purpose: 'summary', model, signal, progress: NO_PROGRESS, cost } as const;
+    const job = { purpose: 'summary', model, signal, progress: NO_PROGRESS, cost, allowance } as const;
     try {
       const problem = await this.findObstacle((await this.sizeOf(need)).requests);
       if (problem) return { summary: base, problem };

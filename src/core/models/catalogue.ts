@@ -1,18 +1,12 @@
 import type { Account, Clock, ListedModel, ModelPort } from '../ports';
-import type { ModelInfo, Settings, Tier, Usage } from '../types';
+import type { ModelInfo, Settings, Tier } from '../types';
 import { BUNDLED_MODELS, describeModel } from './bundled-models';
 import type { LearnedLimits } from './learned-limits';
 import { limitsOf, type Limits } from './limits';
-import { costOf, priceOf } from './prices';
+import { priceOf } from './prices';
 
 const LIST_LIFETIME_MS = 3_600_000;
 const FAILED_LIST_LIFETIME_MS = 60_000;
-
-/** Says what a request of this size costs: 0 on the free tier, and undefined when the price is unknown. */
-export type Pricer = (
-  model: string,
-  usage: Pick<Usage, 'input' | 'output'> & Partial<Usage>,
-) => number | undefined;
 
 /** The models of the account in use, with their limits and prices. */
 export class ModelCatalogue {
@@ -23,6 +17,7 @@ export class ModelCatalogue {
     private readonly learned: LearnedLimits,
     private readonly clock: Clock,
     private readonly settings: () => Settings,
+    private readonly settledTier: () => Promise<Tier | undefined>,
   ) {}
 
   async models(): Promise<ModelInfo[]> {
@@ -40,8 +35,9 @@ export class ModelCatalogue {
     return limitsOf(await this.model(id), await this.learned.about(id), this.settings().maxContextTokens);
   }
 
+  /** The likely tier, for advice and for sparing a small quota. Costs go by the settled one alone. */
   async tier(): Promise<Tier | undefined> {
-    return this.settings().tier ?? this.learned.tier();
+    return (await this.settledTier()) ?? this.learned.tier();
   }
 
   /** The facts that advice on a failure or a limit depends on. */
@@ -50,23 +46,13 @@ export class ModelCatalogue {
     return { auth: account?.auth, project: account?.project, tier: await this.tier() };
   }
 
-  async pricer(): Promise<Pricer> {
-    const free = (await this.tier()) === 'free';
-    const { prices } = this.settings();
-    return (model, usage) => {
-      if (free) return 0;
-      const price = priceOf(model, usage.input, prices);
-      return price && costOf({ cached: 0, thinking: 0, ...usage }, price);
-    };
-  }
-
   /**
    * Moving to a model with an unknown price may cost more. Moving away from one is taken not to, since a retired
    * model has no price and would otherwise have no fallback.
    */
   async mayCostMore(model: string, than: string): Promise<boolean> {
     const [price, present] = [model, than].map((id) => priceOf(id, 0, this.settings().prices));
-    if (!present || (await this.tier()) === 'free') return false;
+    if (!present || (await this.settledTier()) === 'free') return false;
     return !price || price.input > present.input || price.output > present.output;
   }
 

@@ -8,6 +8,7 @@ const ENFORCED_LIFETIME_MS = 10 * 60_000;
 const QUOTA_LIFETIME_MS = 24 * 3_600_000;
 
 const modelSchema = z.object({
+  savedAt: z.number().optional(),
   enforced: z.object({ limit: z.number(), expiresAt: z.number() }).optional(),
   quotas: z
     .array(
@@ -46,6 +47,9 @@ export class LearnedLimits {
   async about(model: string): Promise<LearnedModelLimits> {
     const known = modelSchema.safeParse(await this.get(`model/${model}`)).data ?? { quotas: [] };
     const holds = (fact?: { expiresAt: number }) => fact !== undefined && fact.expiresAt > this.clock.now();
+    // After the clock was put back, these would last for as much longer as it had been fast.
+    if ((known.savedAt ?? 0) > this.clock.now())
+      known.quietUntil = known.enforced = known.unavailable = undefined;
     return {
       ...known,
       enforced: holds(known.enforced) ? known.enforced : undefined,
@@ -93,7 +97,7 @@ export class LearnedLimits {
   update(model: string, change: (known: LearnedModelLimits) => Partial<LearnedModelLimits>): Promise<void> {
     return this.changes.run(async () => {
       const known = await this.about(model);
-      await this.set(`model/${model}`, { ...known, ...change(known) });
+      await this.set(`model/${model}`, { ...known, ...change(known), savedAt: this.clock.now() });
     });
   }
 

@@ -25,6 +25,8 @@ export interface Limits {
   atMost?: number;
   /** The most base64 that a request may carry. */
   mediaBytes: number;
+  /** The longest reply, thinking included. */
+  maxOutput: number;
   /** Set after the server rejected the history: signatures are left out, and tool steps go as text. */
   plainHistory?: boolean;
 }
@@ -62,13 +64,19 @@ export function limitsOf(model: ModelInfo, learned: LearnedModelLimits, cap: num
     budget: budgetOf(model, learned, cap),
     ...correctionOf(learned.calibration),
     mediaBytes: MEDIA_BYTES,
+    maxOutput: model.maxOutput ?? USUAL_MAX_OUTPUT,
   };
+}
+
+/** By what factor the server may count more than is expected. */
+export function marginOf({ calibrated }: Limits): number {
+  return calibrated ? MARGIN.calibrated : MARGIN.uncalibrated;
 }
 
 /** `least` is the smallest request worth sending, and `atMost` never lowers the room below it. */
 export function roomOf(limits: Limits, least = 0): Room {
   const budget = limits.budget.tokens / limits.scale;
-  const usable = budget / (limits.calibrated ? MARGIN.calibrated : MARGIN.uncalibrated);
+  const usable = budget / marginOf(limits);
   const atMost = limits.atMost === undefined ? Infinity : Math.max(limits.atMost, least);
   return {
     budget: Math.floor(Math.min(budget, atMost / FIT_SHARE)),

@@ -49,7 +49,14 @@ export interface Reply {
 
 /** Every outcome keeps whatever had arrived. `truncated` means that the reply met the output limit, or looped. */
 export type ModelOutcome = Reply &
-  ({ kind: 'complete' | 'truncated' | 'stopped' } | { kind: 'failed'; failure: Failure });
+  (
+    | { kind: 'complete' | 'truncated' | 'stopped' }
+    | {
+        kind: 'failed';
+        failure: Failure;
+        /** The server had taken the request on, so it may have thought at length. */ hadBegun?: boolean;
+      }
+  );
 
 export interface ModelPort {
   /** Undefined while signed out. Makes no request. */

@@ -11,6 +11,8 @@ export interface Ports {
   chats: ChatStore;
   ledger: Ledger;
   memory: KeyValueStore;
+  /** What the editor and the CLI both go by: the daily cap, and each account's tier. */
+  sharedMemory: KeyValueStore;
   clock: Clock;
   log: Logger;
   settings: () => Settings;

@@ -1,6 +1,8 @@
-import type { Limits } from '../models/limits';
+import { marginOf, type Limits } from '../models/limits';
 import type { ModelRequest, Reply } from '../ports';
-import type { Activity, Confirmation, Consent, Failure, Finish, Notice, Part, RecordOf } from '../types';
+import type { Activity, Failure, Finish, Notice, Part, RecordOf } from '../types';
+import type { Allowance } from '../usage/allowance';
+import type { RequestSize } from '../usage/pricing';
 
 /** A request that was made to fit. */
 export interface Fitted {
@@ -11,6 +13,8 @@ export interface Fitted {
   thoughts: number;
   /** What fitting took out of a conversation that another program owns. */
   leftOutTokens?: number;
+  /** Its `maxOutputTokens` may not be set or lowered, so the longest reply must be paid for. */
+  keepsOutputLimit?: boolean;
 }
 
 /** The size that the server is expected to count. */
@@ -18,17 +22,26 @@ export function expectedTokens({ counted, thoughts }: Fitted, limits: Limits): n
   return Math.round(counted * limits.scale + thoughts);
 }
 
-/** How a call tells and asks the user. */
+/** What the cost of a request of this many server tokens depends on. */
+export function billableSizeOf(tokens: number, limits: Limits, fitted?: Fitted): RequestSize {
+  return {
+    model: limits.model,
+    tokens,
+    margin: marginOf(limits),
+    maxOutputTokens: Math.min(limits.maxOutput, fitted?.request.maxOutputTokens ?? Infinity),
+    canBound: !fitted?.keepsOutputLimit,
+  };
+}
+
+/** How a call keeps the user informed. */
 export interface ProgressReporter {
   tell(notice: Notice): Promise<void>;
   show(activity: Activity): void;
-  confirm(question: Confirmation): Promise<Consent>;
 }
 
 export const NO_PROGRESS: ProgressReporter = {
   tell: () => Promise.resolve(),
   show: () => undefined,
-  confirm: () => Promise.resolve('no'),
 };
 
 export interface Sent<F extends Fitted> {
@@ -36,6 +49,8 @@ export interface Sent<F extends Fitted> {
   fitted: F;
   reply: Reply;
   costUsd?: number;
+  /** The spending limits left the reply less room than the model has. */
+  isBounded?: boolean;
 }
 
 /** One thing to ask of a model, however many attempts it takes. */
@@ -43,6 +58,11 @@ export interface ModelCall<F extends Fitted> {
   /** `count` asks only for the server's count of the request. */
   purpose: RecordOf<'request'>['purpose'] | 'count';
   chat?: string;
+  /** What a proxied request is booked under. */
+  client?: string;
+  project?: string;
+  /** Of the send that this call is part of. Every attempt reserves its cost there. */
+  allowance: Allowance;
   model: string;
   signal: AbortSignal;
   progress: ProgressReporter;

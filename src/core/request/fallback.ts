@@ -1,8 +1,6 @@
-import * as l10n from '@vscode/l10n';
 import type { ModelCatalogue } from '../models/catalogue';
 import type { LearnedLimits } from '../models/learned-limits';
 import type { ModelInfo } from '../types';
-import type { ProgressReporter } from './call';
 
 /** The models that one call may move to. Each is offered once, and a dearer one only with the user's consent. */
 export class Fallbacks {
@@ -13,7 +11,7 @@ export class Fallbacks {
     configured: string[],
     private readonly catalogue: ModelCatalogue,
     private readonly learned: LearnedLimits,
-    private readonly progress: ProgressReporter,
+    private readonly confirmDearer: (model: string) => Promise<boolean>,
   ) {
     this.left = new Set(configured.filter((model) => model !== chosen));
   }
@@ -23,14 +21,9 @@ export class Fallbacks {
       const model = await this.catalogue.model(id);
       if (!suits(model)) continue;
       this.left.delete(id);
-      if (!(await this.learned.about(id)).unavailable && (await this.isAllowed(model))) return id;
+      if ((await this.learned.about(id)).unavailable) continue;
+      if (!(await this.catalogue.mayCostMore(id, this.chosen)) || (await this.confirmDearer(id))) return id;
     }
     return undefined;
-  }
-
-  private async isAllowed(model: ModelInfo): Promise<boolean> {
-    if (!(await this.catalogue.mayCostMore(model.id, this.chosen))) return true;
-    const text = l10n.t('{0} cannot take this request. {1} can, but may cost more.', this.chosen, model.id);
-    return (await this.progress.confirm({ kind: 'dearerModel', text })) !== 'no';
   }
 }

@@ -1,6 +1,6 @@
 import type { LearnedLimits } from '../models/learned-limits';
 import type { Clock } from '../ports';
-import { MINUTE_MS, type UsageHistory } from '../usage/usage-history';
+import { MINUTE_MS, type UsageLedger } from '../usage/usage-ledger';
 import { tokensOf } from '../util';
 
 interface Use {
@@ -31,7 +31,7 @@ export class Pacer {
 
   constructor(
     private readonly learned: LearnedLimits,
-    private readonly ledger: UsageHistory,
+    private readonly ledger: UsageLedger,
     private readonly clock: Clock,
   ) {}
 

@@ -4,9 +4,11 @@ import type { LearnedLimits } from '../models/learned-limits';
 import type { Limits } from '../models/limits';
 import type { Clock, Logger, ModelOutcome, ModelPort, TokenizerPort } from '../ports';
 import { countableText, type Part, type Settings, type Usage } from '../types';
-import type { UsageHistory } from '../usage/usage-history';
+import type { Billing } from '../usage/billing';
+import type { Settlement } from '../usage/reservation';
+import type { UsageLedger } from '../usage/usage-ledger';
 import { sum } from '../util';
-import { expectedTokens, type Fitted, type ModelCall } from './call';
+import { billableSizeOf, expectedTokens, RECOVERY_POLICY, type Fitted, type ModelCall } from './call';
 import { learnFromAnswer, learnFromFailure } from './learn';
 import type { Pacer } from './pacer';
 
@@ -19,22 +21,23 @@ export interface Sender {
   tokenizer: TokenizerPort;
   catalogue: ModelCatalogue;
   learned: LearnedLimits;
-  ledger: UsageHistory;
+  ledger: UsageLedger;
+  billing: Billing;
   pacer: Pacer;
   clock: Clock;
   log: Logger;
   settings: () => Settings;
 }
 
-/** Makes one attempt: waits for the quota, sends, learns from the reply, and records what it cost. */
+/** Makes one attempt: waits for the quota, reserves its cost, sends, settles the cost, and learns from the reply. */
 export async function sendAttempt<F extends Fitted>(
   call: ModelCall<F>,
   fitted: Fitted,
   limits: Limits,
   sender: Sender,
-): Promise<{ outcome: ModelOutcome; costUsd?: number }> {
-  const { port, tokenizer, catalogue, learned, ledger, pacer, clock, log } = sender;
-  const { purpose, progress, signal } = call;
+): Promise<{ outcome: ModelOutcome; costUsd?: number; isBounded?: boolean }> {
+  const { port, tokenizer, learned, ledger, pacer, clock, log } = sender;
+  const { purpose, chat, client, project, progress, signal } = call;
   const { model } = limits;
   if (purpose === 'count') return { outcome: await countOnServer(fitted, model, sender, signal) };
 
@@ -43,48 +46,79 @@ export async function sendAttempt<F extends Fitted>(
   const onWait = (until: number) => progress.show({ kind: 'waiting', label, until });
   const release = await pacer.waitForQuota(model, tokens, onWait, signal);
   try {
-    signal.throwIfAborted();
+    const quotas = await ledger.quotas(model);
+    const booking = {
+      purpose,
+      chat,
+      client,
+      project,
+      budget: limits.budget.tokens,
+      leftOutTokens: fitted.leftOutTokens,
+    };
+    const reservation = await call.allowance.reserve(
+      {
+        ...billableSizeOf(tokens, limits, fitted),
+        ...booking,
+        isOptional: RECOVERY_POLICY[purpose].optional,
+      },
+      signal,
+      () =>
+        progress.show({
+          kind: 'working',
+          label: l10n.t('Waiting for other requests, which may use up the daily cap'),
+        }),
+    );
     progress.show({ kind: 'streaming', model });
-    const given = await port.generate({ ...fitted.request, model }, (part) => call.onPart?.(part), signal);
+    const { maxOutputTokens = fitted.request.maxOutputTokens } = reservation;
+    const given = await port.generate(
+      { ...fitted.request, model, maxOutputTokens },
+      (part) => call.onPart?.(part),
+      signal,
+    );
     const credible = given.usage && given.usage.input >= fitted.counted * LEAST_CREDIBLE_SHARE;
     const outcome = credible ? given : { ...given, usage: undefined };
+    const costUsd = await reservation.settle(await settlementOf(outcome, tokens, tokenizer));
+
     const failure = outcome.kind === 'failed' ? outcome.failure : undefined;
     const result = failure
       ? `${failure.kind} (${failure.status ?? 'no status'}): ${failure.message}`
       : outcome.kind;
     log.info(`${purpose} request to ${model}, ${tokens} of ${limits.budget.tokens} tokens: ${result}`);
-    if (failure?.kind === 'signedOut') return { outcome };
-
     const stated = outcome.usage?.input ?? (failure?.kind === 'overflow' ? failure.tokens : undefined);
     if (stated !== undefined) await learned.learnCount(model, stated - fitted.thoughts, fitted.counted);
     if (failure) await learnFromFailure(failure, limits, learned, clock.now());
-    else await learnFromAnswer(model, await ledger.quotas(model), learned);
-
-    // A request that was stopped or cut is billed all the same.
-    const billed = !failure || failure.kind === 'stream' || outcome.parts.length > 0;
-    const usage =
-      outcome.usage ?? (billed ? await estimateUsage(tokens, outcome.parts, tokenizer) : undefined);
-    const costUsd = usage && (await catalogue.pricer())(model, usage);
-    await ledger.record({
-      kind: 'request',
-      chat: call.chat,
-      account: await ledger.accountId(),
-      model,
-      purpose,
-      outcome: failure?.kind ?? outcome.kind,
-      tokens,
-      budget: limits.budget.tokens,
-      usage,
-      estimated: (usage && !outcome.usage) || undefined,
-      costUsd,
-      free: (await catalogue.tier()) === 'free' || undefined,
-      quota: failure && 'quota' in failure ? failure.quota : undefined,
-      leftOutTokens: fitted.leftOutTokens,
-    });
-    return { outcome, costUsd };
+    else await learnFromAnswer(model, quotas, learned);
+    return { outcome, costUsd, isBounded: reservation.maxOutputTokens !== undefined };
   } finally {
     release();
   }
+}
+
+async function settlementOf(
+  outcome: ModelOutcome,
+  tokens: number,
+  tokenizer: TokenizerPort,
+): Promise<Settlement> {
+  const failure = outcome.kind === 'failed' ? outcome.failure : undefined;
+  // A request that was stopped or cut is billed all the same.
+  const billed =
+    outcome.kind !== 'failed' ||
+    outcome.failure.kind === 'stream' ||
+    outcome.hadBegun ||
+    outcome.parts.length > 0;
+  return {
+    outcome: failure?.kind ?? outcome.kind,
+    usage:
+      outcome.usage ??
+      (billed
+        ? await estimateUsage(tokens, [...outcome.parts, { text: outcome.repeats ?? '' }], tokenizer)
+        : undefined),
+    estimated: !outcome.usage,
+    modelVersion: outcome.modelVersion,
+    responseId: outcome.responseId,
+    quota: failure && 'quota' in failure ? failure.quota : undefined,
+    tier: failure && 'tier' in failure ? failure.tier : undefined,
+  };
 }
 
 /** Counting is free and has a quota of its own, so it is neither paced nor recorded. */

@@ -1,8 +1,16 @@
 import * as l10n from '@vscode/l10n';
 import type { Limits } from '../models/limits';
 import { mediaBytesOf, type Failure } from '../types';
+import { SpendingRefused } from '../usage/cost-questions';
 import { sum } from '../util';
-import { expectedTokens, RECOVERY_POLICY, type CallResult, type Fitted, type ModelCall } from './call';
+import {
+  billableSizeOf,
+  expectedTokens,
+  RECOVERY_POLICY,
+  type CallResult,
+  type Fitted,
+  type ModelCall,
+} from './call';
 import { Fallbacks } from './fallback';
 import { describeFailure, getTokenLimitErrorMessage, shortReason } from './messages';
 import { TokenErrorRetryHandler, type Attempt } from './retry-handler';
@@ -26,10 +34,11 @@ interface ModelRetryState {
 export type SendRequest = <F extends Fitted>(call: ModelCall<F>) => Promise<CallResult<F>>;
 
 /**
- * The one path of every model call. It rejects only with what the call's own functions throw.
+ * The one path of every model call. It rejects only with what the call's own functions throw, or if the spending
+ * limits refuse an attempt.
  *
- *     fit ─▶ pace ─▶ send ─▶ replied, or stopped
- *      ▲               │
+ *     fit ─▶ pace ─▶ reserve ─▶ send ─▶ settle ─▶ replied, or stopped
+ *      ▲                                  │
  *      ├─ shrink, wait, back off, repair ◀─ failure ─▶ failed, with its cause
  *      └─ another model ◀───────────────────┘
  */
@@ -48,6 +57,8 @@ export async function sendWithRecovery<F extends Fitted>(
 class RecoveryLoop<F extends Fitted> {
   private readonly policy;
   private readonly fallbacks: Fallbacks;
+  /** The size of the last attempt, in server tokens. */
+  private tokens?: number;
 
   constructor(
     private readonly call: ModelCall<F>,
@@ -55,7 +66,9 @@ class RecoveryLoop<F extends Fitted> {
   ) {
     this.policy = RECOVERY_POLICY[call.purpose];
     const configured = this.policy.optional ? [] : sender.settings().fallbackModels;
-    this.fallbacks = new Fallbacks(call.model, configured, sender.catalogue, sender.learned, call.progress);
+    this.fallbacks = new Fallbacks(call.model, configured, sender.catalogue, sender.learned, (model) =>
+      this.confirmDearer(model),
+    );
   }
 
   async run(): Promise<CallResult<F>> {
@@ -72,6 +85,7 @@ class RecoveryLoop<F extends Fitted> {
         throw error;
       });
       const attempt = sizeOf(fitted, limits);
+      this.tokens = attempt.tokens;
       if (rejected) {
         if (!isSmaller(attempt, rejected)) return this.fail(rejected, model, retries - 1, fitted);
         // Only now is it certain that there will be a retry.
@@ -82,8 +96,14 @@ class RecoveryLoop<F extends Fitted> {
 
       const plain = state.plainConfig ? { thinking: undefined, maxOutputTokens: undefined } : {};
       const request = { ...fitted.request, ...plain };
-      const { outcome, costUsd } = await sendAttempt(call, { ...fitted, request }, limits, sender);
-      const sent = { model, fitted, reply: outcome, costUsd };
+      const keepsOutputLimit = fitted.keepsOutputLimit || state.plainConfig;
+      const { outcome, ...cost } = await sendAttempt(
+        call,
+        { ...fitted, request, keepsOutputLimit },
+        limits,
+        sender,
+      );
+      const sent = { model, fitted, reply: outcome, ...cost };
       if (outcome.kind === 'stopped') {
         await call.onInterrupted?.(sent, 'stopped');
         return { kind: 'stopped' };
@@ -178,6 +198,19 @@ class RecoveryLoop<F extends Fitted> {
       detail: l10n.t('It returns to your chosen model as soon as it can.'),
     });
     return model;
+  }
+
+  private async confirmDearer(model: string): Promise<boolean> {
+    const { call } = this;
+    const limits = await this.sender.catalogue.limits(model);
+    const size = billableSizeOf(this.tokens ?? expectedTokens(await call.fit(limits), limits), limits);
+    try {
+      await call.allowance.approve(size, { insteadOf: call.model }, call.signal);
+      return true;
+    } catch (error) {
+      if (error instanceof SpendingRefused) return false;
+      throw error;
+    }
   }
 
   private startModel(model: string): ModelRetryState {

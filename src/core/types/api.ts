@@ -18,10 +18,10 @@ export interface CostQuestion {
   text: string;
   /** What the figures assume. */
   detail?: string;
-  costUsd?: number;
+  costUsd: number;
   /** The most that the send may cost after a yes. */
-  allowsUsd?: number;
-  assumesPaid?: boolean;
+  allowsUsd: number;
+  assumesPaid: boolean;
 }
 
 export type Confirmation = CostQuestion | { kind: 'secret'; text: string; label: string };

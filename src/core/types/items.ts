@@ -76,7 +76,7 @@ export interface ReadModeEstimate {
   requests: number;
   /** How long a known quota of tokens a minute makes it take, at least. */
   minutes?: number;
-  costUsd?: number;
+  costUsd: number;
 }
 
 /** An attachment of the draft, or of an earlier message. */

@@ -48,7 +48,10 @@ export interface ContextItem {
 /** The next request against the budget: the one source of every figure that is shown. */
 export interface Meter {
   model: string;
+  /** Missing until it is settled. Costs are then those of a paid tier. */
   tier?: Tier;
+  /** The model has no known price, so costs are those of the dearest. */
+  assumesPrice?: boolean;
   budget: Budget;
   /** The history as it stands, with the draft and attachments. Above the budget, the send will fit it first. */
   tokens: number;
@@ -67,8 +70,8 @@ export interface Meter {
   largest: ContextItem[];
   /** What Compress Context would free now, at the default target. */
   compressible: number;
-  /** Of sending now, summaries and complete readings included. 0 on the free tier; missing when unknown. */
-  costUsd?: number;
-  /** What the requests of this chat have cost, as far as their prices are known. */
+  /** Of sending now, summaries and complete readings included. 0 on the free tier. */
+  costUsd: number;
+  /** What the requests of this chat have cost. */
   spentUsd: number;
 }

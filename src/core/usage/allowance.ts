@@ -4,7 +4,9 @@ import { messageOf, Queue, sum } from '../util';
 import type { Billing } from './billing';
 import { questionOn, refusalOf, type Shortfall } from './cost-questions';
 import {
+  costOfUsage,
   costRangeOf,
+  USUAL_REPLY_TOKENS,
   hasPrice,
   replyBoundOf,
   type CostRange,
@@ -20,28 +22,26 @@ const LONGEST_WAIT_MS = 120_000;
 /** The findings of Read everything, and summaries, may be this much dearer than was estimated. */
 const PREPARATION_MARGIN = 1.25;
 
-export interface AllowancePorts {
+interface AllowancePorts {
   ledger: UsageLedger;
   billing: Billing;
   clock: Clock;
   settings: () => Pick<Settings, 'confirmAboveUsd' | 'dailyCapUsd'>;
 }
 
-export interface AllowanceOptions {
+interface AllowanceOptions {
   /** Without it, whatever would need a confirmation is refused. */
   confirm?: Host['confirm'];
   /** The cost of the one send has no limit of its own. */
   dailyCapOnly?: boolean;
-  /** Called when requests that are under way have reserved what an attempt needs. */
-  onWait?: () => void;
 }
 
 /** What a send is expected to need beside its main request. */
-export interface Forecast {
+interface Forecast {
   /** The estimated cost of all of it, with its summaries and Read everything. */
   usualUsd?: number;
-  /** The model may call tools, which takes a further request. */
-  mayUseTools?: boolean;
+  /** If the model may call tools, the size of the further request that this takes. */
+  nextTokens?: number;
   /** The model that was chosen, if the request's is a dearer one. That is always asked about. */
   insteadOf?: string;
 }
@@ -62,9 +62,7 @@ interface Room {
  * the send's limit with the amount that it stated, and lifts the cap for that amount only if it named the cap.
  */
 export class Allowance {
-  /** What the settled attempts cost, as the user is shown it. */
-  costUsd = 0;
-  /** What they count for against the limits. */
+  /** What the settled attempts count for against the limits. */
   private spentUsd = 0;
   private readonly open = new Set<RecordOf<'reservation'>>();
   private confirmed?: { usd: number; passesCap: boolean };
@@ -85,12 +83,16 @@ export class Allowance {
   async approve(size: RequestSize, forecast: Forecast, signal: AbortSignal): Promise<void> {
     const pricing = await this.ports.billing.pricing();
     const main = costRangeOf(pricing, size);
+    const { nextTokens } = forecast;
     const usualUsd = Math.max(forecast.usualUsd ?? 0, main.usualUsd);
     const beforeUsd = (usualUsd - main.usualUsd) * size.margin;
     const range = {
       usualUsd,
       neededUsd: beforeUsd + main.neededUsd,
-      mostUsd: beforeUsd * PREPARATION_MARGIN + main.mostUsd + (forecast.mayUseTools ? main.neededUsd : 0),
+      mostUsd:
+        beforeUsd * PREPARATION_MARGIN +
+        main.mostUsd +
+        (nextTokens ? costRangeOf(pricing, { ...size, tokens: nextTokens }).neededUsd : 0),
     };
     if (range.mostUsd === 0) return;
     const shortfall = this.shortfallOf(range, await this.room(), pricing, size.model);
@@ -104,14 +106,30 @@ export class Allowance {
     this.confirmed = undefined;
   }
 
-  /** What may still be reserved without asking. */
+  /** What may still be spent without asking, once the requests under way have given back what they reserved. */
   async leftUsd(): Promise<number> {
-    const { send, day } = await this.room();
-    return Math.max(0, Math.min(send, day));
+    const { send, day, reservedToday } = await this.room();
+    return Math.max(0, Math.min(send + this.reservedUsd, day + reservedToday));
   }
 
-  /** Resolves once the attempt may leave. Rejects with `SpendingRefused` if it may not. */
-  reserve(attempt: BillableAttempt, signal: AbortSignal): Promise<Reservation> {
+  /** Whether this request, at its likely cost, leaves enough for the one that tool results would need. */
+  async coversToolStep(size: RequestSize, nextTokens: number, isCached: boolean): Promise<boolean> {
+    const pricing = await this.ports.billing.pricing();
+    const { model, tokens } = size;
+    const likelyUsd = costOfUsage(pricing, model, {
+      input: tokens,
+      cached: isCached ? tokens : 0,
+      output: USUAL_REPLY_TOKENS,
+    });
+    const next = costRangeOf(pricing, { ...size, tokens: nextTokens });
+    return likelyUsd + next.neededUsd <= (await this.leftUsd());
+  }
+
+  /**
+   * Resolves once the attempt may leave. Rejects with `SpendingRefused` if it may not. `onWait` is called
+   * if other sends have reserved what it needs, and may give that back.
+   */
+  reserve(attempt: BillableAttempt, signal: AbortSignal, onWait?: () => void): Promise<Reservation> {
     // An abort must not abandon a reservation that is being made, so the queue is not given the signal.
     return this.turns.run(async () => {
       const { billing, clock } = this.ports;
@@ -135,7 +153,7 @@ export class Allowance {
           : { ...room, reservedToday: 0, spentToday: room.spentToday + room.reservedToday };
         const shortfall = this.shortfallOf(range, taken, pricing, attempt.model);
         if (!shortfall.limit && !shortfall.cap && !shortfall.ledgerFault) {
-          if (waitedMs === 0 && this.reservedUsd === 0) this.options.onWait?.();
+          if (waitedMs === 0 && this.reservedUsd === 0) onWait?.();
           await clock.sleep(POLL_MS, signal);
           waitedMs += POLL_MS;
         } else if (attempt.isOptional) throw refusalOf(shortfall);
@@ -220,12 +238,12 @@ export class Allowance {
     range: CostRange,
     leftUsd: number,
   ): Promise<Reservation | undefined> {
-    const { ledger, billing, clock } = this.ports;
+    const { ledger, clock } = this.ports;
     const isFree = range.mostUsd === 0;
     // A reply that breaks off keeps its reservation, so after one, each retry leaves half for the next.
     const usd = this.hasBrokenOff ? Math.max(range.neededUsd, leftUsd / 2) : leftUsd;
     const maxOutputTokens = isFree ? undefined : replyBoundOf(pricing, attempt, usd);
-    const account = attempt.account ?? (await billing.accountId());
+    const account = await ledger.accountId();
     const record = reservationRecordOf(
       attempt,
       account,
@@ -250,7 +268,6 @@ export class Allowance {
       await ledger.record(request);
       this.open.delete(reservation);
       this.spentUsd += request.heldUsd ?? request.costUsd ?? 0;
-      this.costUsd += request.costUsd ?? 0;
       this.hasBrokenOff ||= request.heldUsd === reservation.heldUsd;
       if (settlement.tier) await billing.noteStatedTier(settlement.tier, request.account);
       return request.costUsd;

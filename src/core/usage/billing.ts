@@ -3,7 +3,7 @@ import type { Account, Clock, KeyValueStore, Logger } from '../ports';
 import type { Settings, Tier } from '../types';
 import { DEFAULT_SETTINGS } from '../types';
 import { messageOf } from '../util';
-import type { Pricing } from './pricing';
+import { costOfUsage, type Pricer, type Pricing } from './pricing';
 import type { UsageLedger } from './usage-ledger';
 
 const DAY_MS = 24 * 3_600_000;
@@ -15,7 +15,7 @@ const CAP_KEY = 'dailyCapUsd';
 
 const storedTierSchema = z.object({ tier: z.enum(['free', 'paid']), at: z.number() });
 
-export interface BillingPorts {
+interface BillingPorts {
   model: { account(): Promise<Account | undefined> };
   sharedMemory: KeyValueStore;
   clock: Clock;
@@ -33,10 +33,6 @@ export class Billing {
     private readonly ledger: UsageLedger,
   ) {}
 
-  async accountId(): Promise<string> {
-    return (await this.ports.model.account())?.id ?? 'signed-out';
-  }
-
   async pricing(): Promise<Pricing> {
     const { tier, prices } = this.ports.settings();
     const stored = await this.storedTier();
@@ -46,10 +42,15 @@ export class Billing {
     return { tier: tier ?? (isVertex ? 'paid' : stored), prices };
   }
 
+  async pricer(): Promise<Pricer> {
+    const pricing = await this.pricing();
+    return (model, usage) => costOfUsage(pricing, model, usage);
+  }
+
   /** The user says that the account is on the free tier. */
   async declareFree(): Promise<void> {
     await this.storeTier('free');
-    await this.recordTier('free', await this.accountId());
+    await this.recordTier('free', await this.ledger.accountId());
   }
 
   /**
@@ -67,11 +68,11 @@ export class Billing {
   }
 
   private recordTier(tier: Tier, account: string): Promise<void> {
-    return this.ledger.record({ kind: 'tier', at: this.ports.clock.now(), account, tier });
+    return this.ledger.record({ kind: 'tier', account, tier });
   }
 
   private async storedTier(account?: string): Promise<Tier | undefined> {
-    const key = `${account ?? (await this.accountId())}/billing`;
+    const key = `${account ?? (await this.ledger.accountId())}/billing`;
     const stored = storedTierSchema.safeParse(
       this.unsaved.get(key) ?? (await this.ports.sharedMemory.get(key)),
     ).data;
@@ -81,7 +82,7 @@ export class Billing {
   }
 
   private async storeTier(tier: Tier | undefined, account?: string): Promise<void> {
-    const key = `${account ?? (await this.accountId())}/billing`;
+    const key = `${account ?? (await this.ledger.accountId())}/billing`;
     const value = { tier, at: this.ports.clock.now() };
     try {
       await this.ports.sharedMemory.set(key, value);

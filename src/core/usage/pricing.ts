@@ -7,6 +7,9 @@ export const USUAL_REPLY_TOKENS = 2000;
 /** A reply is never bounded below this to save money. With less room than that, the user is asked. */
 export const LEAST_REPLY_ROOM = 12_000;
 
+/** The server words tool declarations in its own way, which on a small request outweighs any margin. */
+const UNCOUNTED_TOKENS = 200;
+
 /** All that decides what a request costs. */
 export interface Pricing {
   /** Missing until the user or a paid quota has settled it. Costs are then those of a paid tier. */
@@ -14,6 +17,9 @@ export interface Pricing {
   /** The user's own prices. */
   prices: Record<string, Price>;
 }
+
+/** Says what a request of this size costs. */
+export type Pricer = (model: string, usage: Pick<Usage, 'input' | 'output'> & Partial<Usage>) => number;
 
 /** The size of one request, as far as it is known before it leaves. */
 export interface RequestSize {
@@ -42,18 +48,17 @@ export function hasPrice({ prices }: Pricing, model: string): boolean {
 }
 
 /** A model with no known price is charged as the dearest, so that the limits hold for it too. */
-export function costOfUsage(
-  { tier, prices }: Pricing,
-  model: string,
-  usage: Pick<Usage, 'input' | 'output'> & Partial<Usage>,
-): number {
+export function costOfUsage({ tier, prices }: Pricing, model: string, usage: Parameters<Pricer>[1]): number {
   if (tier === 'free') return 0;
   return costOf({ cached: 0, thinking: 0, ...usage }, priceOf(model, usage.input, prices) ?? DEAREST_PRICE);
 }
 
 /** The most that a request can cost if its reply has this many tokens. */
 export function mostCostOf(pricing: Pricing, size: RequestSize, output: number): number {
-  return costOfUsage(pricing, size.model, { input: Math.ceil(size.tokens * size.margin), output });
+  return costOfUsage(pricing, size.model, {
+    input: Math.ceil(size.tokens * size.margin) + UNCOUNTED_TOKENS,
+    output,
+  });
 }
 
 export function costRangeOf(pricing: Pricing, size: RequestSize): CostRange {

@@ -15,8 +15,6 @@ type Request = RecordOf<'request'>;
 /** One attempt at a model call that is about to leave. */
 export interface BillableAttempt
   extends RequestSize, Pick<Request, 'purpose' | 'budget' | 'chat' | 'client' | 'project' | 'leftOutTokens'> {
-  /** By default, the one that Leeway is signed in to. */
-  account?: string;
   /** Nothing depends on it, so it is refused where another would be asked about. */
   isOptional?: boolean;
 }

@@ -1,20 +1,15 @@
 import type { Usage, Used } from '../types';
 import { addCosts } from '../util';
 
-/** What the requests of one send, or of one job, have used so far. */
+/** The receipt of one send or job: what its answered requests have used so far. */
 export class SendCost {
   /** Missing once a request's price was unknown. */
   usd: number | undefined = 0;
-  lastUsd = 0;
   used: Used = { requests: 0, input: 0, output: 0 };
-
-  /** `allowedUsd` is what the user has accepted. */
-  constructor(public allowedUsd = Infinity) {}
 
   add(usage: Usage | undefined, costUsd: number | undefined): void {
     const { requests, input, output } = this.used;
     this.usd = addCosts(this.usd, costUsd);
-    this.lastUsd = costUsd ?? 0;
     this.used = {
       requests: requests + 1,
       input: input + (usage?.input ?? 0),

@@ -1,13 +1,19 @@
+import type { LearnedLimits } from '../models/learned-limits';
 import type { Clock, Ledger, Logger } from '../ports';
-import type { LedgerRecord, RecordOf } from '../types';
-import { messageOf, Queue } from '../util';
-import { bookedRecords } from './booked-records';
+import type { KnownQuota, LedgerRecord, RecordOf } from '../types';
+import { messageOf, Queue, sum } from '../util';
+import { bookedRecords, UNSETTLED } from './booked-records';
 import { RunningDayTotal, type DayTotal } from './day-total';
+import { quotaDayStart } from './quota-day';
+
+export const MINUTE_MS = 60_000;
+
+type Unstamped<R> = R extends LedgerRecord ? Omit<R, 'at'> & { at?: number } : never;
 
 /** Sums of prices are not exact, and a reservation may take all that is left. */
 const ROUNDING_USD = 1e-9;
 
-/** The one ledger, with reservations. */
+/** Writes usage and reservations to the one ledger, and answers questions about it. */
 export class UsageLedger {
   private readonly total: RunningDayTotal;
   private readonly reservations = new Queue();
@@ -15,7 +21,9 @@ export class UsageLedger {
 
   constructor(
     private readonly stored: Ledger,
-    clock: Clock,
+    private readonly learned: LearnedLimits,
+    readonly accountId: () => Promise<string>,
+    private readonly clock: Clock,
     private readonly log: Logger,
   ) {
     this.total = new RunningDayTotal(stored, clock);
@@ -50,7 +58,8 @@ export class UsageLedger {
   }
 
   /** A failure is only logged: the answer has been paid for, and an attempt's reservation stays booked. */
-  async record(record: LedgerRecord): Promise<void> {
+  async record(fields: Unstamped<LedgerRecord>): Promise<void> {
+    const record = { at: this.clock.now(), ...fields };
     await this.stored.append(record).catch((error: unknown) => {
       this.log.warn(`Could not record usage: ${messageOf(error)}`);
     });
@@ -60,5 +69,42 @@ export class UsageLedger {
   onRecord(listener: (record: LedgerRecord) => void): () => void {
     this.listeners.add(listener);
     return () => this.listeners.delete(listener);
+  }
+
+  /** This account's settled requests to a model, from any process. Those that were rejected have no usage. */
+  async attempts(model: string, since: number): Promise<RecordOf<'request'>[]> {
+    const account = await this.accountId();
+    return (await this.requests(since)).filter(
+      (request) => request.account === account && request.model === model && request.outcome !== UNSETTLED,
+    );
+  }
+
+  async quotas(model: string): Promise<KnownQuota[]> {
+    const { quotas } = await this.learned.about(model);
+    const now = this.clock.now();
+    return Promise.all(
+      quotas.map(async ({ metric, per, limit }) => {
+        const attempts = await this.attempts(model, per === 'minute' ? now - MINUTE_MS : quotaDayStart(now));
+        const used = sum(attempts, ({ usage }) => (!usage ? 0 : metric === 'tokens' ? usage.input : 1));
+        // Other programs share the quota, so the server may know that it is spent when our own records do not.
+        const last = attempts.at(-1)?.quota;
+        const spent = per === 'day' && last?.per === per && last.metric === metric;
+        return { model, metric, per, limit, used: spent ? Math.max(used, limit) : used };
+      }),
+    );
+  }
+
+  /** What one chat's requests have cost. */
+  async spentSince(since: number, chat: string): Promise<number> {
+    const requests = await this.requests(since);
+    return sum(requests, (request) => (request.chat === chat ? (request.costUsd ?? 0) : 0));
+  }
+
+  private async requests(since: number): Promise<RecordOf<'request'>[]> {
+    const records = await this.read(since).catch((error: unknown): LedgerRecord[] => {
+      this.log.warn(`Could not read usage: ${messageOf(error)}`);
+      return [];
+    });
+    return records.filter((record) => record.kind === 'request');
   }
 }

@@ -20,9 +20,12 @@ describe('leeway ask', () => {
     assert.doesNotMatch(JSON.stringify(cli.stored()), /narwhal/);
   });
 
-  it('answers, and says so once, when usage cannot be stored', async () => {
+  it('asks first when usage cannot be stored, since the cap would miss it', async () => {
     cli.write('taken/ledger', '');
-    const run = await cli.run(['ask', 'Hello'], { env: { LEEWAY_HOME: 'taken' } });
+    const refused = await cli.run(['ask', 'Hello'], { env: { LEEWAY_HOME: 'taken' } });
+    assert.match(refused.stderr, /cannot be held to your daily cap.*taken/);
+    assert.deepEqual([refused.code, cli.server.requests.length], [1, 0]);
+    const run = await cli.run(['ask', '--yes', 'Hello'], { env: { LEEWAY_HOME: 'taken' } });
     assert.deepEqual([run.code, run.stdout], [0, 'The answer.\n']);
     assert.equal(run.stderr.match(/^warning: Could not record usage: .*taken/gm)?.length, 1);
   });

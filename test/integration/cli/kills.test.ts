@@ -18,7 +18,16 @@ describe('a process that is killed while it streams, compresses and saves', () =
       acknowledged: [] as string[],
     }));
     const ask = (chat, mark) =>
-      cli.start(['ask', '--chat', chat.name, '--max-context', '4000', `${mark} ${prose(1300)}`]);
+      cli.start([
+        'ask',
+        '--chat',
+        chat.name,
+        '--max-context',
+        '4000',
+        '--daily-cap',
+        '1000',
+        `${mark} ${prose(1300)}`,
+      ]);
     cli.server.set({
       chunkDelayMs: 3,
       reply: ({ system, question }) =>

@@ -222,10 +222,11 @@ describe('a complete reading', () => {
       const reply = ({ system }) => ({
         text: [system.startsWith('You read one') ? prose(15_000) : 'Merged.'],
       });
-      const rig = await startRig({ settings, server: { window: 20_000, reply } });
+      const rig = await startRig({ settings, server: { window: 20_000, maxOutput: 16_000, reply } });
       const attachment = attach(rig.chat, folderOf(sources(90, 1000)), { mode: 'everything' });
       rig.chat.subscribe((event) => event.kind === 'accepted' && (rig.consent = 'no'));
-      assert.match((await rig.chat.send(draft('List it all', attachment))).notice?.text ?? '', /paused/);
+      assert.equal((await rig.chat.send(draft('List it all', attachment))).kind, 'failed');
+      assert.match(noticesOf(rig.chat), /Leeway stopped after.*parts read so far/);
       assert.deepEqual([rig.asked.at(-1).kind, partsRead(rig).length < 90], [kind, true]);
       rig.consent = 'yes';
       assert.equal((await rig.chat.retry()).kind, 'answered');
@@ -252,7 +253,7 @@ describe('a tool step', () => {
   });
 
   it('is not promised to the user when the cost rules it out', async () => {
-    const rig = await startRig({ settings: { dailyCapUsd: 0.05 }, server: { window: 20_000 } });
+    const rig = await startRig({ settings: { dailyCapUsd: 0.13 }, server: { window: 20_000 } });
     await ask(rig.chat, 'Explain', attach(rig.chat, folderOf(sources(40, 1000))));
     assert.equal(rig.last().body.toolConfig.functionCallingConfig.mode, 'NONE');
     assert.doesNotMatch(noticesOf(rig.chat), /can search and read/);

@@ -135,10 +135,11 @@ describe('recovery from quotas', () => {
     assert.equal((await rig.leeway.budget(CHAT_MODEL)).bound, 'window');
   });
 
-  it('forgets a quota and the free tier on request, and keeps its calibration', async () => {
+  it('forgets a quota and the declared tier on request, and keeps its calibration', async () => {
     const rig = await startRig({ server: { tokensPerMinute: 50_000, countScale: 1.1 } });
     const chat = await rig.importing(conversation(100, 500));
     await ask(chat, 'Go on');
+    await rig.leeway.declareFreeTier();
     const before = await meterOf(chat);
     await rig.leeway.forgetLimits();
     const after = await meterOf(chat);

@@ -70,7 +70,7 @@ export async function startRig({
       confirm: async (question) => (rig.asked.push(question), rig.consent),
     },
     /** Another process on the same stored data. */
-    restart: () => new Leeway(ports),
+    restart: (own = {}) => new Leeway({ ...ports, ...own }),
     importing: (contents) => rig.leeway.importChat({ kind: 'contents', contents }, rig.host),
     questions: () => server.requests.filter(({ system }) => !/^You (summarise|read one|merge)/.test(system)),
     summaries: () => server.requests.filter(({ system }) => system.startsWith('You summarise')),

@@ -171,11 +171,11 @@ describe('cost', () => {
   });
 
   it('asks before the daily cap is passed, and starts afresh the next day', async () => {
-    const rig = await startRig({ settings: { dailyCapUsd: 0.1 } });
+    const rig = await startRig({ settings: { dailyCapUsd: 0.2 } });
     const send = () => rig.leeway.newChat(rig.host).send(draft(prose(40_000)));
     rig.consent = 'no';
     assert.equal((await send()).kind, 'answered');
-    assert.match((await send()).notice.text, /daily cap of \$0\.10/);
+    assert.match((await send()).notice.text, /daily cap of \$0\.20/);
     rig.consent = 'yes';
     await send();
     await send();
@@ -183,7 +183,7 @@ describe('cost', () => {
     await send();
     assert.deepEqual(
       rig.asked.map(({ kind }) => kind),
-      ['dailyCap', 'dailyCap'],
+      ['dailyCap', 'dailyCap', 'dailyCap'],
     );
   });
 });

@@ -136,7 +136,7 @@ describe('the model’s tools', () => {
 
   it('stop before the send costs more than the user allows', async () => {
     const rig = await startRig({
-      settings: { ...RECENT_FIRST, confirmAboveUsd: 0.06 },
+      settings: { ...RECENT_FIRST, confirmAboveUsd: 0.17 },
       server: { window: 50_000 },
     });
     const chat = await rig.importing(conversation(100, 300));
@@ -147,7 +147,7 @@ describe('the model’s tools', () => {
           : { text: '', thinkingTokens: 1500, calls: [{ name: 'read', args: { message: 5 } }] },
     });
     await ask(chat, 'Find it');
-    assert.ok(itemsOf(chat, 'tool').length < 3 && itemsOf(chat, 'answer').at(-1).costUsd <= 0.06);
+    assert.ok(itemsOf(chat, 'tool').length < 3 && itemsOf(chat, 'answer').at(-1).costUsd <= 0.17);
     assert.deepEqual(rig.asked, []);
   });
 });
