@@ -10,6 +10,7 @@ import {
 } from '../core/common';
 import { EXIT } from './exit-codes';
 import { describeCompression, describeMeter, describeNotice } from './notices';
+import { printPatch } from './patch';
 import { Progress } from './progress';
 import { print, startLine, tell } from './terminal';
 
@@ -54,12 +55,21 @@ export async function answer(session: ChatSession, draft: Draft, saved: boolean)
   const result = await session.send(draft);
 
   const reply = lastReply();
-  if (reply && !process.stdout.isTTY) print(textOf(reply.parts).replace(/(?<!\n)$/, '\n'));
+  const proposal = session
+    .entries()
+    .slice(earlier)
+    .find((entry) => entry.kind === 'proposal');
+  // A pipe gets the patch alone, since git would also apply any diff in the reply's words.
+  if (reply && !process.stdout.isTTY) {
+    if (proposal) tell(textOf(reply.parts).trimEnd());
+    else print(textOf(reply.parts).replace(/(?<!\n)$/, '\n'));
+  }
+  const lacksEdits = proposal && !(await printPatch(proposal, session));
   if (reply?.reply?.coverage) tell(`Read ${describeCoverage(reply.reply.coverage)}.`);
   switch (result.kind) {
     case 'answered':
       if (meter) tell(describeMeter(meter));
-      return reply && leftPartsUnread(session, reply) ? EXIT.failed : EXIT.finished;
+      return lacksEdits || (reply && leftPartsUnread(session, reply)) ? EXIT.failed : EXIT.finished;
     case 'stopped':
       tell(reply && saved ? 'Stopped. The partial reply is saved in the chat.' : 'Stopped.');
       return EXIT.interrupted;

@@ -5,6 +5,7 @@ import {
   LeewayError,
   type Attachment,
   type Draft,
+  type Host,
   type ReadMode,
   type Settings,
   type Source,
@@ -19,6 +20,7 @@ import { describeNotice } from './notices';
 import { hostFor, openLeeway, spendingSettings, tellDamage } from './open';
 import type { SpendingOptions } from './spending-options';
 import { sourcesOf, type Globs } from './sources';
+import { patchFolderOf } from './patch';
 import { print, tell } from './terminal';
 
 export interface AskOptions extends SpendingOptions, Globs {
@@ -52,7 +54,8 @@ export async function ask(question: string, options: AskOptions): Promise<number
     sources.push({ kind: 'text', name: 'stdin', ...withoutHiddenFiles(piped, process.cwd()) });
   }
   const saved = options.chat !== undefined && !options.dryRun;
-  const session = await openSession(options, saved);
+  const host = { ...hostFor(options), roots: () => [patchFolderOf(session.attachments())] };
+  const session: ChatSession = await openSession(options, host, saved);
   const draft = { text, attachments: attachmentsFor(session, sources, options) };
   return options.dryRun ? printRequest(session, draft) : answer(session, draft, saved);
 }
@@ -67,12 +70,11 @@ function settingsFor({ model, maxContext, focus, strategy }: AskOptions): Settin
   };
 }
 
-async function openSession(options: AskOptions, saved: boolean): Promise<ChatSession> {
+async function openSession(options: AskOptions, host: Host, saved: boolean): Promise<ChatSession> {
   const leeway = openLeeway(
     { ...settingsFor(options), ...(await spendingSettings(options)) },
     { savesChats: saved },
   );
-  const host = hostFor(options);
   if (options.import === undefined) {
     return options.chat === undefined ? leeway.newChat(host) : leeway.openChat(options.chat, host);
   }

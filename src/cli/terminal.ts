@@ -42,6 +42,12 @@ export function print(text: string): void {
   if (stdout.isTTY) lastLine = text.endsWith('\n') ? 'nothing' : 'result';
 }
 
+/** Writes a result that another program must get byte for byte. A terminal is shown it as text. */
+export function printBytes(bytes: Buffer): void {
+  if (stdout.isTTY) print(bytes.toString());
+  else stdout.write(bytes);
+}
+
 /** Writes a line for the user, apart from the result. */
 export function tell(text: string): void {
   startLine();

@@ -12,3 +12,5 @@ export { citedLine, namesIn } from './retrieval/cited-line';
 export { toJson, toMarkdown } from './transfer/export';
 export { MAX_IMPORT_MEGABYTES } from './transfer/format';
 export { parseImport, parseImportInTurns, type ImportedChat } from './transfer/import';
+export { applyChange, changeBetween, gitPatch, restoreLineEnds, type Change } from './edits';
+export { fenced } from './transfer/markdown';

@@ -69,8 +69,8 @@ export class Leeway {
   /** A new chat that holds this one up to a message. */
   async forkChat(chat: ChatSession, messageId: string, host: Host): Promise<ChatSession> {
     const branch = forkOf(chat.lineage(), messageId, this.ports.clock.now());
-    const digests = chat.entries().filter(({ kind }) => kind === 'digest');
-    const fork = await this.newChat(host).load([...branch, ...digests]);
+    const unlinked = chat.entries().filter(({ kind }) => kind === 'digest' || kind === 'decision');
+    const fork = await this.newChat(host).load([...branch, ...unlinked]);
     await fork.rename(l10n.t('Fork of {0}', chat.title));
     return fork;
   }

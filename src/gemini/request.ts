@@ -33,16 +33,20 @@ export function bodyOf({
   contents,
   tools,
   toolMode,
+  allowedTools,
   maxOutputTokens,
   thinking,
 }: ModelRequest) {
   const offersTools = tools !== undefined && tools.length > 0;
+  const functionCallingConfig = allowedTools
+    ? { mode: FunctionCallingConfigMode.VALIDATED, allowedFunctionNames: allowedTools }
+    : toolMode && { mode: TOOL_MODES[toolMode] };
   const thinkingConfig = thinking && thinkingFor(model.slice(model.lastIndexOf('/') + 1), thinking);
   return {
     contents,
     ...(system && { systemInstruction: { role: 'user', parts: [{ text: system }] } }),
     ...(offersTools && { tools: [{ functionDeclarations: tools }] }),
-    ...(offersTools && toolMode && { toolConfig: { functionCallingConfig: { mode: TOOL_MODES[toolMode] } } }),
+    ...(offersTools && functionCallingConfig && { toolConfig: { functionCallingConfig } }),
     generationConfig: {
       ...(maxOutputTokens !== undefined && { maxOutputTokens }),
       ...(thinkingConfig && { thinkingConfig }),

@@ -77,18 +77,15 @@ const intentSchema = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('copyCode'), code: text }),
   z.object({ kind: z.literal('insertCode'), code: text }),
   z.object({ kind: z.literal('insertCommand'), command: text }),
-  /** `paths` are the files that the reply names before the code, nearest first. `quoted` is the block before it. */
+  /** `paths` are the words before the code that look like files. */
+  z.object({ kind: z.literal('applyCode'), code: text, language: text, paths: z.array(text) }),
+  /** With no `path`, the action is for all of the proposal's files. */
   z.object({
-    kind: z.literal('applyCode'),
-    code: text,
-    isDiff: z.boolean(),
-    paths: z.array(text),
-    names: z.array(text),
-    /** The reply says that the file is new. */
-    creates: z.boolean(),
-    quoted: z.object({ code: text, isReplaced: z.boolean() }).optional(),
+    kind: z.literal('proposal'),
+    id,
+    action: z.enum(['show', 'accept', 'discard', 'undo']),
+    path: text.optional(),
   }),
-  z.object({ kind: z.literal('review'), accept: z.boolean() }),
 
   z.object({
     kind: z.literal('previewCompression'),
@@ -166,15 +163,6 @@ export type Compressor = { focus?: string } & (
   { stage: 'options' | 'working' | 'nothing' } | { stage: 'preview'; preview: CompressionPreview }
 );
 
-/** The file whose proposed change is open in the diff view. */
-export interface Review {
-  file: string;
-  isNew: boolean;
-  lines?: { added: number; removed: number };
-  /** The code matched nothing in the file. */
-  isAdded?: boolean;
-}
-
 /** A chat that the user left in the middle of a reply. */
 export interface LeftChat {
   id: string;
@@ -193,7 +181,6 @@ export interface Panel {
   strategy: StrategyName;
   confirmation?: Confirmation;
   problem?: Notice;
-  review?: Review;
   compressor?: Compressor;
   left: LeftChat[];
   isDraftWaiting: boolean;

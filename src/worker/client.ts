@@ -82,6 +82,9 @@ export function startLibrary(distDir: string, home?: string): Library & { dispos
     findName: (attachments, query, signal) => call('findName', [attachments, query], attachments, signal),
     locate: (...args) => call('locate', args, args[0]),
 
+    resolvePaths: (...args) => call('resolvePaths', args),
+    editFile: (...args) => call('editFile', args),
+
     lastIndexed: (chat) =>
       withRestart(async (current) => {
         indexes.set(chat, current);

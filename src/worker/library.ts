@@ -3,6 +3,7 @@ import { abridge, divide } from '../core/retrieval/text';
 import { countableText, type Part } from '../core/types';
 import { countLong } from '../files/count';
 import { countFiles } from '../files/count-files';
+import { resolvePath } from '../files/editing/resolve-path';
 import { MediaCounter } from '../files/media';
 import { createPause, type Pause } from '../files/pause';
 import type { FileServices } from '../files/services';
@@ -75,6 +76,10 @@ export function createLibrary(given: Pick<FileServices, 'count'> & Partial<FileS
       ),
     locate: (attachments, path) =>
       scans.withSnapshots(attachments, undefined, (snapshots) => locate(allFiles(snapshots), path)),
+
+    resolvePaths: async (paths, attachments, roots) =>
+      paths.map((path) => resolvePath(path, attachments, roots)),
+    editFile: async (...args) => (await import('../files/editing/edit-file')).editFile(...args),
 
     lastIndexed: async (chat) => chats.get(chat)?.lastId(),
     async index(chat, messages, reset) {

@@ -44,7 +44,7 @@ export interface RequestBody {
   contents: Content[];
   systemInstruction?: { parts: Part[] };
   tools?: { functionDeclarations?: { name: string }[] }[];
-  toolConfig?: { functionCallingConfig?: { mode?: string } };
+  toolConfig?: { functionCallingConfig?: { mode?: string; allowedFunctionNames?: string[] } };
   generationConfig?: {
     maxOutputTokens?: number;
     thinkingConfig?: { includeThoughts?: boolean; thinkingLevel?: string; thinkingBudget?: number };

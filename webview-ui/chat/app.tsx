@@ -7,7 +7,7 @@ import { CompressorCard } from './compressor';
 import { listen, post } from './host';
 import { LeftChats } from './left-chats';
 import { NoticeView } from './notice';
-import { ConfirmationCard, ReviewCard } from './questions';
+import { ConfirmationCard } from './questions';
 import { reduce, type State } from './state';
 import { Transcript } from './transcript/transcript';
 import { Welcome } from './welcome';
@@ -53,7 +53,6 @@ function Chat({ state }: { state: State }) {
       <div class="dock">
         <div class="cards">
           {panel.compressor && <CompressorCard compressor={panel.compressor} panel={panel} />}
-          {panel.review && <ReviewCard {...panel.review} />}
           {problem && <NoticeView notice={{ level: 'error', text: problem }} onDismiss={dismiss} />}
           {panel.problem && <NoticeView notice={panel.problem} onDismiss={() => post({ kind: 'dismiss' })} />}
           {panel.confirmation && (

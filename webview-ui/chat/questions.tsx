@@ -1,7 +1,6 @@
 import * as l10n from '@vscode/l10n';
 import { useLayoutEffect, useRef } from 'preact/hooks';
 import type { Confirmation, Consent } from '../../src/core/common';
-import type { Review } from '../../src/protocol/chat';
 import { Icon } from '../shared/icon';
 import { post } from './host';
 import { isEscape } from './keys';
@@ -50,42 +49,6 @@ export function ConfirmationCard({ question }: { question: Confirmation }) {
           <button class="link" onClick={() => answer('always')}>
             {l10n.t("Proceed, and don't ask again in this chat")}
           </button>
-        )}
-      </div>
-    </div>
-  );
-}
-
-export function ReviewCard({ file, isNew, lines, isAdded }: Review) {
-  const accept = useRef<HTMLButtonElement>(null);
-  useLayoutEffect(() => {
-    if (document.hasFocus()) accept.current?.focus();
-  }, []);
-  return (
-    <div class="card asking" role="group" aria-label={l10n.t('Proposed change')}>
-      <p class="headline" role="alert">
-        <Icon name="diff" />
-        <span>{isNew ? l10n.t('Create {0}?', file) : l10n.t('Make this change to {0}?', file)}</span>
-      </p>
-      {isAdded && !isNew && (
-        <p class="muted">
-          {l10n.t('The code matches nothing there, so it is added. To replace lines, select them first.')}
-        </p>
-      )}
-      <div class="buttons">
-        <button ref={accept} onClick={() => post({ kind: 'review', accept: true })}>
-          {l10n.t('Accept')}
-        </button>
-        <button class="secondary" onClick={() => post({ kind: 'review', accept: false })}>
-          {l10n.t('Discard')}
-        </button>
-        {lines && (
-          <span
-            class="muted"
-            title={l10n.t('Lines added: {0}. Lines removed: {1}.', lines.added, lines.removed)}
-          >
-            +{lines.added} −{lines.removed}
-          </span>
         )}
       </div>
     </div>

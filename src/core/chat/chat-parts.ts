@@ -15,6 +15,7 @@ import { ChatNotices } from './chat-notices';
 import { ChatPlanner } from './chat-planner';
 import { ChatCompressions } from './compressing';
 import { ChatMeter } from './meter';
+import { ChatProposals } from './proposals';
 
 /** What all chats share. */
 export interface SharedServices {
@@ -68,6 +69,7 @@ export function createChatParts(id: string, host: Host, { ports, sender, openSca
     startAllowance,
     ledger,
   );
+  const proposals = new ChatProposals(transcript, lock, library, host);
   return {
     id,
     host,
@@ -94,5 +96,6 @@ export function createChatParts(id: string, host: Host, { ports, sender, openSca
     meter,
     startAllowance,
     compressions,
+    proposals,
   };
 }

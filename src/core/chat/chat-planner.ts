@@ -7,7 +7,7 @@ import type { Summaries } from '../jobs/summaries';
 import type { ModelCatalogue } from '../models/catalogue';
 import type { Limits } from '../models/limits';
 import { toolDeclarations } from '../tools/registry';
-import { attachmentsIn, readHistory, type History } from '../transcript/history';
+import { attachmentsIn, isQuestion, readHistory, type History } from '../transcript/history';
 import { unstored, type Transcript } from '../transcript/transcript';
 import type { Budget, Draft, HistorySelection, Host, Message, Part, Settings } from '../types';
 import { formatCount, LeewayError } from '../util';
@@ -40,8 +40,12 @@ export class ChatPlanner {
     private readonly settings: () => Settings,
   ) {}
 
-  /** The draft as a message that is counted but not stored. */
-  async questionOf({ text, attachments }: Draft, media: Part[] = []): Promise<Message> {
+  /** The draft as a message that is counted but not stored. It follows `before`, which may be another branch. */
+  async questionOf(
+    { text, attachments }: Draft,
+    media: Part[] = [],
+    before = this.transcript.history,
+  ): Promise<Message> {
     if (text.length > LONGEST_MESSAGE) {
       throw new LeewayError(
         l10n.t(
@@ -50,7 +54,13 @@ export class ChatPlanner {
         ),
       );
     }
-    const sized = await this.sources.counter.sizeOf([...media, { text }]);
+    const asked = before.messages.findLast(isQuestion)?.at ?? 0;
+    const note = this.transcript.decisions.noteSince(asked, before.proposals);
+    const sized = await this.sources.counter.sizeOf([
+      ...media,
+      ...(note ? [{ text: note, note: true }] : []),
+      { text },
+    ]);
     return {
       kind: 'message',
       ...unstored(),

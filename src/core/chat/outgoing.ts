@@ -1,7 +1,7 @@
 import * as l10n from '@vscode/l10n';
 import { CONTINUE_PROMPT } from '../context/prompts';
 import { questionAt, type Replacement } from '../transcript/branching';
-import { hasCalls, isQuestion, isUnfinished, type History } from '../transcript/history';
+import { hasCalls, hasResults, isQuestion, isUnfinished, type History } from '../transcript/history';
 import { textOf, type Draft, type Finish, type Message } from '../types';
 import { LeewayError } from '../util';
 
@@ -50,7 +50,10 @@ function newOrAgain(draft: Draft, open: Message | undefined, clearsDraft: boolea
 /** The last question, if it has no finished answer. */
 function openQuestion({ messages }: History): Message | undefined {
   const last = messages.at(-1);
-  const answered = last?.role === 'model' && !isUnfinished(last) && !hasCalls(last);
+  const answered =
+    last?.role === 'model'
+      ? !isUnfinished(last) && !hasCalls(last)
+      : last && hasResults(last) && messages.at(-2)?.reply?.endsTurn;
   return answered ? undefined : messages.findLast(isQuestion);
 }
 

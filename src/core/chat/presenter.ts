@@ -52,7 +52,14 @@ export class Presenter {
       if (entry.kind === 'message') this.present(entry, standingOf(entry), add);
       else if (entry.kind === 'notice')
         add(entry.id, '', () => ({ kind: 'notice', id: entry.id, notice: entry.notice }));
-      else if (entry.kind === 'checkpoint') {
+      else if (entry.kind === 'proposal') {
+        const { id, missing } = entry;
+        const files = entry.files.map(({ edits, location, ...file }) => ({
+          ...file,
+          state: this.transcript.decisions.stateOf(id, file.path),
+        }));
+        add(id, files.map(({ state }) => state).join(), () => ({ kind: 'proposal', id, files, missing }));
+      } else if (entry.kind === 'checkpoint') {
         const item = checkpointItem(entry, inForce.get(entry.id), history);
         // An undone checkpoint is no longer in the history, but what the user wrote in it stays readable.
         item.summary = revised.get(entry.id) ?? item.summary;
@@ -88,7 +95,8 @@ export class Presenter {
       }));
     }
     if (entry.role !== 'model') return;
-    const calls = hasCalls(entry);
+    // The proposal stands for the calls of a reply that ends with its edits.
+    const calls = hasCalls(entry) && !entry.reply?.endsTurn;
     if (!calls || entry.parts.some(({ text }) => text)) add(id, state, () => answerOf(entry, mark, standing));
     if (!calls) return;
     const results = messages[positions.indexOf(id) + 1];

@@ -19,7 +19,7 @@ import { LeewayError, messageOf, sum } from '../util';
 import { hashOf } from '../util/hash';
 import type { ChatParts } from './chat-parts';
 
-interface Ending {
+export interface Ending {
   finish: Finish;
   costUsd?: number;
   used?: Used;
@@ -28,12 +28,13 @@ interface Ending {
   /** What its calls gave, which is stored with it or not at all. */
   results?: Part[];
   sources?: ResultSources;
+  endsTurn?: boolean;
 }
 
 /** Stores a reply and ends its stream. One that cannot be stored is shown all the same, and then this rejects. */
 export async function storeReply(
   { fitted, reply: { parts, usage }, model }: Sent<Plan>,
-  { finish, costUsd, used, digests = [], results, sources }: Ending,
+  { finish, costUsd, used, digests = [], results, sources, endsTurn }: Ending,
   { transcript, notices, events, counter }: Pick<ChatParts, 'transcript' | 'notices' | 'events' | 'counter'>,
 ): Promise<void> {
   const reply = {
@@ -44,7 +45,8 @@ export async function storeReply(
     used,
     request: { counted: fitted.counted, thoughts: fitted.thoughts },
     instructions: hashOf(fitted.state.instructions.text),
-    coverage: results ? undefined : coverageIn(fitted, digests),
+    endsTurn,
+    coverage: results && !endsTurn ? undefined : coverageIn(fitted, digests),
   };
   try {
     const entries: NewEntry[] = [{ kind: 'message', role: 'model', ...(await counter.sizeOf(parts)), reply }];

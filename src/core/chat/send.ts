@@ -81,7 +81,9 @@ async function prepareEntries(
   const attachments = await checkAttachments(draft.attachments, found, history, confirm, library);
   // An imported question may carry media in itself.
   const media = replacing?.original.parts.filter(({ inlineData }) => inlineData);
-  const question = await untilAborted(planner.questionOf({ ...draft, attachments }, media), signal);
+  const { lineage } = transcript;
+  const before = replacing && readHistory(lineage.slice(0, lineage.indexOf(replacing.original)));
+  const question = await untilAborted(planner.questionOf({ ...draft, attachments }, media, before), signal);
   const scanned = attachments.map(({ id }) => id);
   if (!replacing) return { history: readHistory([question], history), entries: [question], scanned };
   return {

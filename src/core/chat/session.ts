@@ -37,6 +37,7 @@ import {
   type Outgoing,
 } from './outgoing';
 import { Presenter } from './presenter';
+import type { ChatProposals } from './proposals';
 import { sendQuestion } from './send';
 
 /** One chat, as the editor and the CLI use it. It does one thing at a time, and Stop ends that thing. */
@@ -74,6 +75,10 @@ export class ChatSession {
 
   get streaming(): { text: string; thinking: string } | undefined {
     return this.parts.events.streaming;
+  }
+
+  get proposals(): ChatProposals {
+    return this.parts.proposals;
   }
 
   subscribe(listener: (event: ChatEvent) => void): () => void {

@@ -5,6 +5,7 @@ import { ReadEverythingJob } from '../jobs/read-everything';
 import { readingTaskOf } from '../jobs/reading-requests';
 import { FIT_SHARE, type Limits } from '../models/limits';
 import { expectedTokens, type CallResult, type ProgressReporter, type Sent } from '../request/call';
+import { editTool, isEdit, ProposalDraft } from '../tools/edit';
 import { runCalls } from '../tools/registry';
 import { marksOf } from '../transcript/branching';
 import { isQuestion } from '../transcript/history';
@@ -19,7 +20,7 @@ import type { ChatInput } from './chat-planner';
 import { LiveMeter } from './live-meter';
 import { partialFinish } from './outgoing';
 import { PlanLog } from './plan-log';
-import { storeReply } from './replies';
+import { storeReply, type Ending } from './replies';
 import { mayCallTools, toolContextOf } from './tool-steps';
 import { prefixBreakOf, turnRecordOf } from './turn-record';
 
@@ -34,6 +35,7 @@ export class Turn {
   private readonly progress: ProgressReporter;
   private readonly planLog: PlanLog;
   private readonly cost = new SendCost();
+  private readonly proposal: ProposalDraft;
   private findings?: Findings;
   private toolSteps = 0;
   private withoutTools = false;
@@ -57,13 +59,27 @@ export class Turn {
       chat.catalogue,
       chat.ledger,
     );
+    this.proposal = new ProposalDraft(library, () => chat.proposals.options);
     this.progress = {
       tell: (notice) => notices.tell(notice),
       show: (activity) => events.show(activity),
     };
   }
 
+  /** However the send ends, the edits that matched are offered. */
   async run(): Promise<SendResult> {
+    let result: SendResult | undefined;
+    try {
+      return (result = await this.answer());
+    } finally {
+      const { files, missing } = this.proposal.result;
+      if (result?.kind !== 'answered')
+        missing.push(l10n.t('The reply did not finish, so it may have had more edits.'));
+      if (files.length > 0) await this.chat.transcript.append([{ kind: 'proposal', files, missing }]);
+    }
+  }
+
+  private async answer(): Promise<SendResult> {
     const { transcript, summaries, settings, send } = this.chat;
     const late = summaries.late();
     await transcript.append(late);
@@ -90,9 +106,11 @@ export class Turn {
       this.cost.add(result.reply.usage, result.costUsd);
       if (!result.reply.parts.some((part) => part.functionCall)) return this.finish(result);
 
-      const { tools, toolMode } = result.fitted.request;
-      if (tools && toolMode !== 'none') await this.runTools(result);
-      else {
+      const { tools, toolMode, allowedTools } = result.fitted.request;
+      if (tools && toolMode !== 'none' && (!allowedTools || onlyEdits(result))) {
+        const ended = await this.runTools(result);
+        if (ended) return ended;
+      } else {
         await this.storePartial(result, 'interrupted');
         if (this.withoutTools)
           return failed(l10n.t('{0} kept calling tools and gave no answer.', model), 'retry');
@@ -156,7 +174,13 @@ export class Turn {
     if (this.withoutTools)
       return { ...fitted, counted: counted - state.toolTokens, request: { ...request, tools: undefined } };
     const mayCall = await mayCallTools(plan, this.toolSteps, this.allowance, this.chat);
-    return mayCall ? fitted : { ...fitted, request: { ...request, toolMode: 'none' } };
+    if (mayCall) return fitted;
+    // Edits need no request after them, so they stay open when look-ups do not.
+    const { declaration } = editTool;
+    const limit = request.tools.includes(declaration)
+      ? { allowedTools: [declaration.name] }
+      : { toolMode: 'none' as const };
+    return { ...fitted, request: { ...request, ...limit } };
   }
 
   private tighten(given: Limits): Limits {
@@ -190,17 +214,29 @@ export class Turn {
     this.live.start(await meter.meterOf(plan, (await billing.pricer())(limits.model, usage)));
   }
 
-  private async runTools(sent: Sent<Plan>): Promise<void> {
-    const { chat, signal } = this;
-    chat.events.show({ kind: 'working', label: l10n.t('Looking things up') });
+  /** Gives a result if the turn ends here: its edits all matched, or there may be no further try at them. */
+  private async runTools(sent: Sent<Plan> & { truncated: boolean }): Promise<SendResult | undefined> {
+    const { chat, proposal, signal } = this;
+    const label = onlyEdits(sent) ? l10n.t('Checking the edits') : l10n.t('Looking things up');
+    chat.events.show({ kind: 'working', label });
     const context = toolContextOf(sent.fitted, chat, signal);
-    const running = runCalls(sent.reply.parts, context);
+    const running = runCalls(sent.reply.parts, context, proposal);
     const results = await untilAborted(running, signal).catch(async (error: unknown) => {
       await this.storePartial(sent, signal.aborted ? 'stopped' : 'interrupted');
       throw error;
     });
     this.toolSteps++;
-    await storeReply(sent, { finish: 'complete', results, sources: context.sources }, chat);
+    const step = { results, sources: context.sources };
+    const isLast = proposal.isOutOfTries || sent.fitted.request.allowedTools !== undefined;
+    const allMatch =
+      onlyEdits(sent) && results.every(({ functionResponse }) => !functionResponse?.response.error);
+    const { files, missing } = proposal.result;
+    if ((isLast || allMatch) && !sent.truncated && files.length > 0)
+      return this.finish(sent, { ...step, endsTurn: true });
+    await storeReply(sent, { finish: 'complete', ...step }, chat);
+    if (!isLast) return undefined;
+    const text = l10n.t('{0} could not make its edits.', sent.model);
+    return { kind: 'failed', notice: { level: 'error', text, list: missing, actions: [{ kind: 'retry' }] } };
   }
 
   /** Keeps the words of a reply that did not end well. Its calls will have no results, so they go. */
@@ -212,12 +248,19 @@ export class Turn {
     this.chat.events.endStream();
   }
 
-  private async finish(sent: Sent<Plan> & { truncated: boolean }): Promise<SendResult> {
+  private async finish(
+    sent: Sent<Plan> & { truncated: boolean },
+    edits?: Partial<Ending>,
+  ): Promise<SendResult> {
     const { chat, cost, signal } = this;
     // The answer shows what the whole send cost: its summaries, tool steps and Read everything too.
     const used = cost.used.requests > 1 ? cost.used : undefined;
     const finish = sent.truncated ? 'truncated' : 'complete';
-    await storeReply(sent, { finish, costUsd: cost.usd, used, digests: this.findings?.digests }, chat);
+    await storeReply(
+      sent,
+      { finish, costUsd: cost.usd, used, digests: this.findings?.digests, ...edits },
+      chat,
+    );
     // The reply is saved, so nothing that goes wrong after this may pass for a failed send.
     await untilAborted(this.recordTurn(sent), signal).catch((error: unknown) => {
       if (!signal.aborted) chat.log.warn(`The turn was not measured: ${messageOf(error)}`);
@@ -273,6 +316,10 @@ export class Turn {
     if (partialFinish(transcript.history) === 'interrupted') actions.unshift({ kind: 'continue' });
     return { kind: 'failed', notice: { ...notice, actions } };
   }
+}
+
+function onlyEdits({ reply }: Sent<Plan>): boolean {
+  return reply.parts.every(({ functionCall }) => !functionCall || isEdit(functionCall));
 }
 
 function failed(text: string, remedy: 'retry' | 'continue'): SendResult {

@@ -69,7 +69,8 @@ function describeFit(plan: Plan, audience: Audience): PlanReport {
   const aboutFocus = freshFocus || noRoom;
   if (!compression && !aboutFocus) return { notices: [] };
 
-  const canLookUp = request.tools && request.toolMode !== 'none' && state.owner.storesHistory;
+  const canLookUp =
+    request.tools && request.toolMode !== 'none' && !request.allowedTools && state.owner.storesHistory;
   const what = [
     ...(compression ? [historySentence(plan, compression)] : []),
     ...(aboutFocus ? focusSentences(plan) : []),

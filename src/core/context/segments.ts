@@ -47,7 +47,7 @@ export type PartForm =
   | 'plain';
 
 function isPlainText(part: Part): boolean {
-  return Boolean(part.text) && !part.thought && !part.thoughtSignature;
+  return Boolean(part.text) && !part.thought && !part.note && !part.thoughtSignature;
 }
 
 /** The parts that go on the wire. Their count is the same in every form. */

@@ -4,6 +4,10 @@ import type { EditProblem } from '../types';
 /** Tells the user why an edit cannot be made. */
 export function describeProblem(path: string, problem: EditProblem): string {
   switch (problem.kind) {
+    case 'malformed':
+      return l10n.t('An edit lacked its path or its new text.');
+    case 'unclearPath':
+      return l10n.t('{0} could be in more than one folder of the workspace.', path);
     case 'noFile':
       return l10n.t('{0} does not exist.', path);
     case 'exists':

@@ -4,3 +4,4 @@ export { gitPatch } from './git-patch';
 export { restoreLineEnds } from './line-ends';
 export { parseDiff, type DiffedFile } from './parse-diff';
 export { describeProblem } from './describe-problem';
+export { proposedFile } from './proposed-file';

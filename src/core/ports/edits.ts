@@ -26,10 +26,12 @@ export interface FileEditor {
    * several.
    */
   resolvePaths(paths: string[], attachments: Attachment[], roots: string[]): Promise<(string | undefined)[]>;
-  /** Makes edits in order, passing over each that has a problem. `file` is missing if all of them do. */
+  /** Makes edits in order, passing over each that has a problem. `file` is missing if all of them do.
+   * `exists` is set for a file that is there and may be edited.
+   */
   editFile(
     location: string,
     edits: Edit[],
     options: EditOptions,
-  ): Promise<{ file?: EditedFile; problems: (EditProblem | undefined)[] }>;
+  ): Promise<{ file?: EditedFile; problems: (EditProblem | undefined)[]; exists?: boolean }>;
 }

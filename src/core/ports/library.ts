@@ -1,4 +1,5 @@
 import type { Attachment, Excerpt, FileCount, Part, Scan, SentExcerpt, Skipped } from '../types';
+import type { FileEditor } from './edits';
 import type { LookupQuery, LookupResult, NamePlace, NameQuery } from './lookup';
 import type { Pack, PackQuery } from './pack';
 
@@ -142,4 +143,4 @@ export interface MessageIndex {
  * Counting, reading and indexing, all off the caller's thread. Every `room` is in locally counted tokens.
  * Problems that the user can mend reject with a `LeewayError`; an abort rejects with the signal's reason.
  */
-export type Library = TokenizerPort & FileStore & MessageIndex;
+export type Library = TokenizerPort & FileStore & FileEditor & MessageIndex;

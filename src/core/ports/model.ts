@@ -22,6 +22,8 @@ export interface ModelRequest {
   contents: Content[];
   tools?: ToolDeclaration[];
   toolMode?: 'auto' | 'none' | 'any';
+  /** The model may answer, or call these tools and no others. All stay declared, so the cached start is kept. */
+  allowedTools?: string[];
   maxOutputTokens?: number;
   /** Left unset, no thinking configuration is sent. Set, the port words it as this model takes it. */
   thinking?: ThinkingLevel;

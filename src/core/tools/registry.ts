@@ -1,15 +1,16 @@
 import * as l10n from '@vscode/l10n';
 import type { ToolDeclaration } from '../ports';
 import type { Part } from '../types';
+import { editTool, isEdit, type ProposalDraft } from './edit';
 import { grepTool } from './grep';
 import { listTool } from './list';
 import { readTool } from './read';
 import { searchTool } from './search';
-import type { ToolContext, ToolNeed } from './tool';
+import type { Tool, ToolContext, ToolNeed } from './tool';
 
 /** To add a tool, define it in a file of its own and list it here. */
-const TOOLS = new Map(
-  [searchTool, grepTool, listTool, readTool].map((tool) => [tool.declaration.name, tool]),
+const TOOLS = new Map<string, Tool>(
+  [searchTool, grepTool, listTool, readTool, editTool].map((tool) => [tool.declaration.name, tool]),
 );
 
 export function toolDeclarations(has: Record<ToolNeed, boolean>): ToolDeclaration[] {
@@ -21,18 +22,31 @@ const MOST_CALLS = 8;
 /** A page of grep, or about 700 lines of code. */
 const MOST_TOKENS_A_CALL = 8000;
 
-/** The results of a reply's calls, in their order. They share the context's room. */
-export async function runCalls(reply: Part[], context: ToolContext): Promise<Part[]> {
+/** The results of a reply's calls, in their order. The look-ups share the context's room. */
+export async function runCalls(
+  reply: Part[],
+  context: ToolContext,
+  proposal: ProposalDraft,
+): Promise<Part[]> {
   const calls = reply.flatMap(({ functionCall }) => functionCall ?? []);
-  const room = Math.min(MOST_TOKENS_A_CALL, Math.floor(context.room / Math.min(calls.length, MOST_CALLS)));
+  const edited = await proposal.add(
+    calls.filter(isEdit).map(({ args }) => args),
+    context.attachments,
+  );
+  const lookUps = calls.filter((call) => !isEdit(call));
+  const room = Math.min(MOST_TOKENS_A_CALL, Math.floor(context.room / Math.min(lookUps.length, MOST_CALLS)));
   const unknown = { error: `There is no such tool. Use ${[...TOOLS.keys()].join(' or ')}.` };
   const results: Part[] = [];
-  for (const [index, { id, name, args }] of calls.entries()) {
-    const response =
-      index < MOST_CALLS
-        ? ((await TOOLS.get(name)?.run(args, { ...context, room })) ?? unknown)
+  for (const call of calls) {
+    const { id, name, args } = call;
+    const response = isEdit(call)
+      ? edited.shift()
+      : lookUps.indexOf(call) < MOST_CALLS
+        ? await TOOLS.get(name)?.run?.(args, { ...context, room })
         : { error: 'Too many calls at once. Make this one again in the next step.' };
-    results.push({ functionResponse: { ...(id !== undefined && { id }), name, response } });
+    results.push({
+      functionResponse: { ...(id !== undefined && { id }), name, response: response ?? unknown },
+    });
   }
   return results;
 }

@@ -30,7 +30,8 @@ export type ToolNeed = 'files' | 'languageServices';
 export interface Tool {
   needs?: ToolNeed;
   declaration: ToolDeclaration;
-  run(args: unknown, context: ToolContext): Promise<ToolResponse>;
+  /** Missing on `edit`, whose calls are taken together. */
+  run?(args: unknown, context: ToolContext): Promise<ToolResponse>;
   /** The call as the user sees it in the chat. Undefined if its arguments say too little. */
   label(args: unknown): string | undefined;
 }
@@ -38,15 +39,16 @@ export interface Tool {
 /** A line, column or message number. Models send these as strings too, and one that makes no sense is ignored. */
 export const positionSchema = z.coerce.number().int().min(0).optional().catch(undefined);
 
-/** Derives a tool's declaration and the validation of its arguments from one schema. */
-export function defineTool<Args>(definition: {
+interface ToolDefinition<Args> {
   name: string;
   needs?: ToolNeed;
   description: string;
   schema: z.ZodType<Args>;
-  run(args: Args, context: ToolContext): Promise<ToolResponse>;
   label(args: Args): string | undefined;
-}): Tool {
+}
+
+/** Derives a tool's declaration and the validation of its arguments from one schema. */
+export function declareTool<Args>(definition: ToolDefinition<Args>) {
   const { name, needs, description, schema } = definition;
   const parametersJsonSchema = z.toJSONSchema(schema, {
     target: 'openapi-3.0',
@@ -62,13 +64,24 @@ export function defineTool<Args>(definition: {
   return {
     needs,
     declaration: { name, description, parametersJsonSchema },
-    async run(args, context) {
-      const { data, error } = parse(args);
-      return error ? { error: z.prettifyError(error) } : definition.run(data, context);
-    },
-    label(args) {
+    parse,
+    label(args: unknown) {
       const { data, error } = parse(args);
       return error ? undefined : definition.label(data);
+    },
+  };
+}
+
+/** A tool that answers each call by itself. */
+export function defineTool<Args>(
+  definition: ToolDefinition<Args> & { run(args: Args, context: ToolContext): Promise<ToolResponse> },
+): Tool {
+  const tool = declareTool(definition);
+  return {
+    ...tool,
+    async run(args, context) {
+      const { data, error } = tool.parse(args);
+      return error ? { error: z.prettifyError(error) } : definition.run(data, context);
     },
   };
 }

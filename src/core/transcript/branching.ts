@@ -1,7 +1,7 @@
 import * as l10n from '@vscode/l10n';
 import type { Entry, LinkedEntry, Mark, Message } from '../types';
 import { LeewayError } from '../util';
-import { isQuestion, readHistory, type History } from './history';
+import { hasResults, isQuestion, readHistory, type History } from './history';
 import { unstored, type Transcript } from './transcript';
 
 export function missingMessage(): LeewayError {
@@ -39,8 +39,12 @@ function decisionsAbout(kept: History, later: readonly LinkedEntry[]): LinkedEnt
 /** A branch up to a message, followed by what has been decided about it since. */
 export function forkOf(entries: readonly Entry[], messageId: string, at: number): LinkedEntry[] {
   const lineage = entries.filter((entry) => 'parent' in entry);
-  const end = lineage.findIndex(({ id }) => id === messageId) + 1;
+  let end = lineage.findIndex(({ id }) => id === messageId) + 1;
   if (end === 0) throw missingMessage();
+  // A reply keeps the results of its edits, and its proposal.
+  const belongs = (entry?: LinkedEntry) =>
+    entry?.kind === 'proposal' || (entry?.kind === 'message' && hasResults(entry));
+  while (belongs(lineage[end])) end++;
   const fork = lineage.slice(0, end);
   for (const decision of decisionsAbout(readHistory(fork), lineage.slice(end))) {
     fork.push({ ...decision, at, parent: fork.at(-1)?.id ?? null });

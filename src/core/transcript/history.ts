@@ -1,4 +1,13 @@
-import type { Attachment, Checkpoint, Content, LinkedEntry, Mark, Message, Reading } from '../types';
+import type {
+  Attachment,
+  Checkpoint,
+  Content,
+  LinkedEntry,
+  Mark,
+  Message,
+  Proposal,
+  Reading,
+} from '../types';
 import { MessagePositions } from './message-positions';
 
 /** One branch of a transcript, as the plain data that planning works on. */
@@ -27,6 +36,7 @@ export interface History {
   repairedBefore: number;
   /** The last reply, whose reported usage the meter starts from. Unset if what is sent has changed since. */
   anchor?: Message;
+  proposals: Proposal[];
   /** The causes that the user has been told of. */
   causes: Set<string>;
 }
@@ -72,6 +82,7 @@ const EMPTY: History = {
   checkpoints: [],
   undone: false,
   repairedBefore: 0,
+  proposals: [],
   causes: new Set(),
 };
 
@@ -103,6 +114,9 @@ function apply(history: History, entry: LinkedEntry): void {
       return addReading(history, entry);
     case 'notice':
       if (entry.cause) history.causes.add(entry.cause);
+      return;
+    case 'proposal':
+      history.proposals = [...history.proposals, entry];
       return;
     case 'switch':
       return;

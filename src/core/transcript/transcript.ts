@@ -2,9 +2,10 @@ import type { ChatLog, Clock } from '../ports';
 import type { Digest, Entry, LinkedEntry, Message, NewEntry } from '../types';
 import { Queue } from '../util';
 import { newId } from '../util/hash';
+import { Decisions } from './decisions';
 import { isQuestion, readHistory, type History } from './history';
 
-const UNLINKED: ReadonlySet<Entry['kind']> = new Set(['title', 'consent', 'digest']);
+const UNLINKED: ReadonlySet<Entry['kind']> = new Set(['title', 'consent', 'digest', 'decision']);
 
 /** What an entry has for a time and a parent until it is stored. */
 export function unstored(): Pick<LinkedEntry, 'id' | 'at' | 'parent'> {
@@ -22,6 +23,7 @@ export class Transcript {
   /** The last history that was read, which a longer branch needs only to add to. */
   private lastRead?: { history: History; length: number; tip?: LinkedEntry };
   private readonly queue = new Queue();
+  readonly decisions = new Decisions();
   title?: string;
   /** The user does not want to be asked about the cost of a send in this chat. */
   consented = false;
@@ -134,6 +136,7 @@ export class Transcript {
       if (entry.kind === 'title') this.title = entry.title;
       else if (entry.kind === 'consent') this.consented = true;
       else if (entry.kind === 'digest') this.digestsByKey.set(entry.key, entry);
+      else if (entry.kind === 'decision') this.decisions.add(entry);
       else this.link(entry);
     }
     if (entries.length > 0) this.onChange();

@@ -47,6 +47,9 @@ function disarm(entry: Entry, place: string, changes: Changes): Entry[] {
       const { actions, ...words } = notice;
       return [{ ...rest, notice: words }];
     }
+    case 'proposal':
+      // A location could be another file than the path that the user is shown.
+      return [{ ...entry, files: entry.files.map(({ location, ...file }) => file) }];
     case 'message': {
       const attachments = entry.attachments?.flatMap((attachment, index) =>
         detach(attachment, `${place}.attachments[${index}]`, changes),

@@ -36,6 +36,8 @@ export type Consent = 'yes' | 'always' | 'free' | 'no';
 export interface Host {
   confirm(question: Confirmation, signal: AbortSignal): Promise<Consent>;
   readOptions(): ReadOptions;
+  /** The absolute paths of the folders in which files may be edited. */
+  roots?(): string[];
   /** The workspace's own instructions, such as its GEMINI.md. Asked for at every send and measurement. */
   instructions(): Promise<{ name: string; text: string } | undefined>;
   /** Whether summaries may be prepared between sends. A process that exits after one answer says no. */

@@ -11,6 +11,8 @@ export const partSchema = z.object({
   text: z.string().optional(),
   /** Marks `text` as a summary of the model's thinking: shown, but never sent back. */
   thought: z.boolean().optional(),
+  /** Marks `text` as Leeway's word to the model: sent, but no part of what the user said. */
+  note: z.boolean().optional(),
   thoughtSignature: z.string().optional(),
   functionCall: z.object({ id: z.string().optional(), name: z.string(), args: json.optional() }).optional(),
   functionResponse: z.object({ id: z.string().optional(), name: z.string(), response: json }).optional(),

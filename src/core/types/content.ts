@@ -13,7 +13,7 @@ export interface Content {
 
 /** What was said, without thinking, tool steps or media. */
 export function textOf(parts: readonly Part[]): string {
-  return parts.map((part) => (part.thought ? '' : (part.text ?? ''))).join('');
+  return parts.map((part) => (part.thought || part.note ? '' : (part.text ?? ''))).join('');
 }
 
 export function thinkingOf(parts: readonly Part[]): string {

@@ -1,17 +1,32 @@
 import * as z from 'zod';
 
 /** An empty `oldText` creates a file. With `wholeLines`, as in a diff, it cannot begin or end inside a line. */
-export const editSchema = z.object({
+const editSchema = z.object({
   oldText: z.string(),
   newText: z.string(),
   wholeLines: z.boolean().optional(),
 });
 
+export const proposedFileSchema = z.object({
+  /** From its workspace folder. */
+  path: z.string(),
+  /** Absolute. An imported proposal has none, and goes by its path. */
+  location: z.string().optional(),
+  edits: z.array(editSchema),
+  isNew: z.boolean(),
+  added: z.number(),
+  removed: z.number(),
+});
+
+export const fileStateSchema = z.enum(['pending', 'accepted', 'discarded']);
+
 export type Edit = z.infer<typeof editSchema>;
+export type ProposedFile = z.infer<typeof proposedFileSchema>;
+export type FileState = z.infer<typeof fileStateSchema>;
 
 /** Why an edit cannot be made. Lines are counted from 1. */
 export type EditProblem =
-  | { kind: 'noFile' | 'exists' | 'unchanged' | 'indentation' }
+  | { kind: 'malformed' | 'unclearPath' | 'noFile' | 'exists' | 'unchanged' | 'indentation' }
   /** `differs` is the first line of the old text that the file does not have, and where it was expected. */
   | { kind: 'notFound'; differs?: { line: number; text: string } }
   | { kind: 'ambiguous'; lines: number[] }

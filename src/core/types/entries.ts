@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { attachmentSchema, excerptSchema } from './attachment';
 import { partSchema, usageSchema } from './content-schemas';
+import { fileStateSchema, proposedFileSchema } from './edits';
 import { noticeSchema } from './notice';
 import { STRATEGIES } from './settings';
 
@@ -51,6 +52,8 @@ const messageSchema = linked.extend({
       /** A hash of the instructions that it was given. */
       instructions: z.string().optional(),
       coverage: coverageSchema.optional(),
+      /** Its calls are edits, and it is the answer: their results go to the model only with the next question. */
+      endsTurn: z.boolean().optional(),
     })
     .optional(),
 });
@@ -157,6 +160,21 @@ const digestSchema = stamped.extend({
   unread: z.array(z.string()).optional(),
 });
 
+/** The edits of one reply, or of a diff that the user applied. `missing` says which edits never matched. */
+const proposalSchema = linked.extend({
+  kind: z.literal('proposal'),
+  files: z.array(proposedFileSchema),
+  missing: z.array(z.string()),
+});
+
+/** The user accepted or discarded some of a proposal's files, or undid that. */
+const decisionSchema = stamped.extend({
+  kind: z.literal('decision'),
+  proposal: z.string(),
+  paths: z.array(z.string()),
+  state: fileStateSchema,
+});
+
 export const entrySchema = z.discriminatedUnion('kind', [
   messageSchema,
   readingSchema,
@@ -170,6 +188,8 @@ export const entrySchema = z.discriminatedUnion('kind', [
   titleSchema,
   consentSchema,
   digestSchema,
+  proposalSchema,
+  decisionSchema,
 ]);
 
 export type Entry = z.infer<typeof entrySchema>;
@@ -179,6 +199,8 @@ export type ResultSources = z.infer<typeof resultSourcesSchema>;
 export type Reading = z.infer<typeof readingSchema>;
 export type Checkpoint = z.infer<typeof checkpointSchema>;
 export type Revision = z.infer<typeof revisionSchema>;
+export type Proposal = z.infer<typeof proposalSchema>;
+export type Decision = z.infer<typeof decisionSchema>;
 export type Digest = z.infer<typeof digestSchema>;
 export type HistorySelection = z.infer<typeof selectionSchema>;
 export type Summary = NonNullable<HistorySelection['summary']>;

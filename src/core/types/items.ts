@@ -1,6 +1,7 @@
 import type { ReadMode, Scan } from './attachment';
 import type { Usage } from './content';
 import type { CompressionReport, Coverage, Finish, Mark, Used } from './entries';
+import type { FileState, ProposedFile } from './edits';
 import type { Notice } from './notice';
 
 /** Whether the next request carries a message word for word, by its start and end, or not at all. */
@@ -57,8 +58,16 @@ export interface CheckpointItem {
   state: 'active' | 'superseded' | 'undone';
 }
 
+export interface ProposalItem {
+  kind: 'proposal';
+  id: string;
+  files: (Omit<ProposedFile, 'edits' | 'location'> & { state: FileState })[];
+  /** Why some of the reply's edits are not among these. */
+  missing: string[];
+}
+
 /** The chat as people read it. */
-export type ChatItem = QuestionItem | AnswerItem | ToolItem | NoticeItem | CheckpointItem;
+export type ChatItem = QuestionItem | AnswerItem | ToolItem | NoticeItem | CheckpointItem | ProposalItem;
 
 export interface CoveredFile {
   path: string;

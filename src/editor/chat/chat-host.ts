@@ -1,3 +1,4 @@
+import * as vscode from 'vscode';
 import type { ChatSession } from '../../core';
 import type { Confirmation, Consent, Host, SendResult } from '../../core/common';
 
@@ -16,6 +17,12 @@ export class ChatHost implements Host {
 
   readOptions(): ReturnType<Host['readOptions']> {
     return this.workspace.readOptions();
+  }
+
+  roots(): string[] {
+    return (vscode.workspace.workspaceFolders ?? []).flatMap(({ uri }) =>
+      uri.scheme === 'file' ? uri.fsPath : [],
+    );
   }
 
   instructions(): ReturnType<Host['instructions']> {

@@ -3,7 +3,7 @@ import type { Leeway } from '../../core';
 import type { Chip, Panel, Update } from '../../protocol/chat';
 import { mountPage } from '../webview-page';
 import type { WorkspaceHost } from '../workspace';
-import { CodeReview } from './apply/code-review';
+import type { ProposalReview } from './apply/proposal-review';
 import { Compression } from './compression';
 import type { CurrentChat } from './current-chat';
 import { FileFinder } from './file-finder';
@@ -18,7 +18,6 @@ const FRAME_MS = 33;
 /** The host's side of the chat panel. */
 export class ChatView implements vscode.WebviewViewProvider, vscode.Disposable {
   private readonly flushing = new SerialTask(() => this.flush(), FRAME_MS);
-  readonly review = new CodeReview(() => this.flushing.schedule());
   readonly files = new FileFinder();
   readonly compression: Compression;
   private readonly subscriptions: vscode.Disposable[];
@@ -34,6 +33,7 @@ export class ChatView implements vscode.WebviewViewProvider, vscode.Disposable {
     private readonly extensionUri: vscode.Uri,
     private readonly leeway: Leeway,
     readonly current: CurrentChat,
+    readonly review: ProposalReview,
     readonly workspace: WorkspaceHost,
   ) {
     this.compression = new Compression(current, () => this.flushing.schedule());
@@ -149,7 +149,6 @@ export class ChatView implements vscode.WebviewViewProvider, vscode.Disposable {
       strategy: settings.compression.strategy,
       confirmation: confirmation?.question,
       problem,
-      review: this.review.pending,
       compressor: this.compression.state,
       left: left.all,
       isDraftWaiting,

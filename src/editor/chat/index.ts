@@ -4,6 +4,7 @@ import type { Accounts } from '../accounts';
 import { Dashboard } from '../dashboard';
 import { registerAlerts } from '../dashboard/alerts';
 import type { WorkspaceHost } from '../workspace';
+import { ProposalReview } from './apply/proposal-review';
 import { ChatView } from './chat-view';
 import { CurrentChat } from './current-chat';
 
@@ -24,7 +25,8 @@ export function startChat(
   accounts: Accounts,
 ): ChatPart {
   const current = new CurrentChat(leeway, context.workspaceState, workspace);
-  const view = new ChatView(context.extensionUri, leeway, current, workspace);
+  const review = new ProposalReview(context.workspaceState);
+  const view = new ChatView(context.extensionUri, leeway, current, review, workspace);
   const subscriptions = vscode.Disposable.from(
     view,
     registerAlerts(leeway, current),

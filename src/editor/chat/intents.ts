@@ -2,10 +2,11 @@ import * as vscode from 'vscode';
 import { LeewayError, type Action } from '../../core/common';
 import type { Intent, IntentOf } from '../../protocol/chat';
 import { runAction } from '../actions';
+import { applyBlock } from './apply/apply-block';
 import { insertAtCursor, insertInTerminal } from './apply/insert';
 import type { ChatView } from './chat-view';
 import type { CurrentChat } from './current-chat';
-import { findFiles, findTarget, openFile } from './file-links';
+import { findFiles, openFile } from './file-links';
 import { previewOf } from './preview';
 import { mentioned, sourcesOf } from './sources';
 import { stepDetails } from './step-details';
@@ -134,11 +135,14 @@ const handlers: Handlers = {
   copyCode: ({ code }) => vscode.env.clipboard.writeText(code),
   insertCode: ({ code }) => insertAtCursor(code),
   insertCommand: ({ command }) => insertInTerminal(command),
-  async applyCode({ paths, creates, ...block }, { current, review }) {
+  applyCode(block, { current, review }) {
     current.report(undefined);
-    await review.propose(block, await findTarget(paths, creates, current.session));
+    return applyBlock(block, current, review);
   },
-  review: ({ accept }, { review }) => (accept ? review.accept() : review.discard()),
+  proposal({ id, action, path }, { current, review }) {
+    current.report(undefined);
+    return review.run(action, current.session, id, path === undefined ? undefined : [path]);
+  },
 
   previewCompression: ({ options }, { compression }) => compression.preview(options),
   applyCompression: (_, { compression }) => compression.apply(),

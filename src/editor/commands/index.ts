@@ -39,8 +39,13 @@ export function registerCommands(parts: Parts): vscode.Disposable {
       view.compression.open();
     }),
     undoCompression: inPanel(({ view }) => view.compression.undo()),
-    acceptChange: inPanel(({ view }) => view.review.accept()),
-    discardChange: inPanel(({ view }) => view.review.discard()),
+    acceptChange: inPanel(({ view, current }) => view.review.runOnActive('accept', current.session, 'shown')),
+    acceptAllChanges: inPanel(({ view, current }) =>
+      view.review.runOnActive('accept', current.session, 'all'),
+    ),
+    discardChange: inPanel(({ view, current }) =>
+      view.review.runOnActive('discard', current.session, 'shown'),
+    ),
 
     openDashboard: async () => (await parts.chat.get()).dashboard.show(),
     showNextRequest: async () =>

@@ -57,9 +57,10 @@ export async function editFile(
     problems.push(await make(edit));
     await pause();
   }
-  if (revised === undefined) return { problems };
+  const exists = before !== undefined;
+  if (revised === undefined) return { problems, exists };
   const after = restoreLineEnds(before ?? '', revised);
-  return { file: { ...opened, after, ...countLines(original, revised) }, problems };
+  return { file: { ...opened, after, ...countLines(original, revised) }, problems, exists };
 }
 
 /** The user may have let the model see a file's credentials, and its edit then holds them. */

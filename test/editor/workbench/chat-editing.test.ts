@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { existsSync } from 'node:fs';
-import { mkdir, readFile, rm, symlink, writeFile } from 'node:fs/promises';
+import { mkdir, readFile, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import { eventually } from '../eventually';
 import { withChat } from './chat-driver';
@@ -20,50 +20,108 @@ describe('working on code from the chat panel', function () {
   );
 
   const inShop = (name) => path.join(chat.root, 'shop', name);
-  async function propose(reply) {
+  const read = (name) => readFile(inShop(name), 'latin1');
+  const holds = (name, expected) => eventually(async () => assert.equal(await read(name), expected));
+  const edit = (file, oldText, newText) => ({ name: 'edit', args: { path: file, oldText, newText } });
+  const card = () => chat.frame.getByRole('group', { name: 'Proposed changes' }).last();
+  const press = (name) => chat.button(name, card()).click();
+  async function clickApply(reply) {
     server.set({ reply: () => reply });
     await chat.ask('Change it');
     await chat.button('Apply in Editor').last().click();
-    await chat.button('Accept').waitFor();
-  }
-  async function saved(expected) {
-    await eventually(async () => assert.equal(await readFile(inShop('src/cart.py'), 'utf8'), expected));
   }
 
-  it('applies an abbreviated block and a diff, and keeps the line endings', async () => {
-    await propose(
-      fenced('python', '# src/cart.py\nclass Cart:\n    # ...\n\n    def total(self):\n        return 2'),
-    );
-    await chat.decide(page.getByRole('button', { name: 'Accept Proposed Change' }));
-    await saved(CART.replace('1', '2'));
-    await propose(
-      fenced('diff', '--- a/src/cart.py\n+++ b/src/cart.py\n@@\n-        return 2\n+        return 3'),
-    );
-    await chat.decide(chat.button('Accept'));
-    await saved(CART.replace('1', '3'));
+  it('changes four files in two clicks, keeps what is in them, and takes it all back with one Undo', async () => {
+    const before = {
+      'four/cart.py': CART,
+      'four/db.js': 'function open() {\n\tconst password = "Zq8#vLm2$Xw9pT4r";\n\tconnect(1);\n}\n',
+      'four/mixed.txt': '\xef\xbb\xbfone\r\ntwo\nthree\r\n',
+    };
+    await mkdir(inShop('four'));
+    for (const [name, text] of Object.entries(before)) await writeFile(inShop(name), text, 'latin1');
+    const shown = '    const password = "[masked]";\n    connect(1);';
+    const calls = [
+      edit('four/cart.py', 'return 1', 'return 2'),
+      edit('four/db.js', shown, shown.replace('(1', '(2')),
+      edit('four/mixed.txt', 'two', '2'),
+      edit('four/tax/rates.py', '', 'RATE = 2\n'),
+    ];
+    server.set({ reply: () => ({ text: 'This doubles everything.', calls }) });
+    await chat.mention('four', 'four');
+    await chat.ask('Double it');
+    assert.equal(server.requests.length, 1);
+    await press('Review');
+    await page.locator('.multiDiffEntry .line-insert').first().waitFor();
+    await chat.checkLooks('proposal');
+    assert.ok(!existsSync(inShop('four/tax')));
+    await chat.decide(page.getByRole('button', { name: 'Accept All Changes' }));
+    await holds('four/cart.py', CART.replace('1', '2'));
+    await holds('four/db.js', before['four/db.js'].replace('(1', '(2'));
+    await holds('four/mixed.txt', before['four/mixed.txt'].replace('two', '2'));
+    await holds('four/tax/rates.py', 'RATE = 2\n');
+    await workbench.screenshot('chat-proposal-accepted');
+
+    await chat.reload();
+    await writeFile(inShop('four/cart.py'), `# Mine\r\n${await read('four/cart.py')}`);
+    await press('Undo');
+    before['four/cart.py'] = `# Mine\r\n${CART}`;
+    for (const [name, text] of Object.entries(before)) await holds(name, text);
+    assert.ok(!existsSync(inShop('four/tax/rates.py')));
+
+    await writeFile(inShop('four/mixed.txt'), 'gone\n');
+    await press('Accept All');
+    await chat.see('Nothing was changed. The text to replace is not in four/mixed.txt.');
+    await press('Review');
+    await page.locator('.tab', { hasText: 'Proposed Changes' }).waitFor();
+    await press('Discard four/mixed.txt');
+    await press('Accept four/cart.py');
+    await holds('four/cart.py', `# Mine\r\n${CART.replace('1', '2')}`);
+    await card().getByText('Accepted').waitFor();
+    await workbench.screenshot('chat-proposal-by-file');
+    await chat.decide(chat.button('Discard All'));
+    server.set({ reply: () => 'Noted.' });
+    assert.match((await chat.ask('Well?')).question, /accepted your edits to four\/cart\.py\.\]/);
+    assert.equal(await read('four/db.js'), before['four/db.js']);
   });
 
-  it('creates a new file only when it is accepted, and never outside the workspace', async () => {
-    await propose(`Add \`src/../../out.py\`:\n\n${fenced('python', 'RATE = 2')}`);
-    await chat.see('Make this change to src/cart.py?');
-    await chat.decide(chat.button('Discard'));
-    await propose(`Add \`src/tax.py\`:\n\n${fenced('python', 'RATE = 2')}`);
-    await chat.see('Create src/tax.py?');
-    assert.ok(!existsSync(inShop('src/tax.py')));
-    await chat.decide(chat.button('Accept'));
-    await eventually(async () => assert.equal(await readFile(inShop('src/tax.py'), 'utf8'), 'RATE = 2\n'));
-    await page.locator('.tab.active', { hasText: /tax\.py$/ }).waitFor();
+  it('applies a diff with no request, and loses no hand edit to another proposal or a double click', async () => {
+    await writeFile(inShop('src/mend.py'), 'size = 1\n');
+    await clickApply(`In src/mend.py:\n${fenced('diff', '-size = 1\n+size = 2')}`);
+    await page.locator('.editor.modified .lines-content > .view-lines').click();
+    await page.keyboard.insertText('mended = True');
+    await page.locator('.tab.dirty', { hasText: 'Proposed' }).waitFor();
+    await clickApply(fenced('diff', '--- /dev/null\n+++ b/src/tax.py\n@@\n+RATE = 2'));
+    await page.locator('.tab.active', { hasText: 'tax.py' }).waitFor();
+    await workbench.screenshot('chat-apply');
+    await page.getByRole('button', { name: 'Accept Proposed Change' }).click();
+    await holds('src/tax.py', 'RATE = 2\n');
+    await card().getByText('Accepted').waitFor();
+    await chat.button('Accept').dblclick();
+    await holds('src/mend.py', 'size = 2\nmended = True');
+    await page.locator('.tab', { hasText: 'Proposed' }).waitFor({ state: 'detached' });
+    assert.equal(await chat.frame.getByRole('alert').count(), 0);
+    assert.equal(server.requests.length, 2);
+  });
 
-    await symlink(chat.root, inShop('up'));
-    await propose(`Create \`up/far/out.py\`:\n\n${fenced('python', 'RATE = 3')}`);
-    await chat.see('Make this change to src/tax.py?');
-    await chat.decide(chat.button('Discard'));
-    await rm(inShop('up'));
-    await propose(`Create \`shop/tests/unit/test_tax.py\`:\n\n${fenced('python', 'check()')}`);
+  it("has the model place any other block, and does not save the user's own edits with it", async () => {
+    await workbench.runCommand('View: Close All Editors');
+    await writeFile(inShop('src/mine.py'), 'a = 1\n');
+    await clickApply(`In src/mine.py:\n${fenced('py', '# ... existing code\na = 2')}`);
+    await chat.see('The model cannot see src/mine.py.');
+    await chat.frame.getByRole('link', { name: 'src/mine.py' }).click();
+    await user.editor.getByText('1', { exact: true }).waitFor();
+    await user.editor.click();
+    await page.keyboard.insertText('b = 3');
+    server.set({ reply: () => ({ text: '', calls: [edit('src/mine.py', 'a = 1', 'a = 2')] }) });
+    const { question } = await chat.requestOf(() => chat.button('Apply in Editor').click());
+    assert.match(question, /b = 3[^]*with the edit tool[^]*a = 2/);
+    await page.locator('.tab', { hasText: 'Proposed' }).waitFor();
+    await workbench.screenshot('chat-apply-by-model');
     await chat.decide(chat.button('Accept'));
-    await eventually(async () =>
-      assert.equal(await readFile(inShop('tests/unit/test_tax.py'), 'utf8'), 'check()\n'),
-    );
+    await page.locator('.tab.dirty.active', { hasText: 'mine.py' }).waitFor();
+    assert.equal(await read('src/mine.py'), 'a = 1\n');
+    await workbench.runCommand('File: Save');
+    await holds('src/mine.py', 'a = 2\nb = 3');
   });
 
   it('applies a block that was cut only once the next reply has finished it', async () => {
@@ -137,31 +195,6 @@ $\href{command:leeway.signOut}{x} \includegraphics{${server.url}/a.png}$ and $\n
     await chat.checkLooks('formulas');
   });
 
-  it('applies a replacement where the reply quotes the old line, and counts the lines', async () => {
-    await writeFile(inShop('src/sum.py'), 'def f():\n    total = 1\n    total = 2\n    total += 3\n');
-    await propose(
-      `In \`src/sum.py\`, change:\n${fenced('py', 'total = 2\ntotal += 3')}\nto:\n${fenced('py', 'total = 5')}`,
-    );
-    await chat.see('+1 −2');
-    await workbench.screenshot('chat-replacement');
-    await chat.decide(chat.button('Accept'));
-    await eventually(async () =>
-      assert.equal(await readFile(inShop('src/sum.py'), 'utf8'), 'def f():\n    total = 1\n    total = 5\n'),
-    );
-  });
-
-  it('accepts a proposal as the user has mended it, and discards one without a question', async () => {
-    await writeFile(inShop('src/mend.py'), 'name = "é"\nsize = 1\n');
-    for (const answer of ['Discard', 'Accept']) {
-      await propose(`In src/mend.py:\n${fenced('py', 'size = 2')}`);
-      await page.locator('.editor.modified .lines-content > .view-lines').click();
-      await page.keyboard.insertText('mended = True');
-      await page.locator('.tab.dirty', { hasText: 'Proposed' }).waitFor();
-      await chat.decide(chat.button(answer));
-    }
-    assert.equal(await readFile(inShop('src/mend.py'), 'utf8'), 'name = "é"\nsize = 2\nmended = True');
-  });
-
   it('puts no command in the terminal that could run by itself', async () => {
     server.set({ reply: () => fenced('bash', 'echo one\u000fecho two') });
     await chat.ask('How?');
@@ -183,23 +216,6 @@ $\href{command:leeway.signOut}{x} \includegraphics{${server.url}/a.png}$ and $\n
     await chat.frame.waitForFunction(() => document.hasFocus() && document.activeElement.matches('textarea'));
     await page.keyboard.type('Read it');
     assert.match((await chat.requestOf(() => page.keyboard.press('Enter'))).text, /From afar/);
-  });
-
-  it("does not save the user's own edits with a change that is accepted", async () => {
-    await writeFile(inShop('src/mine.py'), 'a = 1\n');
-    await propose(`In src/mine.py:\n${fenced('py', 'a = 2')}`);
-    await chat.decide(chat.button('Discard'));
-    await chat.frame.getByRole('link', { name: 'src/mine.py' }).click();
-    await user.editor.getByText('1', { exact: true }).waitFor();
-    await user.editor.click();
-    await page.keyboard.insertText('b = 3');
-    await chat.button('Apply in Editor').last().click();
-    await chat.decide(chat.button('Accept'));
-    await chat.button('Accept').waitFor({ state: 'hidden' });
-    await page.locator('.tab.dirty.active', { hasText: 'mine.py' }).waitFor();
-    assert.equal(await readFile(inShop('src/mine.py'), 'utf8'), 'a = 1\n');
-    await workbench.runCommand('File: Save');
-    await eventually(async () => assert.equal(await readFile(inShop('src/mine.py'), 'utf8'), 'a = 2\nb = 3'));
   });
 
   it('keeps the chat and the draft when a folder is added, and when the workspace is saved', async () => {

@@ -113,26 +113,12 @@ describe('files in the chat panel', function () {
       assert.match(await page.evaluate(() => navigator.clipboard.readText()), /^function total.*\}$/s),
     );
 
-    await workbench.runCommand('View: Close All Editors');
-    await chat.button('Apply in Editor').click();
-    await page.locator('.monaco-diff-editor .line-insert').first().waitFor();
-    await chat.button('Accept').waitFor();
-    await workbench.screenshot('chat-apply');
-    await chat.button('Discard').click();
-    await page.locator('.tab').waitFor({ state: 'detached' });
-    await chat.button('Apply in Editor').click();
-    await chat.decide(chat.button('Accept'));
-    await page.locator('.tab.active:not(.dirty)', { hasText: 'cart.js' }).waitFor();
-    await eventually(async () => assert.match(await editorText(), /items\.reduce/));
-    assert.doesNotMatch(await editorText(), /items\.length/);
-    assert.match(await editorText(), /function empty/);
-
     await chat.user.editor.click();
     await page.keyboard.insertText('// not saved yet');
     await page.locator('.tab.dirty.active', { hasText: 'cart.js' }).waitFor();
     await chat.mention('cart', 'cart.js');
     const { question } = await chat.ask('Is it saved?');
-    assert.match(question, /items\.reduce/);
+    assert.match(question, /items\.length/);
     assert.match(question, /not saved yet/);
     await workbench.runCommand('View: Revert and Close Editor');
     await openFile('ideas.md');
@@ -164,15 +150,6 @@ describe('files in the chat panel', function () {
     await user.pick('notes/twin.txt');
     await user.editor.getByText('In notes.').waitFor();
     await workbench.runCommand('View: Close All Editors');
-  });
-
-  it("applies code that names no file to the chat's only one", async () => {
-    server.set({ reply: () => '```js\nconst TAX = 0.3;\n```' });
-    await chat.mention('cart', 'cart.js');
-    await chat.ask('Raise it');
-    await chat.button('Apply in Editor').click();
-    await chat.see('Make this change to shop/src/cart.js?');
-    await chat.button('Discard').click();
   });
 
   it('attaches the selection, problems, changes and every root', async () => {

@@ -255,7 +255,7 @@ describe('a tool step', () => {
   it('is not promised to the user when the cost rules it out', async () => {
     const rig = await startRig({ settings: { dailyCapUsd: 0.13 }, server: { window: 20_000 } });
     await ask(rig.chat, 'Explain', attach(rig.chat, folderOf(sources(40, 1000))));
-    assert.equal(rig.last().body.toolConfig.functionCallingConfig.mode, 'NONE');
+    assert.deepEqual(rig.last().body.toolConfig.functionCallingConfig.allowedFunctionNames, ['edit']);
     assert.doesNotMatch(noticesOf(rig.chat), /can search and read/);
   });
 });

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import * as fc from 'fast-check';
-import { applyIntent, blocksOf, commandOf } from '../../../webview-ui/chat/markdown/applying';
+import { applyIntent, commandOf } from '../../../webview-ui/chat/markdown/applying';
 import { parseBlocks } from '../../../webview-ui/chat/markdown/blocks';
 import { destinationOf, parseReference, splitReferences } from '../../../webview-ui/chat/markdown/references';
 
@@ -96,43 +96,15 @@ describe('formulas and tasks', () => {
 });
 
 describe('what a block of code is for', () => {
-  const intentAfter = (words) => {
-    const reply = `In \`a.py\`, change:\n\n~~~\nold()\n~~~\n\n${words}\n`;
-    return applyIntent(
-      'new()',
-      'python',
-      parseBlocks(reply).blocks.flatMap(({ tokens }) => tokens),
-    );
-  };
-
-  it('replaces the block before it, in the same file, when the words between say so', () => {
-    for (const words of ['to:', '**After:**', 'Replace it with this:', '### New code']) {
-      const { quoted, paths } = intentAfter(words);
-      assert.deepEqual([quoted, paths], [{ code: 'old()', isReplaced: true }, ['a.py']], words);
-    }
-    for (const words of [
-      'Then add a test:',
-      'In `b.py`:',
-      'Use auto:',
-      `${'Long words. '.repeat(5)}Set it to:`,
-    ]) {
-      const { quoted, paths } = intentAfter(words);
-      assert.deepEqual([quoted.isReplaced, paths.includes('a.py')], [false, false], words);
-    }
-  });
-
-  it('is the second half of a block that shows the code before and after', () => {
-    const { code, quoted } = applyIntent('# Before:\nold()\n\n# After (faster):\nnew()', 'python', []);
-    assert.deepEqual([code, quoted], ['new()', { code: 'old()', isReplaced: true }]);
-  });
-
-  it('is one file of a diff', () => {
-    const of = (name, lead = '') => `${lead}--- a/${name}\n+++ b/${name}\n@@\n-old\n+new`;
-    for (const lead of ['', 'diff --git a b\nindex 1..2\n']) {
-      const files = [of('a.py', lead), of('b.py', lead)];
-      assert.deepEqual(blocksOf(files.join('\n'), 'diff'), files);
-      assert.equal(blocksOf(files.join('\n'), 'text').length, 1);
-    }
+  it('comes with every word before it that could be a file, and no guess at which is meant', () => {
+    const reply = '### `view.js`\n\nUse the helper from money.js, with `Intl.NumberFormat`:\n';
+    const tokens = parseBlocks(reply).blocks.flatMap((block) => block.tokens);
+    assert.deepEqual(applyIntent('new()', 'js:src/a.js', tokens), {
+      kind: 'applyCode',
+      code: 'new()',
+      language: 'js',
+      paths: ['src/a.js', 'view.js', 'money.js', 'Intl.NumberFormat'],
+    });
   });
 
   it('is a command only if it is one line of a shell', () => {

@@ -9,16 +9,12 @@ const BATCH_MS = 50;
 const found = new Set<string>();
 const asking = new Set<string>();
 const waiting = new Set<(askAgain: boolean) => void>();
-let isProposingFile = false;
 
 listen((update) => {
   if (update.kind === 'snapshot') found.clear();
-  if (update.kind === 'panel') {
-    // Accepting a proposal may have created a file that the reply names.
-    const hasEnded = isProposingFile && !update.panel.review;
-    isProposingFile = update.panel.review?.isNew ?? false;
-    if (hasEnded) for (const check of waiting) check(true);
-  }
+  // Accepting a proposal may have created a file that the reply names.
+  if (update.kind === 'items' && update.page.changed.some(({ kind }) => kind === 'proposal'))
+    for (const check of waiting) check(true);
   if (update.kind !== 'filesFound') return;
   for (const path of update.paths) found.add(path);
   for (const check of waiting) check(false);

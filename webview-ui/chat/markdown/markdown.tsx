@@ -3,7 +3,6 @@ import type { Token } from 'markdown-it';
 import { type ComponentChild, type ComponentChildren, h } from 'preact';
 import { useMemo, useRef } from 'preact/hooks';
 import { Icon } from '../../shared/icon';
-import { blocksOf } from './applying';
 import { type Block, isUnclosed, parseBlocks, type Parsed } from './blocks';
 import { CodeBlock } from './code-block';
 import { FileLink, Linked } from './file-link';
@@ -57,16 +56,15 @@ function leaf(token: Token, setting: Setting, inLink: boolean): ComponentChild {
       return draw(token.children ?? [], setting);
     case 'fence':
     case 'code_block':
-      return blocksOf(content.replace(/\n$/, ''), token.info).map((code, index) => (
+      return (
         <CodeBlock
-          key={index}
-          code={code}
+          code={content.replace(/\n$/, '')}
           info={token.info}
           earlier={() => setting.before(token)}
           streaming={setting.streaming}
           isCut={isUnclosed(token)}
         />
-      ));
+      );
     case 'code_inline': {
       const reference = inLink ? undefined : parseReference(content);
       const code = <code>{content}</code>;

@@ -8,6 +8,7 @@ import type { Conversation, State } from '../state';
 import { Answer, Step, StreamingAnswer } from './answer';
 import { Checkpoint } from './checkpoint';
 import { openFences } from './continuing';
+import { Proposal } from './proposal';
 import { Question } from './question';
 import { pastFailures, type Remedy, unfinishedTurn } from './remedies';
 import { useScrolling } from './scrolling';
@@ -32,6 +33,8 @@ function drawItem({ item, busy, remedies, superseded, openFence }: ItemProps) {
       return <NoticeView notice={item.notice} remedies={remedies} past={superseded} />;
     case 'checkpoint':
       return <Checkpoint item={item} busy={busy} />;
+    case 'proposal':
+      return <Proposal item={item} />;
     case 'tool':
       return <ToolSteps item={item} />;
   }

@@ -1,8 +1,8 @@
 import * as vscode from 'vscode';
-import { LeewayError } from '../../../core/common';
+import { LeewayError, MASK } from '../../../core/common';
 import { PROPOSAL_SCHEME } from './proposed-files';
 
-export function activeEditor(): vscode.TextEditor {
+function activeEditor(): vscode.TextEditor {
   const editor = vscode.window.activeTextEditor;
   if (editor && editor.document.uri.scheme !== PROPOSAL_SCHEME) return editor;
   throw new LeewayError(vscode.l10n.t('Open the file that this code is for, and try again.'));
@@ -10,6 +10,13 @@ export function activeEditor(): vscode.TextEditor {
 
 export async function insertAtCursor(code: string): Promise<void> {
   const editor = activeEditor();
+  if (code.includes(MASK))
+    throw new LeewayError(
+      vscode.l10n.t(
+        'This code has {0} in place of a credential. Apply in Editor keeps the real value.',
+        MASK,
+      ),
+    );
   // As a snippet, the code takes on the indentation at the cursor, and the editor takes the focus.
   const inserted = await editor.insertSnippet(new vscode.SnippetString().appendText(code));
   if (!inserted) throw new LeewayError(vscode.l10n.t('The code could not be inserted in this editor.'));
