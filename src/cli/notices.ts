@@ -72,7 +72,10 @@ export function describeMeter(meter: Meter): string {
   const facts = [
     model,
     describeBasis(meter),
-    tier === 'free' ? 'free tier' : spentUsd > 0 && `${formatUsd(spentUsd)} spent in this chat`,
+    tier === 'free'
+      ? 'free tier'
+      : spentUsd > 0 && `${formatUsd(spentUsd)} spent in this chat${tier ? '' : ', if billed'}`,
+    meter.assumesPrice && 'at the dearest known price',
   ];
   const usage = `${describeUsage(tokens, budget.tokens)} of ${describeBudget(budget)}`;
   return `${progressBar(tokens, budget.tokens)} ${usage}\n${facts.filter(Boolean).join(' · ')}`;

@@ -17,6 +17,7 @@ export { CONTINUE_PROMPT } from './context/prompts';
 export { adviseOn } from './monitor/advice';
 export * from './monitor/describe';
 export * from './monitor/days';
+export * from './monitor/first-limit';
 export * from './monitor/sources';
 export { forEachRequest, weeksOf, type ProviderUse } from './monitor/spend';
 export * from './monitor/agent-session';

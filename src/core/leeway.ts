@@ -29,7 +29,7 @@ export class Leeway {
   readonly library: Library;
   readonly chats: ChatStore;
   readonly memory: KeyValueStore;
-  readonly ledger: Pick<UsageLedger, 'read' | 'today'>;
+  readonly ledger: Pick<UsageLedger, 'read' | 'today' | 'usageLimits'>;
   private readonly sender: Sender;
   private readonly shared: SharedServices;
 
@@ -101,8 +101,8 @@ export class Leeway {
     return (await this.sender.billing.pricing()).tier;
   }
 
-  declareFreeTier(): Promise<void> {
-    return this.sender.billing.declareFree();
+  declareTier(tier: Tier): Promise<void> {
+    return this.sender.billing.declareTier(tier);
   }
 
   /** Makes the present setting the cap of every command that is given none. */

@@ -1,6 +1,14 @@
 import * as z from 'zod';
 import { actionSchema, markSchema } from '../core';
-import type { AgentSession, KnownQuota, Meter, MeterSnapshot, Report, Thresholds } from '../core/common';
+import type {
+  AgentSession,
+  KnownQuota,
+  Meter,
+  MeterSnapshot,
+  Report,
+  Thresholds,
+  UsageLimit,
+} from '../core/common';
 
 /** The current chat at this moment. It is sent as the user types, so nothing in it comes from the ledger. */
 export interface Live {
@@ -16,7 +24,12 @@ export interface Live {
 
 export interface Limits {
   dailyCapUsd: number;
+  /** What counts toward the cap, which Gemini CLI's own sessions do not. */
+  todayUsd: number;
   quotas: KnownQuota[];
+  /** Those of the model that would answer. They run out with no change to the chat, so they are not the meter's. */
+  usageLimits: UsageLimit[];
+  now: number;
   /** The sessions that Gemini CLI is running in this workspace. */
   agents: AgentSession[];
   pricesDate: string;
@@ -38,6 +51,7 @@ export const filterSchema = z.object({
 export const fromDashboardSchema = z.discriminatedUnion('kind', [
   z.object({ kind: z.enum(['ready', 'undo', 'exportCsv', 'restoreInsights']) }),
   z.object({ kind: z.literal('filter'), change: filterSchema.partial() }),
+  z.object({ kind: z.literal('declareTier'), tier: z.enum(['free', 'paid']) }),
   z.object({ kind: z.literal('act'), action: actionSchema }),
   z.object({ kind: z.literal('mark'), id: z.string(), mark: markSchema }),
   /** Without `chat`, the current one. Without `item`, its message box. */

@@ -7,6 +7,7 @@ import { CompressorCard } from './compressor';
 import { listen, post } from './host';
 import { LeftChats } from './left-chats';
 import { NoticeView } from './notice';
+import { TierContext } from './price';
 import { ConfirmationCard } from './questions';
 import { reduce, type State } from './state';
 import { Transcript } from './transcript/transcript';
@@ -76,5 +77,9 @@ export function App() {
     post({ kind: 'ready' });
     return stop;
   }, []);
-  return state ? <Chat state={state} /> : null;
+  return state ? (
+    <TierContext.Provider value={state.panel.meter?.tier}>
+      <Chat state={state} />
+    </TierContext.Provider>
+  ) : null;
 }

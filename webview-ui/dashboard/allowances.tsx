@@ -1,6 +1,6 @@
 import * as l10n from '@vscode/l10n';
 import type { ComponentChildren } from 'preact';
-import { describeCost, formatShort, formatUsd, type Cost, type KnownQuota } from '../../src/core/common';
+import { formatShort, formatUsd, type KnownQuota } from '../../src/core/common';
 import type { Limits } from '../../src/protocol/dashboard';
 import { openSetting } from './host';
 
@@ -10,13 +10,13 @@ function nameOf({ metric, per }: KnownQuota): string {
 }
 
 /** The day's spend against its cap, and each quota that the server has reported against its use. */
-export function Allowances({ limits: { dailyCapUsd, quotas }, today }: { limits: Limits; today: Cost }) {
+export function Allowances({ limits: { dailyCapUsd, todayUsd, quotas } }: { limits: Limits }) {
   return (
     <ul class="allowances">
       <Allowance
-        name={l10n.t('Spent today')}
-        figures={describeCost(today)}
-        share={today.usd && today.usd / dailyCapUsd}
+        name={l10n.t('Counted today')}
+        figures={formatUsd(todayUsd)}
+        share={todayUsd && todayUsd / dailyCapUsd}
       >
         <button type="button" class="link" onClick={() => openSetting('dailyCapUsd')}>
           {l10n.t('Daily cap: {0}', formatUsd(dailyCapUsd))}

@@ -1,6 +1,6 @@
 import * as l10n from '@vscode/l10n';
 import { useEffect, useMemo, useReducer } from 'preact/hooks';
-import type { Report } from '../../src/core/common';
+import { firstLimitOf, type Report } from '../../src/core/common';
 import type { FilterChoice, Limits, Live, ToDashboard } from '../../src/protocol/dashboard';
 import { Icon, IconButton } from '../shared/icon';
 import { startPage } from '../shared/page';
@@ -9,6 +9,7 @@ import { Alerts } from './alerts';
 import { Compression } from './compression';
 import { Contents } from './contents';
 import { Extensions } from './extensions';
+import { FirstLimitBanner } from './first-limit';
 import { listen, post } from './host';
 import { Insights } from './insights';
 import { Choice } from './parts';
@@ -56,6 +57,7 @@ function Dashboard() {
   const extensions = useMemo(() => report && <Extensions use={report.provider} />, [report]);
 
   if (!live) return null;
+  const first = live.meter && limits && firstLimitOf(live.meter, limits.usageLimits, limits.now);
   return (
     <main>
       <Header live={live} />
@@ -70,7 +72,8 @@ function Dashboard() {
           />
         </div>
       )}
-      <Usage live={live} />
+      {first && <FirstLimitBanner first={first} />}
+      <Usage live={live} otherLevel={first?.level} />
       <Contents live={live} />
       {limits && limits.agents.length > 0 && <Agents sessions={limits.agents} thresholds={live.thresholds} />}
       {report && (

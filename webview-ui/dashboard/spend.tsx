@@ -52,7 +52,7 @@ export function Spend({ report, limits }: { report: Report; limits?: Limits }) {
       ) : (
         <Empty icon="credit-card">{l10n.t('No requests in this period.')}</Empty>
       )}
-      {limits && <Allowances limits={limits} today={days.at(-1)!.cost} />}
+      {limits && <Allowances limits={limits} />}
       {used && days.length > 1 && <SpendChart report={report} />}
       {used && <SpendRows report={report} />}
       {total.cost.listUsd + month.cost.listUsd > 0 && (

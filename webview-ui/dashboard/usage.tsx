@@ -1,27 +1,28 @@
 import * as l10n from '@vscode/l10n';
 import {
-  addCost,
   adviseOn,
   describeBudget,
-  describeCost,
   describeForecast,
   describeSnapshot,
   describeUsage,
   formatCount,
   formatShort,
   formatUsd,
-  noCost,
+  type Level,
   type Meter,
 } from '../../src/core/common';
 import type { Live } from '../../src/protocol/dashboard';
 import { Icon } from '../shared/icon';
+import { TierQuestion } from './first-limit';
 import { Gauge } from './gauge';
 import { openSetting, post } from './host';
 import { Empty, keepPlace, Key, LevelLabel, Section } from './parts';
 import { formatTime, labelOf } from './words';
 
-export function Usage({ live }: { live: Live }) {
+/** `otherLevel` is that of a quota or the cap, when one of them is nearer than the context's limit. */
+export function Usage({ live, otherLevel }: { live: Live; otherLevel?: Level }) {
   const { meter, thresholds } = live;
+  const isStopped = otherLevel === 'warning' || otherLevel === 'critical';
   if (!meter)
     return (
       <Section id="usage" title={l10n.t('Usage')}>
@@ -29,12 +30,16 @@ export function Usage({ live }: { live: Live }) {
       </Section>
     );
   return (
-    <Section id="usage" title={l10n.t('Usage')} tools={<LevelLabel level={meter.level} />}>
+    <Section
+      id="usage"
+      title={l10n.t('Usage')}
+      tools={<LevelLabel level={isStopped ? otherLevel : meter.level} />}
+    >
       <div class="reading">
         <Gauge meter={meter} thresholds={thresholds} />
         <Facts live={live} meter={meter} />
       </div>
-      <Outlook live={live} meter={meter} />
+      {!(isStopped && meter.level === 'ok') && <Outlook live={live} meter={meter} />}
       <button type="button" class="link thresholds" onClick={() => openSetting('thresholds')}>
         {l10n.t(
           'Info at {0}%, warning at {1}%, compress at {2}%, critical at {3}%',
@@ -82,18 +87,20 @@ function Facts({ live, meter }: { live: Live; meter: Meter }) {
       </dl>
       <dl>
         <dt>{l10n.t('Next send, uncached')}</dt>
-        <dd>{isEmpty(live, meter) ? '–' : describeCost(addCost(noCost(), meter.costUsd))}</dd>
+        <dd>{isEmpty(live, meter) ? '–' : describePrice(meter.costUsd, meter)}</dd>
         <dt>{l10n.t('This chat so far')}</dt>
-        <dd>{describeSpent(meter)}</dd>
+        <dd>{describePrice(meter.spentUsd, meter)}</dd>
       </dl>
+      {meter.assumesPrice && (
+        <p class="footnote muted">{l10n.t('This model has no known price, so the dearest is assumed.')}</p>
+      )}
+      {!meter.tier && <TierQuestion />}
     </div>
   );
 }
 
-/** The meter sums only the prices that are known. */
-function describeSpent({ spentUsd, costUsd, tier }: Meter): string {
-  if (spentUsd > 0) return formatUsd(spentUsd);
-  return describeCost({ ...noCost(), free: tier === 'free', unknown: costUsd === undefined });
+function describePrice(usd: number, { tier }: Meter): string {
+  return tier === 'free' && usd === 0 ? l10n.t('Free') : formatUsd(usd);
 }
 
 function Outlook({ live, meter }: { live: Live; meter: Meter }) {

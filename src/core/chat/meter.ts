@@ -73,6 +73,10 @@ export class ChatMeter {
       attachedTokens: Math.round(sum(attached, ({ scan }) => scan.wholeTokens) * limits.scale),
       compressible: Math.max(0, Math.round((state.stable - compressed.stable) * limits.scale)),
       costUsd,
+      usageLimits: await this.ledger.usageLimits(
+        limits.model,
+        pricing.tier === 'free' ? undefined : state.settings.dailyCapUsd,
+      ),
       spentUsd: started === undefined ? 0 : await this.ledger.spentSince(started, this.chat),
     };
   }

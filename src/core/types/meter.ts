@@ -45,6 +45,14 @@ export interface ContextItem {
   item: string;
 }
 
+/** Something besides the context that runs out: a quota of the model, or the daily cap in US dollars. */
+export interface UsageLimit {
+  kind: 'dailyCap' | `${'requests' | 'tokens'}Per${'Minute' | 'Day'}`;
+  used: number;
+  limit: number;
+  resetsAt: number;
+}
+
 /** The next request against the budget: the one source of every figure that is shown. */
 export interface Meter {
   model: string;
@@ -74,4 +82,6 @@ export interface Meter {
   costUsd: number;
   /** What the requests of this chat have cost. */
   spentUsd: number;
+  /** Missing in a meter that an earlier version remembered. */
+  usageLimits?: UsageLimit[];
 }

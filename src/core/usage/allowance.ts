@@ -224,7 +224,7 @@ export class Allowance {
     const consent = (await this.options.confirm?.(question, signal)) ?? 'no';
     signal.throwIfAborted();
     if (consent === 'no') throw refusalOf(shortfall);
-    if (consent === 'free') return this.ports.billing.declareFree();
+    if (consent === 'free') return this.ports.billing.declareTier('free');
     if (consent === 'always' && question.kind === 'cost') {
       this.dailyCapOnly = true;
       this.confirmed = undefined;
@@ -269,7 +269,7 @@ export class Allowance {
       this.open.delete(reservation);
       this.spentUsd += request.heldUsd ?? request.costUsd ?? 0;
       this.hasBrokenOff ||= request.heldUsd === reservation.heldUsd;
-      if (settlement.tier) await billing.noteStatedTier(settlement.tier, request.account);
+      if (settlement.tier) await billing.noteStatedTier(settlement.tier);
       return request.costUsd;
     };
   }

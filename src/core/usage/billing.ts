@@ -1,19 +1,22 @@
 import * as z from 'zod';
 import type { Account, Clock, KeyValueStore, Logger } from '../ports';
-import type { Settings, Tier } from '../types';
-import { DEFAULT_SETTINGS } from '../types';
+import { DEFAULT_SETTINGS, type Settings, type Tier } from '../types';
 import { messageOf } from '../util';
 import { costOfUsage, type Pricer, type Pricing } from './pricing';
 import type { UsageLedger } from './usage-ledger';
 
-const DAY_MS = 24 * 3_600_000;
-
 /** Billing may be enabled at any time, so even the user's word that an account is free is asked for again. */
-const LIFETIME_MS = { free: 30 * DAY_MS, paid: DAY_MS };
+const FREE_LIFETIME_MS = 30 * 24 * 3_600_000;
 
 const CAP_KEY = 'dailyCapUsd';
 
-const storedTierSchema = z.object({ tier: z.enum(['free', 'paid']), at: z.number() });
+const storedTierSchema = z.object({
+  tier: z.enum(['free', 'paid']),
+  by: z.enum(['user', 'server']),
+  at: z.number(),
+});
+
+type StoredTier = z.infer<typeof storedTierSchema>;
 
 interface BillingPorts {
   model: { account(): Promise<Account | undefined> };
@@ -35,11 +38,11 @@ export class Billing {
 
   async pricing(): Promise<Pricing> {
     const { tier, prices } = this.ports.settings();
-    const stored = await this.storedTier();
+    const stored = await this.stored();
     // The server's word that the account is charged outranks a setting that may be out of date.
-    if (stored === 'paid') return { tier: stored, prices };
+    if (stored?.by === 'server') return { tier: 'paid', prices };
     const isVertex = (await this.ports.model.account())?.auth === 'vertex';
-    return { tier: tier ?? (isVertex ? 'paid' : stored), prices };
+    return { tier: tier ?? (isVertex ? 'paid' : stored?.tier), prices };
   }
 
   async pricer(): Promise<Pricer> {
@@ -47,43 +50,44 @@ export class Billing {
     return (model, usage) => costOfUsage(pricing, model, usage);
   }
 
-  /** The user says that the account is on the free tier. */
-  async declareFree(): Promise<void> {
-    await this.storeTier('free');
-    await this.recordTier('free', await this.ledger.accountId());
+  /** The user says which tier the account is on. */
+  async declareTier(tier: Tier): Promise<void> {
+    await this.store({ tier, by: 'user' });
+    await this.recordTier(tier);
   }
 
   /**
    * A quota error named the tier. "Free" corrects the costs assumed so far, but says nothing of the next request,
    * since running into that quota is what makes people enable billing.
    */
-  async noteStatedTier(tier: Tier, account: string): Promise<void> {
-    if (tier === 'paid' || (await this.storedTier(account)) === 'paid')
-      await this.storeTier(tier === 'paid' ? tier : undefined, account);
-    await this.recordTier(tier, account);
+  async noteStatedTier(tier: Tier): Promise<void> {
+    const stored = await this.stored();
+    if (tier === 'paid' && stored?.tier !== 'paid') await this.store({ tier, by: 'server' });
+    if (tier === 'free' && stored?.tier === 'paid') await this.forgetTier();
+    await this.recordTier(tier);
   }
 
   forgetTier(): Promise<void> {
-    return this.storeTier(undefined);
+    return this.store({});
   }
 
-  private recordTier(tier: Tier, account: string): Promise<void> {
-    return this.ledger.record({ kind: 'tier', account, tier });
+  private async recordTier(tier: Tier): Promise<void> {
+    await this.ledger.record({ kind: 'tier', account: await this.ledger.accountId(), tier });
   }
 
-  private async storedTier(account?: string): Promise<Tier | undefined> {
-    const key = `${account ?? (await this.ledger.accountId())}/billing`;
+  private async stored(): Promise<StoredTier | undefined> {
+    const key = await this.key();
     const stored = storedTierSchema.safeParse(
       this.unsaved.get(key) ?? (await this.ports.sharedMemory.get(key)),
     ).data;
-    return stored && Math.abs(this.ports.clock.now() - stored.at) < LIFETIME_MS[stored.tier]
-      ? stored.tier
-      : undefined;
+    const hasLapsed =
+      stored?.tier === 'free' && Math.abs(this.ports.clock.now() - stored.at) > FREE_LIFETIME_MS;
+    return hasLapsed ? undefined : stored;
   }
 
-  private async storeTier(tier: Tier | undefined, account?: string): Promise<void> {
-    const key = `${account ?? (await this.ledger.accountId())}/billing`;
-    const value = { tier, at: this.ports.clock.now() };
+  private async store(fields: Partial<StoredTier>): Promise<void> {
+    const key = await this.key();
+    const value = { ...fields, at: this.ports.clock.now() };
     try {
       await this.ports.sharedMemory.set(key, value);
       this.unsaved.delete(key);
@@ -91,6 +95,10 @@ export class Billing {
       this.unsaved.set(key, value);
       this.ports.log.warn(`Could not store the tier: ${messageOf(error)}`);
     }
+  }
+
+  private async key(): Promise<string> {
+    return `${await this.ledger.accountId()}/billing`;
   }
 }
 

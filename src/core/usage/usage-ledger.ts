@@ -1,10 +1,10 @@
 import type { LearnedLimits } from '../models/learned-limits';
 import type { Clock, Ledger, Logger } from '../ports';
-import type { KnownQuota, LedgerRecord, RecordOf } from '../types';
+import type { KnownQuota, LedgerRecord, RecordOf, UsageLimit } from '../types';
 import { messageOf, Queue, sum } from '../util';
 import { bookedRecords, UNSETTLED } from './booked-records';
 import { RunningDayTotal, type DayTotal } from './day-total';
-import { quotaDayStart } from './quota-day';
+import { nextQuotaReset, quotaDayStart } from './quota-day';
 
 export const MINUTE_MS = 60_000;
 
@@ -92,6 +92,28 @@ export class UsageLedger {
         return { model, metric, per, limit, used: spent ? Math.max(used, limit) : used };
       }),
     );
+  }
+
+  /** How far the model's known quotas are used, and the daily cap if there is one to keep to. */
+  async usageLimits(model: string, capUsd: number | undefined): Promise<UsageLimit[]> {
+    const now = this.clock.now();
+    const limits = (await this.quotas(model)).map(({ metric, per, used, limit }): UsageLimit => ({
+      kind: `${metric}Per${per === 'day' ? 'Day' : 'Minute'}`,
+      used,
+      limit,
+      resetsAt: per === 'day' ? nextQuotaReset(now) : now + MINUTE_MS,
+    }));
+    const today = await this.today().catch(() => undefined);
+    if (capUsd === undefined || !today) return limits;
+    return [
+      ...limits,
+      {
+        kind: 'dailyCap',
+        used: today.spentUsd,
+        limit: capUsd,
+        resetsAt: new Date(now).setHours(24, 0, 0, 0),
+      },
+    ];
   }
 
   /** What one chat's requests have cost. */

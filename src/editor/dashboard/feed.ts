@@ -104,8 +104,8 @@ export class Feed implements vscode.Disposable {
       const since = reachOf(Date.now(), this.preferences.filter, this.current.session.entries()[0]?.at);
       const [records, logged] = await Promise.all([this.leeway.ledger.read(since), loggedSessions()]);
       // Settling a request, or the tier, changes costs and not the number of records.
-      const usd = sum(records, (record) =>
-        record.kind === 'request' && !record.assumedPaid ? (record.costUsd ?? 0) : 0,
+      const costs = sum(records, (record) =>
+        record.kind === 'request' ? (record.costUsd ?? 0) + Number(record.assumedPaid ?? false) : 0,
       );
       const rows = sum(logged.sessions, (session) => session.rows.length);
       const basis = [
@@ -113,20 +113,35 @@ export class Feed implements vscode.Disposable {
         new Date().toDateString(),
         records.length,
         records.at(-1)?.at,
-        usd,
+        costs,
         rows,
         logged.problems.length,
       ].join();
       if (basis !== this.reported) await this.sendReport(records, logged);
       this.reported = basis;
-      const { dailyCapUsd } = this.leeway.settings();
-      const quotas = await this.leeway.quotas();
-      const folders = vscode.workspace.workspaceFolders?.map(({ uri }) => uri.fsPath) ?? [];
-      const agents = (this.agents = runningSessionsOf(logged.sessions, folders, Date.now()));
-      this.post({ kind: 'limits', limits: { dailyCapUsd, quotas, agents, pricesDate: PRICES_DATE } });
+      await this.sendLimits(logged);
     } catch (error) {
       this.post({ kind: 'problem', text: messageOf(error) });
     }
+  }
+
+  private async sendLimits({ sessions }: LoggedSessions): Promise<void> {
+    const { leeway } = this;
+    const { dailyCapUsd, model } = leeway.settings();
+    const now = Date.now();
+    const folders = vscode.workspace.workspaceFolders?.map(({ uri }) => uri.fsPath) ?? [];
+    this.agents = runningSessionsOf(sessions, folders, now);
+    const capUsd = (await leeway.tier()) === 'free' ? undefined : dailyCapUsd;
+    const limits = {
+      dailyCapUsd,
+      todayUsd: (await leeway.ledger.today()).spentUsd,
+      quotas: await leeway.quotas(),
+      usageLimits: await leeway.ledger.usageLimits(this.current.meter?.model ?? model, capUsd),
+      now,
+      agents: this.agents,
+      pricesDate: PRICES_DATE,
+    };
+    this.post({ kind: 'limits', limits });
   }
 
   private async sendReport(records: readonly LedgerRecord[], logged: LoggedSessions): Promise<void> {

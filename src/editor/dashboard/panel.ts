@@ -71,6 +71,9 @@ export class DashboardPanel {
         if (session) await vscode.commands.executeCommand('leeway.importChat', vscode.Uri.file(session.path));
         return;
       }
+      case 'declareTier':
+        await this.leeway.declareTier(message.tier);
+        return current.refresh();
       case 'act':
         return runAction(message.action, current);
       case 'mark':

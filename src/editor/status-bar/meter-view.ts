@@ -7,6 +7,7 @@ import {
   describeLevel,
   describeSnapshot,
   describeUsage,
+  firstLimitOf,
   formatCount,
   formatShort,
   formatUsd,
@@ -58,11 +59,13 @@ export function viewOfMeter(
   const usage = describeUsage(tokens, budget.tokens);
   const ahead = reading ? [describeSnapshot(reading)] : [];
   const extra = reading ? ` + ${formatShort(reading.tokens)}` : '';
+  const first = firstLimitOf(meter, meter.usageLimits ?? [], Date.now());
   return {
     text: `$(${icon}) ${figure(tokens, budget.tokens)}${extra}`,
     background,
     label: [...ahead, l10n.t('Leeway, next request: {0}. Level: {1}', usage, describeLevel(level))].join(' '),
     tooltip: [
+      first && escapeMarkdown(first.text),
       `**${escapeMarkdown(l10n.t('Next request: {0}', usage))}**`,
       `\`${progressBar(tokens, budget.tokens, 32)}\``,
       table(meter),
@@ -118,10 +121,14 @@ function facts(meter: Meter, turnsLeft: number | undefined): string[] {
   return lines;
 }
 
-function describeCost({ tier, costUsd, spentUsd }: Meter): string {
+function describeCost({ tier, assumesPrice, costUsd, spentUsd }: Meter): string {
   if (tier === 'free') return l10n.t('Cost: free tier');
-  if (costUsd === undefined) return l10n.t("Cost: this model's price is unknown");
-  return l10n.t('Cost: {0} to send, {1} so far in this chat', formatUsd(costUsd), formatUsd(spentUsd));
+  const figures = [formatUsd(costUsd), formatUsd(spentUsd)];
+  if (assumesPrice)
+    return l10n.t('Cost at the dearest known price: {0} to send, {1} so far in this chat', ...figures);
+  return tier
+    ? l10n.t('Cost: {0} to send, {1} so far in this chat', ...figures)
+    : l10n.t('Cost, if you are billed: {0} to send, {1} so far in this chat', ...figures);
 }
 
 function links(): string {

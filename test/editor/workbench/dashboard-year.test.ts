@@ -1,6 +1,13 @@
 import assert from 'node:assert/strict';
+import path from 'node:path';
 import { formatUsd } from '../../../src/core/util/format';
 import { fillLedger } from '../../support/fill-ledger';
+import {
+  header,
+  loggedReply,
+  writeSessionFile,
+  writeYearOfSessions,
+} from '../../support/gemini-cli-sessions';
 import { rejected } from '../../unit/monitor/fixtures';
 import { yearOfUse } from '../../unit/monitor/year';
 import { eventually } from '../eventually';
@@ -42,6 +49,21 @@ describe('the dashboard, with a year of history', function () {
     assert.equal(await dashboard.figure('Other extensions', 'Shortened to fit'), String(fitted));
   });
 
+  it('adds Gemini CLI’s sessions, follows the one that is running here, and names a foreign file', async () => {
+    const home = path.join(workbench.sharedHome, '../home');
+    writeYearOfSessions(home, Date.now(), 300, 40, 66);
+    writeSessionFile(home, 'here/.project_root', chat.root);
+    writeSessionFile(home, 'here/chats/session-other.jsonl', [{ event: 'start' }]);
+    writeSessionFile(home, 'here/chats/session-live.jsonl', [
+      header('live'),
+      loggedReply('a', Date.now(), 799_900),
+    ]);
+    await dashboard.section('Gemini CLI in this workspace').getByText('800,000 / 1,048,576').waitFor();
+    const spend = dashboard.section('Spend and quota');
+    await spend.getByRole('row', { name: /^Gemini CLI 12,001 .*\*$/ }).waitFor();
+    await spend.getByText('Gemini CLI files that were skipped: 1').waitFor();
+  });
+
   it('finds an unused attachment and a lockfile in a real chat', async () => {
     await chat.mention('handbook', /handbook\.md/);
     await chat.mention('web', /^web/);
@@ -64,12 +86,12 @@ describe('the dashboard, with a year of history', function () {
   });
 
   it('reaches every control by Tab, with a visible focus', async () => {
-    const controls = await dashboard.frame.locator('button:enabled, select, [role=slider]').count();
+    const controls = await dashboard.frame.locator('button:enabled, select, summary, [role=slider]').count();
     await dashboard.frame.getByRole('button').first().focus();
     for (let index = 1; index < controls; index++) {
       await chat.page.keyboard.press('Tab');
       const focused = await dashboard.frame.evaluate(() => [
-        [...document.querySelectorAll('button:enabled, select, [role=slider]')].indexOf(
+        [...document.querySelectorAll('button:enabled, select, summary, [role=slider]')].indexOf(
           document.activeElement,
         ),
         getComputedStyle(document.activeElement).outlineStyle,
@@ -91,9 +113,12 @@ describe('the dashboard, with a year of history', function () {
     await insight('A lower cap').waitFor();
   });
 
-  it('shows a quota and the free tier once the server has revealed them', async () => {
-    chat.server.fail('dailyQuota');
-    await chat.ask('Still there?');
+  it('leads with a daily quota that is spent, and takes one click for the free tier', async () => {
+    chat.server.fail('dailyQuota', { times: 2 });
+    await chat.send('Still there?');
+    await dashboard.frame.getByText(/Nearest limit: the daily quota/).waitFor();
+    assert.doesNotMatch(await dashboard.section('Usage').innerText(), /OK|plenty of room/);
+    await dashboard.button('I am on the free tier').click();
     await dashboard.section('Spend and quota').getByRole('listitem').getByText('Requests today').waitFor();
     await eventually(async () =>
       assert.match(await dashboard.section('Usage').innerText(), /uncached\s+Free/),

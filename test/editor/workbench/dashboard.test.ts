@@ -1,8 +1,11 @@
 import assert from 'node:assert/strict';
-import { readFile } from 'node:fs/promises';
+import { execFile } from 'node:child_process';
+import { mkdir, readFile, writeFile } from 'node:fs/promises';
 import path from 'node:path';
+import { promisify } from 'node:util';
 import { formatShort, formatUsd } from '../../../src/core/util/format';
 import { openStorage } from '../../../src/storage';
+import { CLI } from '../../integration/cli/support';
 import { request } from '../../unit/monitor/fixtures';
 import { eventually } from '../eventually';
 import { withDashboard } from './dashboard-driver';
@@ -198,25 +201,45 @@ describe('the dashboard, following one chat', function () {
       const rows = (await readFile(file, 'utf8')).trim().split('\r\n').slice(1);
       assert.equal(rows.length, server.requests.length);
       assert.ok(rows.every((row) => row.includes(`,"'=Why does the migration`)));
-      const cost = rows.reduce((sum, row) => sum + Number(row.split(',').at(-2)), 0);
-      assert.equal(await dashboard.figure('Spend and quota', 'Estimated cost'), formatUsd(cost));
+      const cost = rows.reduce((sum, row) => sum + Number(row.split(',').at(-4)), 0);
+      assert.equal(await dashboard.figure('Spend and quota', 'Estimated cost'), `${formatUsd(cost)}*`);
     });
   });
 
-  it('asks before the daily cap is passed, and sends nothing unless told to', async () => {
-    const elsewhere = request({ at: Date.now(), chat: 'of another window', costUsd: 10 });
-    await openStorage(workbench.sharedHome, '').ledger.append(elsewhere);
-    const today = dashboard.frame.getByRole('listitem').filter({ hasText: 'Spent today' });
-    const spent = await today.getByText(/^\$10\.\d\d$/).innerText();
+  it('shares its cap and its old ledger with the CLI, and asks before the cap is passed', async () => {
+    const old = [
+      { format: 'leeway-ledger', version: 1, nonce: 'a' },
+      request({ at: Date.now(), costUsd: 7 }),
+    ];
+    const month = path.join(workbench.storage, 'ledger', `${new Date().toISOString().slice(0, 7)}.jsonl`);
+    await mkdir(path.dirname(month), { recursive: true });
+    await writeFile(month, old.map((line) => `${JSON.stringify(line)}\n`).join(''));
+    await chat.reload();
+    await dashboard.find();
+    await workbench.updateSettings({ 'leeway.dailyCapUsd': 7 });
+    await dashboard.frame.getByText(/Nearest limit: your daily cap, with \$7\.\d\d of \$7\.00/).waitFor();
+    const env = { ...server.env, LEEWAY_HOME: workbench.sharedHome };
+    await assert.rejects(
+      promisify(execFile)(process.execPath, [CLI, 'ask', 'Hello'], { env }),
+      /daily cap of \$7\.00/,
+    );
+
     const before = server.requests.length;
     await chat.send('One more');
-    await chat.see(`Today has cost about ${spent}.`);
+    await chat.see(/above your daily cap of \$7\.00\. Proceeding allows this send up to \$0\.\d\d in all/);
+    await chat.checkLooks('daily-cap', ['light', 'dark']);
     await chat.button('Cancel', chat.frame.getByRole('alertdialog')).click();
     await chat.idle();
     assert.equal(server.requests.length, before);
-    await chat.requestOf(async () => {
-      await chat.send('One more');
-      await chat.button('Proceed').click();
-    });
+    for (const answer of ['Proceed', 'I am on the free tier']) {
+      await chat.requestOf(async () => {
+        await chat.send('One more');
+        await chat.button(answer).click();
+      });
+    }
+    await dashboard.frame.getByText('Free tier').waitFor();
+    await eventually(async () =>
+      assert.equal(await dashboard.figure('Spend and quota', 'Estimated cost'), '$7.00'),
+    );
   });
 });

@@ -139,7 +139,7 @@ describe('recovery from quotas', () => {
     const rig = await startRig({ server: { tokensPerMinute: 50_000, countScale: 1.1 } });
     const chat = await rig.importing(conversation(100, 500));
     await ask(chat, 'Go on');
-    await rig.leeway.declareFreeTier();
+    await rig.leeway.declareTier('free');
     const before = await meterOf(chat);
     await rig.leeway.forgetLimits();
     const after = await meterOf(chat);

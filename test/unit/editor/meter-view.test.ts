@@ -70,7 +70,18 @@ describe('viewOfMeter', () => {
     [{ budget: { ...meter.budget, tokens: 250_000, bound: 'quota' } }, /250,000[^]*per-minute token quota/],
     [{ tokens: 5_911_388, stable: 5_911_388 }, /\(564%\)[^]*will fit the request/],
     [{ tier: 'free', costUsd: 0 }, /Cost: free tier/],
-    [{ costUsd: undefined }, /price is unknown/],
+    [{ assumesPrice: true }, /dearest known price/],
+    [{ tier: undefined }, /if you are billed/],
+    [
+      {
+        usageLimits: [
+          { kind: 'dailyCap', used: 1, limit: 10, resetsAt: Infinity },
+          { kind: 'requestsPerDay', used: 20, limit: 20, resetsAt: Infinity },
+        ],
+      },
+      /^<p>Nearest limit: the daily quota.*20 of 20 requests/,
+    ],
+    [{ usageLimits: [{ kind: 'dailyCap', used: 10, limit: 10, resetsAt: 0 }] }, /^<p><strong>Next request/],
   ]) {
     it(`says ${expected.source}`, () => assert.match(tooltip(changes), expected));
   }

@@ -12,7 +12,7 @@ import {
 import type { Panel } from '../../../src/protocol/chat';
 import { Icon } from '../../shared/icon';
 import { post } from '../host';
-import { describeCost } from '../wording';
+import { Price } from '../price';
 
 export function Pickers({ panel: { model, thinking } }: { panel: Panel }) {
   const level = {
@@ -85,12 +85,19 @@ export function MeterLine({ meter, priced }: { meter: Meter | undefined; priced:
         {formatShort(tokens)} / {formatShort(budget.tokens)} ({percent}%)
       </button>
       {priced && (
-        <span
-          class="price clipped"
-          title={l10n.t('The estimated cost of sending this, with a reply of usual length')}
+        <button
+          class="link price clipped"
+          title={
+            meter.assumesPrice
+              ? l10n.t('This model has no known price, so the dearest is assumed. Click for the dashboard.')
+              : l10n.t(
+                  'The estimated cost of sending this, with a reply of usual length. Click for the dashboard, where you can say whether you are billed.',
+                )
+          }
+          onClick={() => post({ kind: 'action', action: { kind: 'openDashboard' } })}
         >
-          {describeCost(meter.costUsd)}
-        </span>
+          {meter.assumesPrice ? l10n.t('price unknown') : <Price usd={meter.costUsd} />}
+        </button>
       )}
     </div>
   );

@@ -5,7 +5,8 @@ import { IconButton } from '../../shared/icon';
 import { Fold } from '../fold';
 import { post } from '../host';
 import { Markdown } from '../markdown/markdown';
-import { describeCost, describeTokens } from '../wording';
+import { Price } from '../price';
+import { describeTokens } from '../wording';
 import { continued } from './continuing';
 import { Coverage } from './coverage';
 import { Badge, MessageActions, type MessageProps, Omitted, Standing } from './message-parts';
@@ -47,9 +48,14 @@ function Receipt({ item: { model, usage, used, tokens, costUsd } }: { item: Answ
     );
   return (
     <span class="receipt muted" title={title}>
-      {(model ? [model, ...requests, figures, describeCost(costUsd)] : [figures]).map((part) => (
+      {(model ? [model, ...requests, figures] : [figures]).map((part) => (
         <span key={part}>{part}</span>
       ))}
+      {model && (
+        <span>
+          <Price usd={costUsd} />
+        </span>
+      )}
     </span>
   );
 }
