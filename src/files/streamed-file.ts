@@ -100,7 +100,12 @@ export class StreamedFile {
   private async *firstPass(maskAs: string | undefined, count: Count, pause: Pause): AsyncGenerator<string> {
     const onUnreadable = (characters: number) => (this.facts.unreadable!.count += characters);
     let newlines = 0;
-    for await (const [before, raw, after] of withContext(inWholeLines(this.source(), onUnreadable))) {
+    for await (const [tail, raw, after] of withContext(inWholeLines(this.source(), onUnreadable))) {
+      // A table's header says which columns hold credentials, so every block is searched under it.
+      const needsHeader = this.facts.format === 'table' && tail.includes('\n');
+      const before = needsHeader
+        ? this.opening.slice(0, this.opening.lastIndexOf('\n')) + tail.slice(tail.indexOf('\n'))
+        : tail;
       const found = maskAs === undefined ? [] : await findSecrets(before + raw + after, maskAs, pause);
       const secrets = found
         .map(([start, end]): Range => [

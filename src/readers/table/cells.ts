@@ -18,10 +18,35 @@ const DATE = new RegExp(
 const ISO_DATE = /^\d{4}-(?:0[1-9]|1[0-2])-(?:0[1-9]|[12]\d|3[01])(?:[T ]\d\d:\d\d[\d:.Z+-]*)?$/;
 const TIME = new RegExp(`^${CLOCK}$`, 'i');
 const BOOLEAN = /^(?:true|false)$/i;
+const VALUE_START = new RegExp(`^(?:[^a-z]|true|false|${MONTHS.join('|')})`, 'i');
 const MONTH_NUMBERS = new Map(MONTHS.map((month, index) => [month.toLowerCase(), index + 1]));
 
 /** A cell's value in each of two conventions. Either is undefined if the cell cannot be read in it. */
 export type Readings<T> = [T | undefined, T | undefined];
+
+const POWERS_OF_TEN = Array.from({ length: 16 }, (_, power) => 10 ** power);
+
+/** The value of `-12` or `3.50`, and NaN for any other form. With three decimals, the point may part thousands. */
+export function plainNumber(cell: string): number {
+  const start = cell.charCodeAt(0) === 45 ? 1 : 0;
+  let digits = 0;
+  let point = -1;
+  if (cell.length > 15 || cell.length === start) return NaN;
+  for (let at = start; at < cell.length; at++) {
+    const digit = cell.charCodeAt(at) - 48;
+    if (digit >= 0 && digit <= 9 && (digits > 0 || point >= 0 || at === start)) digits = digits * 10 + digit;
+    else if (digit === -2 && point < 0) point = at;
+    else return NaN;
+  }
+  const decimals = point < 0 ? 0 : cell.length - 1 - point;
+  if (decimals === 3 || point === cell.length - 1) return NaN;
+  return (start ? -digits : digits) / POWERS_OF_TEN[decimals]!;
+}
+
+export const isIsoDate = (cell: string): boolean => ISO_DATE.test(cell);
+
+/** False for most text, which spares it the patterns of the other types. */
+export const mayBeValue = (cell: string): boolean => VALUE_START.test(cell);
 
 /** With a decimal point, and with a decimal comma. */
 export function numberReadings(cell: string): Readings<number> | undefined {
@@ -40,7 +65,7 @@ export function numberReadings(cell: string): Readings<number> | undefined {
 
 /** As ISO text, which sorts by time: with the day first, and with the month first. */
 export function dateReadings(cell: string): Readings<string> | undefined {
-  if (ISO_DATE.test(cell)) return [cell, cell];
+  if (isIsoDate(cell)) return [cell, cell];
   const [, a, b, c, hours, minutes, seconds = '', half, zone = ''] = DATE.exec(cell) ?? [];
   // Three short numbers with dots are more often a version than a date.
   if (!a || !b || !c || (/^\d\d?\.\d\d?\.\d\d?$/.test(cell) && cell.length < 8)) return undefined;

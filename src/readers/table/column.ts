@@ -1,14 +1,22 @@
 import { formatCount, sum } from '../../core/util';
 import { detached, shortened } from '../strings';
 import { ValueCounts } from './value-counts';
-import { dateReadings, numberReadings, typeOfCell, type CellType, type Readings } from './cells';
+import {
+  dateReadings,
+  isIsoDate,
+  mayBeValue,
+  numberReadings,
+  plainNumber,
+  typeOfCell,
+  type CellType,
+  type Readings,
+} from './cells';
 
 export const COMMONEST = 5;
 /** A column with no more distinct values than this has all of them listed. */
 const ALL_VALUES = 20;
 const VALUE_LENGTH = 60;
 const LISTED_ODD_CELLS = 3;
-const PLAIN_NUMBER = /^-?(?:0|[1-9]\d{0,14})(?:\.\d\d?|\.\d{4,})?$/;
 const NOUNS: Record<CellType, string> = {
   number: 'number',
   date: 'date',
@@ -29,8 +37,9 @@ class Range<T extends number | string> {
     if (value === undefined) return;
     this.count += times;
     if (typeof value === 'number') this.total += value * times;
-    if (this.least === undefined || value < this.least) this.least = value;
-    if (this.most === undefined || value > this.most) this.most = value;
+    if (this.most === undefined) this.least = this.most = value;
+    else if (value > this.most) this.most = value;
+    else if (value < this.least!) this.least = value;
   }
 }
 
@@ -57,24 +66,31 @@ export class Column {
   /** The first cell that the two conventions read differently. */
   private readonly ambiguous: { number?: string; date?: string } = {};
   private hasFractions = false;
-  private readonly lengths = new Range<number>();
+  /** Both conventions read these alike, so they are added to the two ranges only at the end. */
+  private readonly isoDates = new Range<string>();
+  private shortest = Infinity;
+  private longest = 0;
   private readonly examples = new Map<CellType, string[]>();
 
   constructor(
     readonly name: string,
     capacity: number,
   ) {
-    this.values = new ValueCounts(capacity);
+    this.values = new ValueCounts(capacity, (cell, times) => this.measure(cell, times));
   }
 
   /** A value that has its own count is measured only once, at the end. */
   add(cell: string): void {
     if (cell === '') this.types.empty++;
-    else if (!this.values.add(cell)) this.measure(cell, 1);
+    else this.values.add(cell);
   }
 
   end(): void {
     for (const [cell, times] of this.values.entries()) this.measure(cell, times);
+    for (const range of this.ranges.date) {
+      range.add(this.isoDates.least, 0);
+      range.add(this.isoDates.most, this.isoDates.count);
+    }
   }
 
   /** The convention that reads more of this column's cells. */
@@ -87,22 +103,29 @@ export class Column {
     return this.values.distinct === 0;
   }
 
+  /** This runs for each cell of a column of ids, times or amounts, so their usual forms take a short way. */
   private measure(cell: string, times: number): void {
-    this.lengths.add(cell.length, times);
-    const type = this.measureValue(cell, times);
-    if ((this.types[type] += times) > 1000 && this.examples.has(type)) return;
-    const examples = this.examples.get(type) ?? [];
-    if (examples.length < LISTED_ODD_CELLS) this.examples.set(type, [...examples, detached(cell)]);
+    if (cell.length < this.shortest) this.shortest = cell.length;
+    if (cell.length > this.longest) this.longest = cell.length;
+    const { types, ranges } = this;
+    const value = plainNumber(cell);
+    if (!Number.isNaN(value) && types.number > 0) {
+      types.number += times;
+      this.hasFractions ||= !Number.isInteger(value);
+      ranges.number[0].add(value, times);
+      if (Number.isInteger(value) && !cell.includes('.')) ranges.number[1].add(value, times);
+    } else if (types.date > 0 && isIsoDate(cell)) {
+      types.date += times;
+      this.isoDates.add(cell, times);
+    } else {
+      const type = mayBeValue(cell) ? this.measureValue(cell, times) : 'text';
+      if ((types[type] += times) > 1000 && this.examples.has(type)) return;
+      const examples = this.examples.get(type) ?? [];
+      if (examples.length < LISTED_ODD_CELLS) this.examples.set(type, [...examples, detached(cell)]);
+    }
   }
 
   private measureValue(cell: string, times: number): CellType {
-    if (PLAIN_NUMBER.test(cell)) {
-      const value = Number(cell);
-      this.ranges.number[0].add(value, times);
-      if (cell.includes('.')) this.hasFractions ||= !Number.isInteger(value);
-      else this.ranges.number[1].add(value, times);
-      return 'number';
-    }
     const dates = dateReadings(cell);
     if (dates) return this.addReadings('date', this.ranges.date, dates, cell, times);
     const numbers = numberReadings(cell);
@@ -138,7 +161,7 @@ export class Column {
     const convention = isRanged ? (this.evidenceFor(type) ?? conventions[type]) : undefined;
     const facts = isRanged
       ? this.describeRange(type, convention, filled)
-      : [NOUNS[type], ...(type === 'text' ? [`length ${this.lengths.least} to ${this.lengths.most}`] : [])];
+      : [NOUNS[type], ...(type === 'text' ? [`length ${this.shortest} to ${this.longest}`] : [])];
     const canonical = (cell: string) => {
       const value = (
         type === 'number' ? numberReadings(cell) : type === 'date' ? dateReadings(cell) : undefined
@@ -183,7 +206,7 @@ export class Column {
     let counts = values;
     // 1.5 and 1.50 are one value.
     if (values.isComplete && values.distinct <= 10_000 && this.types.text < values.distinct) {
-      counts = new ValueCounts(Infinity);
+      counts = new ValueCounts();
       for (const [cell, times] of values.entries()) counts.add(canonical(cell), times);
     }
     const shown = (value: string) => (counts === values ? canonical(value) : value);
@@ -191,7 +214,7 @@ export class Column {
     const { values: top, othersAtMost } = counts.commonest(isFew ? ALL_VALUES : places);
     const listed = top.filter(([, times]) => isFew || times > 1);
     const list = listed.map(([value, times]) => `${shown(value)} ${formatCount(times)}×`).join(', ');
-    const distinct = `${counts.isComplete ? '' : 'over '}${formatCount(counts.distinct)} distinct`;
+    const distinct = `${counts.isComplete ? '' : 'at least '}${formatCount(counts.distinct)} distinct`;
     if (isFew) return `${distinct}: ${list}`;
     if (list) return `${distinct}, the commonest: ${list}`;
     if (places === 0) return distinct;

@@ -5,9 +5,11 @@ import { Column, COMMONEST, type Conventions } from './column';
 import { isEmptyRow, layoutOf, type Layout } from './layout';
 
 /** How many distinct values are counted one by one: in a column, and in all columns together. */
-const CAPACITY = { column: 150_000, table: 1_000_000, least: 50 };
+const CAPACITY = { column: 200_000, table: 600_000, least: 50 };
 /** A quoted cell that is longer than this was never closed. */
 const MAX_CELL_LENGTH = 4_000_000;
+/** Rows that are parsed a few at a time die young, which spares the garbage collector. */
+const PARSED_AT_ONCE = 32_000;
 const SPREAD_ROWS = 16;
 const FIRST_ROWS = 3;
 const SAMPLE_CELL_LENGTH = 80;
@@ -20,6 +22,13 @@ export interface TableDetail {
   values: number;
   rows: number;
   columns: number;
+}
+
+/** Most cells need no trimming, and asking costs less than trying. */
+function trimmed(cell = ''): string {
+  return cell === '' || (cell.charCodeAt(0) > 32 && cell.charCodeAt(cell.length - 1) > 32)
+    ? cell
+    : cell.trim();
 }
 
 /** The figures of one table, from every row of it. */
@@ -54,7 +63,7 @@ export class Table {
     const recounted = [...table.columns.entries()].filter(([, { values }]) => values.needsRecount(COMMONEST));
     if (recounted.length === 0) return table;
     await table.forEachRow(blocks(), (row) => {
-      for (const [at, { values }] of recounted) values.recount(row[at]?.trim() ?? '');
+      for (const [at, { values }] of recounted) values.recount(trimmed(row[at]));
     });
     return table;
   }
@@ -70,7 +79,11 @@ export class Table {
       const { data, errors, meta } = parser.parse(text, 0, !isLast) as Papa.ParseResult<string[]>;
       this.brokenQuotes += new Set(errors.flatMap(({ row = 0 }) => (row < data.length ? row : []))).size;
       for (const row of data) {
-        if (isEmptyRow(row) || (toSkip > 0 && (/^sep=/i.test(row[0]!) || toSkip--))) continue;
+        if (
+          (trimmed(row[0]) === '' && isEmptyRow(row)) ||
+          (toSkip > 0 && (/^sep=/i.test(row[0]!) || toSkip--))
+        )
+          continue;
         if (row[0] === header?.[0] && header!.every((name, at) => name === row[at])) continue;
         if (held) use(held);
         held = row;
@@ -79,7 +92,10 @@ export class Table {
     };
     let rest = '';
     for await (const block of blocks) {
-      rest = parse(rest + block, false);
+      for (let at = 0, step; at < block.length; at += step) {
+        step = Math.max(PARSED_AT_ONCE, rest.length);
+        rest = parse(rest + block.slice(at, at + step), false);
+      }
       if (rest.length <= MAX_CELL_LENGTH) continue;
       this.brokenQuotes++;
       rest = rest.includes('\n') ? rest.replace('"', ' ') : '';
@@ -91,7 +107,7 @@ export class Table {
 
   private add(row: string[]): void {
     const { columns } = this;
-    for (let at = 0; at < columns.length; at++) columns[at]!.add(row[at]?.trim() ?? '');
+    for (let at = 0; at < columns.length; at++) columns[at]!.add(trimmed(row[at]));
     if (row.length > columns.length && !isEmptyRow(row.slice(columns.length))) this.raggedRows++;
     if (++this.rows > FIRST_ROWS && this.rows % this.sampleStep !== 0) return;
     this.samples.push({
