@@ -61,8 +61,8 @@ const forWebview = {
 
 /** Each target resolves to the source files that went into it. */
 const targets = {
-  extension: bundleExtension,
-  cli: () => bundle('src/cli/main.ts', 'cli.js', forNode),
+  extension: () => bundleInPieces('src/extension.ts', 'extension'),
+  cli: () => bundleInPieces('src/cli/main.ts', 'cli'),
   async worker() {
     const entries = Object.entries({
       'src/worker/main.ts': 'worker.js',
@@ -88,30 +88,31 @@ async function bundle(entry, output, options) {
 }
 
 /**
- * Each `import()` becomes a file of its own, so that activation parses only what it runs. esbuild splits
+ * Each `import()` becomes a file of its own, so that start-up parses only what it runs. esbuild splits
  * only ES modules, and the extension host loads CommonJS, so each file is converted afterwards. A CommonJS
  * package that is loaded with `import()` then has only its `default` export.
  */
-async function bundleExtension() {
-  const { files, inputs } = await compile('src/extension.ts', {
+async function bundleInPieces(entry, name) {
+  const { files, inputs } = await compile(entry, {
     ...forNode,
     format: 'esm',
     supported: {},
     splitting: true,
     outdir: dist,
-    chunkNames: 'extension-[hash]',
+    entryNames: name,
+    chunkNames: `${name}-[hash]`,
     sourcemap: values.debug && 'inline',
   });
   const { format, platform, target, supported } = forNode;
   const options = { format, platform, target, supported, minify: !values.debug };
   for (const file of files) {
     const { code } = await transform(file.text, { ...options, sourcemap: values.debug && 'inline' });
-    await replace(file.path, false, code);
+    await replace(file.path, code.startsWith('#!'), code);
   }
   const current = new Set(files.map((file) => path.basename(file.path)));
-  for (const name of await readdir(dist)) {
-    if (/^extension-\w+\.js$/.test(name) && !current.has(name))
-      await rm(path.join(dist, name), { force: true });
+  for (const old of await readdir(dist)) {
+    if (new RegExp(`^${name}-\\w+\\.js$`).test(old) && !current.has(old))
+      await rm(path.join(dist, old), { force: true });
   }
   return inputs;
 }
