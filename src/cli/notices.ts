@@ -61,6 +61,7 @@ function hintFor(action: Action, saved: boolean): string | undefined {
       return SETTING_HINTS.get(action.setting);
     case 'openLink':
       return `${action.label}: ${action.url}`;
+    case 'attach':
     case 'openDashboard':
     case 'showLog':
       return undefined;

@@ -20,6 +20,10 @@ export async function runAction(action: Action, current: CurrentChat): Promise<v
       return current.attempt((session) => session.retry());
     case 'continue':
       return current.attempt((session) => session.continueReply());
+    case 'attach': {
+      const uris = action.paths.map((path) => vscode.Uri.file(path));
+      return vscode.commands.executeCommand('leeway.addToChat', uris[0], uris);
+    }
     case 'openSetting':
       return openSetting(action.setting);
     case 'openLink':

@@ -22,7 +22,7 @@ export class Parts {
     readonly accounts: Accounts,
     readonly log: vscode.LogOutputChannel,
   ) {
-    this.workspace = new WorkspaceHost(log);
+    this.workspace = new WorkspaceHost(context.workspaceState, log);
     vscode.workspace.onDidChangeConfiguration(
       (change) => change.affectsConfiguration('leeway.dailyCapUsd') && this.shareDailyCap(this.core.get()),
       undefined,

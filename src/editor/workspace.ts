@@ -2,6 +2,7 @@ import * as vscode from 'vscode';
 import type { Host, Logger, ReadOptions } from '../core/common';
 import { ActiveFiles } from './active-files';
 import { Instructions } from './instructions';
+import { movedTo, recordRenames } from './renames';
 import { TerminalCommands } from './terminal-commands';
 
 const ID_KEY = 'leeway.workspace';
@@ -17,7 +18,9 @@ export function workspaceId(state: vscode.Memento): string | undefined {
 }
 
 /** What the workspace lends to its chats. */
-export class WorkspaceHost implements Pick<Host, 'readOptions' | 'instructions'>, vscode.Disposable {
+export class WorkspaceHost
+  implements Pick<Host, 'readOptions' | 'instructions' | 'movedTo'>, vscode.Disposable
+{
   private readonly changed = new vscode.EventEmitter<void>();
   private readonly instructionFiles: Instructions;
   private readonly subscriptions: vscode.Disposable;
@@ -28,7 +31,10 @@ export class WorkspaceHost implements Pick<Host, 'readOptions' | 'instructions'>
   /** Something that the next request depends on has changed: a setting, a file or the instructions. */
   readonly onDidChange = this.changed.event;
 
-  constructor(log: Logger) {
+  constructor(
+    private readonly state: vscode.Memento,
+    log: Logger,
+  ) {
     const { workspace } = vscode;
     const notify = () => this.changed.fire();
     const reset = () => {
@@ -46,6 +52,7 @@ export class WorkspaceHost implements Pick<Host, 'readOptions' | 'instructions'>
       workspace.onDidSaveTextDocument(notify),
       workspace.onDidCreateFiles(notify),
       workspace.onDidDeleteFiles(notify),
+      recordRenames(state),
       workspace.onDidRenameFiles(notify),
       this.instructionFiles,
       this.activeFiles,
@@ -63,6 +70,10 @@ export class WorkspaceHost implements Pick<Host, 'readOptions' | 'instructions'>
       unsaved: Object.fromEntries(unsaved),
       active: this.activeFiles.list(),
     };
+  }
+
+  movedTo(path: string): ReturnType<typeof movedTo> {
+    return movedTo(this.state, path);
   }
 
   instructions(): ReturnType<Host['instructions']> {

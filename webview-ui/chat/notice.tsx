@@ -9,7 +9,7 @@ import { splitDetail } from './wording';
 const UNFOLDED_ROWS = 3;
 
 function labelOf(action: Action): string {
-  if (action.kind === 'openLink') return action.label;
+  if ('label' in action) return action.label;
   return {
     retry: l10n.t('Retry'),
     continue: l10n.t('Continue'),

@@ -57,6 +57,11 @@ export class AttachmentScans {
     return result;
   }
 
+  /** Has the meter read the attachments again, however recent their scans are. */
+  expire(): void {
+    for (const known of this.known.values()) known.staleAt = 0;
+  }
+
   close(): Promise<void> {
     this.isClosed = true;
     return this.keepOnly(new Set());

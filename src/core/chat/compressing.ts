@@ -7,6 +7,7 @@ import type { PlanSources } from '../context/planner';
 import type { Recall } from '../context/recall';
 import { messagesIn, type Step } from '../context/steps';
 import { plainTextOf } from '../context/token-counter';
+import { userLinesOf } from '../context/user-text';
 import type { Summaries } from '../jobs/summaries';
 import { labelOf } from '../transcript/title';
 import type { Transcript } from '../transcript/transcript';
@@ -99,7 +100,11 @@ export class ChatCompressions {
     const text = edited.trim();
     const { tokens } = await this.sources.counter.sizeOf([{ text }]);
     const { through } = active.selection.summary ?? active.selection;
-    await this.transcript.append([{ kind: 'revision', checkpoint, summary: { text, tokens, through } }]);
+    const own = userLinesOf(text, active.selection.summary);
+    const userText = own ? { text: own, tokens: await this.sources.counter.count(own) } : undefined;
+    await this.transcript.append([
+      { kind: 'revision', checkpoint, summary: { text, tokens, through, userText } },
+    ]);
   }
 
   /** From the warning level on, has the summary made that the next compression will want. */

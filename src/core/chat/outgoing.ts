@@ -38,12 +38,14 @@ export function outgoingVersion(history: History, messageId: string, edit?: Draf
 }
 
 function newOrAgain(draft: Draft, open: Message | undefined, clearsDraft: boolean): Outgoing {
+  // The chips are gone once a question is saved, so the same words with fewer attachments are the same question.
   const sent = open?.attachments ?? [];
   const repeats =
     open &&
-    draft.text === textOf(open.parts) &&
-    draft.attachments.length === sent.length &&
-    draft.attachments.every(({ id, mode }) => sent.some((other) => other.id === id && other.mode === mode));
+    draft.text.trim() === textOf(open.parts).trim() &&
+    draft.attachments.every(({ id, mode }) =>
+      sent.some((other) => other.id === id && (mode ?? other.mode) === other.mode),
+    );
   return repeats ? { kind: 'again', question: open, clearsDraft } : { kind: 'new', draft, clearsDraft };
 }
 

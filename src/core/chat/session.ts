@@ -114,6 +114,11 @@ export class ChatSession {
     return meter.measure(await planner.readInput(history, () => false));
   }
 
+  /** Files were saved, created or deleted, so the next measurement reads the attachments again. */
+  filesChanged(): void {
+    this.parts.scans.expire();
+  }
+
   nextRequest(draft: Draft): Promise<NextRequest> {
     return previewRequest(draft, this.parts, this.shared.ports.model);
   }

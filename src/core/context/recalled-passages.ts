@@ -1,7 +1,7 @@
 import { questionText, type ContextState } from './context-state';
 import { RECALL_HEADING } from './prompts';
 import type { Recall } from './recall';
-import { headedSegment, shownIn, type RequestSegment } from './segments';
+import { headedSegment, readingsIn, shownIn, type RequestSegment } from './segments';
 import { STRATEGY } from './strategies';
 import type { TokenCounter } from './token-counter';
 
@@ -28,7 +28,11 @@ export async function recallPassages(
   const question = questionText(state);
   if (room < LEAST_RECALL_TOKENS || !question) return undefined;
   const { history, steps, segments, focused, pastes } = state;
-  const exclude = [...shownIn(segments), ...(focused.length > 0 ? pastes.map(({ id }) => id) : [])];
+  const exclude = [
+    ...shownIn(segments),
+    ...readingsIn(segments).map(({ id }) => id),
+    ...(focused.length > 0 ? pastes.map(({ id }) => id) : []),
+  ];
   const found = await recall.find(history, steps.question.end, exclude, question, room);
   if (!found.text) return undefined;
   return { ...(await headedSegment(RECALL_HEADING, found, 'messages', counter)), flexible: true };

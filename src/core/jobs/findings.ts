@@ -1,8 +1,13 @@
 import * as l10n from '@vscode/l10n';
+import type { ContextState } from '../context/context-state';
 import type { CountedText } from '../context/plan-input';
+import { FINDINGS_HEADING } from '../context/prompts';
+import { textOfReading } from '../context/recall';
+import type { TokenCounter } from '../context/token-counter';
+import { newReading } from '../context/whole-readings';
 import { roomOf, type Limits } from '../models/limits';
 import type { TokenizerPort } from '../ports';
-import type { Digest } from '../types';
+import type { Digest, Reading, ResultSources } from '../types';
 import { tokensOf } from '../util';
 import { hashOf } from '../util/hash';
 import type { JobRunner } from './job-runner';
@@ -22,6 +27,7 @@ const LEAST_SHRINKING = 0.95;
 
 export interface Findings extends CountedText {
   digests: Digest[];
+  files: ResultSources['files'];
   /** What could not be read, with the reasons. */
   unread: string[];
 }
@@ -48,6 +54,31 @@ export async function findingsWithin(
   const unread = `[Not read]\n${found.unread.join('\n')}\n`;
   const gaps = found.unread.length > 0 ? [await tokenizer.abridge(unread, Math.ceil(room * GAPS_SHARE))] : [];
   return { ...joinTexts([body, ...gaps]), cut };
+}
+
+/** The findings as the chat keeps them for later questions. */
+export async function findingsReading(
+  { files }: Findings,
+  state: ContextState,
+  counter: TokenCounter,
+): Promise<Reading[]> {
+  const { findings, history, question } = state;
+  if (!findings) return [];
+  const text = FINDINGS_HEADING + findings.text;
+  const stored = history.findings.get(question.id);
+  if (stored && textOfReading(stored) === text) return [];
+  const tokens = findings.tokens + (await counter.count(FINDINGS_HEADING));
+  const attachments = [...new Set(files.map(({ attachment }) => attachment))];
+  const excerpt = {
+    attachment: attachments[0] ?? '',
+    path: '',
+    hash: '',
+    form: 'map',
+    text,
+    tokens,
+  } as const;
+  const sources = { files, messages: [] };
+  return [newReading(state, { mode: 'findings', attachments, fresh: true, excerpts: [excerpt], sources })];
 }
 
 /** Has the model merge findings, until they fit beside the chat or stop shrinking. */

@@ -3,7 +3,7 @@ import { partsOfExcerpts } from '../context/segments';
 import type { Limits } from '../models/limits';
 import type { FileStore, Slice } from '../ports';
 import type { CallResult, Fitted, ProgressReporter } from '../request/call';
-import { textOf, type Excerpt } from '../types';
+import { textOf, type Digest, type Excerpt, type ResultSources } from '../types';
 import { formatCount, tokensOf } from '../util';
 import { countFindings, mergeFindings, type Findings } from './findings';
 import { JobInterrupted, JobRunner, type Job, type JobSources } from './job-runner';
@@ -63,6 +63,8 @@ export class ReadEverythingJob {
   }
 
   async run(job: Job): Promise<Findings | JobInterrupted['result']> {
+    // The receipt is of the whole reading, whichever send paid for a part.
+    for (const { usage, costUsd } of this.progress.parts) if (usage) job.cost.add(usage, costUsd);
     try {
       return await this.readAndMerge(new JobRunner(job, this.sources));
     } catch (error) {
@@ -98,7 +100,12 @@ export class ReadEverythingJob {
       );
     if (this.cutQuestion)
       unread.push(l10n.t('Each part was read with only the start and end of the question.'));
-    return { ...(await countFindings(merged || NOTHING, tokenizer)), digests: parts, unread };
+    return {
+      ...(await countFindings(merged || NOTHING, tokenizer)),
+      digests: parts,
+      unread,
+      files: filesOf(parts, task),
+    };
   }
 
   private async store(result: Exclude<CallResult<PartRequest>, { kind: 'stopped' }>): Promise<void> {
@@ -113,8 +120,9 @@ export class ReadEverythingJob {
     const files = replied ? [...new Set(excerpts.map(({ path }) => path))] : [];
     const finished = replied ? finishedIn(slice) : [];
     const { key } = this.progress;
+    const paid = replied ? { usage: result.reply.usage, costUsd: result.costUsd } : {};
     await this.sources.transcript.append([
-      { kind: 'digest', key, ...found, next, end, files, finished, unread },
+      { kind: 'digest', key, ...found, next, end, files, finished, unread, ...paid },
     ]);
     this.progress.catchUp();
   }
@@ -138,6 +146,18 @@ export class ReadEverythingJob {
     const others = (notice.actions ?? []).filter(({ kind }) => kind !== 'retry');
     return { kind: 'failed', notice: { ...notice, detail, actions: [{ kind: 'retry' }, ...others] } };
   }
+}
+
+function filesOf(parts: Digest[], { attachments }: ReadingTask): ResultSources['files'] {
+  const hashes = new Map(
+    parts.flatMap(({ finished = [] }) => finished.map(({ path, hash }) => [path, hash])),
+  );
+  return [...new Set(parts.flatMap(({ files = [] }) => files))].flatMap((path) => {
+    const within = attachments.find(
+      ({ attachment: { label } }) => path === label || path.startsWith(`${label}/`),
+    );
+    return within ? { attachment: within.attachment.id, path, hash: hashes.get(path) } : [];
+  });
 }
 
 function spanOf(excerpts: Excerpt[]): string {

@@ -55,7 +55,10 @@ export class Summaries {
     );
     if (lastDropped <= (base ? this.positionOf(base) : -1)) return [];
     const summary = this.stored({ steps: [], through: lastDropped, base, room: Infinity, method: 'chunked' });
-    return summary ? [{ kind: 'revision', ...unstored(), checkpoint: checkpoint.id, summary }] : [];
+    // A summary that the user has edited is not replaced.
+    return summary && !base?.userText
+      ? [{ kind: 'revision', ...unstored(), checkpoint: checkpoint.id, summary }]
+      : [];
   }
 
   /** What meeting the need would cost. 0 if it is met already, or may not be. */

@@ -1,5 +1,6 @@
 import * as l10n from '@vscode/l10n';
 import * as z from 'zod';
+import { textOfReading } from '../context/recall';
 import { plainTextOf } from '../context/token-counter';
 import { isExcluded } from '../transcript/history';
 import { lookUp } from './look-up';
@@ -45,7 +46,9 @@ async function readMessage(
   if (isExcluded(history, message.id))
     return { error: 'That message was left out of the context on purpose.' };
   sources.messages.push(message.id);
-  const text = plainTextOf(message);
+  const found = history.findings.get(message.id);
+  sources.files.push(...(found?.sources?.files ?? []));
+  const text = plainTextOf(message) + (found ? `\n${textOfReading(found)}` : '');
   const [piece] = await tokenizer.divide(
     text.slice(offset, offset + room * LONGEST_TOKEN),
     Math.max(FOOTER_TOKENS, room - FOOTER_TOKENS),

@@ -60,12 +60,14 @@ export interface Replacement {
 
 /**
  * The entries that begin a branch with a new version of a question, and the history that they give. A question
- * that was left out, as a blocked one is, comes back with its attachments.
+ * that was left out, as a blocked one is, comes back with its attachments. Of an attachment that is gone, the text
+ * that was sent goes again.
  */
 export function branchWith(
   version: Message,
   { original, attachedAgain }: Replacement,
   transcript: Transcript,
+  isGone: (attachment: string) => boolean = () => false,
 ): { history: History; entries: LinkedEntry[] } {
   const {
     lineage,
@@ -82,5 +84,10 @@ export function branchWith(
     (entry) => entry.kind !== 'mark' || entry.mark !== 'leftOut' || staysOut(entry.target),
   );
   if (mark === 'pinned') decisions.push({ kind: 'mark', ...unstored(), target: version.id, mark });
-  return { history: readHistory(decisions, kept), entries: [version, ...decisions] };
+  const sent = lineage.flatMap((entry) =>
+    entry.kind === 'reading' && entry.question === original.id && entry.attachments.every(isGone)
+      ? { ...entry, ...unstored(), question: version.id }
+      : [],
+  );
+  return { history: readHistory([...sent, ...decisions], kept), entries: [version, ...sent, ...decisions] };
 }

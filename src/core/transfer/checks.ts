@@ -24,6 +24,8 @@ export function check<T>(schema: z.ZodType<T>, value: unknown, place: string): T
 
 /** What an import changed or left out: each kind once, with the first place where it happened. */
 export class Changes {
+  /** The paths of the attached files and folders, which an imported chat may not read. */
+  readonly detached = new Set<string>();
   private readonly kinds = new Map<string, { place: string; others: number }>();
 
   note(change: string, place: string): void {
@@ -33,15 +35,20 @@ export class Changes {
   }
 
   toNotice(): Notice | undefined {
-    if (this.kinds.size === 0) return undefined;
+    if (this.kinds.size + this.detached.size === 0) return undefined;
     return {
       level: 'warning',
       text: l10n.t('The chat was imported with some changes.'),
-      list: Array.from(this.kinds, ([change, { place, others }]) =>
-        others === 0
-          ? l10n.t('{0} (at {1})', change, place)
-          : l10n.t('{0} (at {1}, and {2} more)', change, place, formatCount(others)),
-      ),
+      list: [
+        ...Array.from(this.kinds, ([change, { place, others }]) =>
+          others === 0
+            ? l10n.t('{0} (at {1})', change, place)
+            : l10n.t('{0} (at {1}, and {2} more)', change, place, formatCount(others)),
+        ),
+        ...Array.from(this.detached, (path) =>
+          l10n.t('{0} is not read again: only the text that was sent from it is kept', path),
+        ),
+      ],
     };
   }
 }

@@ -14,8 +14,8 @@ import { flatMapped, runAtOnce, runInTurns, type Stepwise } from './stepwise';
 type Conversation =
   { kind: 'contents'; title?: string; contents: Content[] } | { kind: 'entries'; entries: Entry[] };
 
-/** `notice` lists what the import changed or left out. */
-export type ImportedChat = Conversation & { notice?: Notice };
+/** `notice` lists what the import changed or left out, and `detached` the paths that are no longer attached. */
+export type ImportedChat = Conversation & { notice?: Notice; detached?: string[] };
 
 /** A checkpoint from Gemini CLI's /restore has both of the first two, and its `history` is only for display. */
 const LIST_FIELDS = ['clientHistory', 'history', 'contents'];
@@ -41,7 +41,9 @@ function* readFile(source: string | object): Stepwise<ImportedChat> {
     chat.kind === 'contents' ? chat.contents.length > 0 : chat.entries.some(({ kind }) => kind === 'message');
   if (!hasMessages) throw new LeewayError(l10n.t('The file holds no messages.'));
   const notice = changes.toNotice();
-  return notice ? { ...chat, notice } : chat;
+  return notice
+    ? { ...chat, notice, ...(changes.detached.size > 0 && { detached: [...changes.detached] }) }
+    : chat;
 }
 
 function* readLines(lines: JsonLine[], changes: Changes): Stepwise<Conversation> {

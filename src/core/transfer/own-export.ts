@@ -51,9 +51,7 @@ function disarm(entry: Entry, place: string, changes: Changes): Entry[] {
       // A location could be another file than the path that the user is shown.
       return [{ ...entry, files: entry.files.map(({ location, ...file }) => file) }];
     case 'message': {
-      const attachments = entry.attachments?.flatMap((attachment, index) =>
-        detach(attachment, `${place}.attachments[${index}]`, changes),
-      );
+      const attachments = entry.attachments?.flatMap((attachment) => detach(attachment, changes));
       return [attachments ? { ...entry, attachments } : entry];
     }
     default:
@@ -62,12 +60,9 @@ function disarm(entry: Entry, place: string, changes: Changes): Entry[] {
 }
 
 /** Cuts an attachment's ties to this machine's disk, and its leave to send secrets. */
-function detach({ allowSecret, source, ...rest }: Attachment, place: string, changes: Changes): Attachment[] {
+function detach({ allowSecret, source, ...rest }: Attachment, changes: Changes): Attachment[] {
   if (source.kind === 'path') {
-    changes.note(
-      l10n.t('An attached file or folder is not read again, and only the text that was sent from it is kept'),
-      place,
-    );
+    changes.detached.add(source.path);
     return [];
   }
   if (source.kind === 'bytes') return [{ ...rest, source }];

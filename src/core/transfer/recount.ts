@@ -30,9 +30,11 @@ function countedIn(entry: Entry): Counted[] {
           : ofText(holder),
       );
     case 'checkpoint':
-      return entry.selection.summary ? [ofText(entry.selection.summary)] : [];
+      return [entry.selection.summary, entry.selection.summary?.userText].flatMap((text) =>
+        text ? ofText(text) : [],
+      );
     case 'revision':
-      return [ofText(entry.summary)];
+      return [entry.summary, entry.summary.userText].flatMap((text) => (text ? ofText(text) : []));
     case 'digest':
       return [ofText(entry)];
     default:

@@ -38,6 +38,8 @@ export interface Host {
   readOptions(): ReadOptions;
   /** The absolute paths of the folders in which files may be edited. */
   roots?(): string[];
+  /** Where a file or folder is now, if the user has renamed or moved it. */
+  movedTo?(path: string): { path: string; name: string } | undefined;
   /** The workspace's own instructions, such as its GEMINI.md. Asked for at every send and measurement. */
   instructions(): Promise<{ name: string; text: string } | undefined>;
   /** Whether summaries may be prepared between sends. A process that exits after one answer says no. */

@@ -26,7 +26,7 @@ const usedSchema = z.object({ requests: z.number(), input: z.number(), output: z
 
 /** What a tool's results quote, so that they can be withdrawn when that is hidden or left out. */
 const resultSourcesSchema = z.object({
-  files: z.array(z.object({ attachment: z.string(), path: z.string() })),
+  files: z.array(z.object({ attachment: z.string(), path: z.string(), hash: z.string().optional() })),
   messages: z.array(z.string()),
 });
 
@@ -67,6 +67,8 @@ const readingSchema = linked.extend({
   attachments: z.array(z.string()),
   /** A fresh reading replaces the earlier ones of these attachments in this mode; any other adds to them. */
   fresh: z.boolean(),
+  /** The files that findings were made from. */
+  sources: resultSourcesSchema.optional(),
   /** The files whose earlier excerpts are no longer sent, since this reading has them as they are now. */
   replaces: z.array(z.string()).optional(),
   /** The room that a focus was made for. */
@@ -147,7 +149,9 @@ const digestSchema = stamped.extend({
   tokens: z.number(),
   /** On a finished summary: the last message that it covers. */
   through: z.string().optional(),
-  /** On a finished summary: what its pieces cost together. */
+  /** What a part of Read everything used. */
+  usage: usageSchema.optional(),
+  /** What such a part cost, or the pieces of a finished summary together. */
   costUsd: z.number().optional(),
   /** On a piece of a complete reading: where the next piece starts, and where the last one ends. */
   next: z.number().optional(),

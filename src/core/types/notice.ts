@@ -17,6 +17,7 @@ export const actionSchema = z.discriminatedUnion('kind', [
   }),
   /** `setting` is a name without the `leeway.` prefix. */
   z.object({ kind: z.literal('openSetting'), setting: z.string() }),
+  z.object({ kind: z.literal('attach'), label: z.string(), paths: z.array(z.string()) }),
   z.object({ kind: z.literal('openLink'), label: z.string(), url: z.string() }),
 ]);
 

@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import type { ChatSession } from '../../core';
 import type { Confirmation, Consent, Host, SendResult } from '../../core/common';
 
-export type Workspace = Pick<Host, 'readOptions' | 'instructions'>;
+export type Workspace = Required<Pick<Host, 'readOptions' | 'instructions' | 'movedTo'>>;
 
 /** What the window lends to one chat, and the question that the chat is waiting on. */
 export class ChatHost implements Host {
@@ -23,6 +23,10 @@ export class ChatHost implements Host {
     return (vscode.workspace.workspaceFolders ?? []).flatMap(({ uri }) =>
       uri.scheme === 'file' ? uri.fsPath : [],
     );
+  }
+
+  movedTo(path: string): ReturnType<Workspace['movedTo']> {
+    return this.workspace.movedTo(path);
   }
 
   instructions(): ReturnType<Host['instructions']> {

@@ -31,7 +31,10 @@ export function startChat(
     view,
     registerAlerts(leeway, current),
     accounts.onDidChange(() => current.refresh()),
-    workspace.onDidChange(() => current.refresh()),
+    workspace.onDidChange(() => {
+      current.session.filesChanged();
+      current.refresh();
+    }),
   );
   return {
     leeway,

@@ -1,19 +1,12 @@
-import path from 'node:path';
 import * as vscode from 'vscode';
 import { LeewayError, type Source } from '../../core/common';
 import { hiddenReason } from '../../files/hidden';
 import type { IntentOf } from '../../protocol/chat';
 import type { TerminalCommands } from '../terminal-commands';
+import { nameOf } from '../workspace-names';
 import { gitChanges } from './git-changes';
 
 const LONGEST_LINE = 200;
-
-/** A file or folder of the workspace goes by the path that it has when its whole root is attached. */
-export function nameOf(uri: vscode.Uri): string {
-  const root = vscode.workspace.getWorkspaceFolder(uri);
-  const from = path.posix.dirname((root?.uri ?? uri).path);
-  return path.posix.relative(from, uri.path);
-}
 
 function sourceOnDisk(uri: vscode.Uri): Source {
   return { kind: 'path', path: uri.fsPath, name: nameOf(uri) };

@@ -1,13 +1,15 @@
+import { existsSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import path from 'node:path';
 import * as vscode from 'vscode';
 import { MAX_IMPORT_MEGABYTES, parseImportInTurns, toJson, toMarkdown } from '../../core';
-import { LeewayError, messageOf } from '../../core/common';
+import { LeewayError, messageOf, type Action } from '../../core/common';
 import { decodeJson } from '../../readers/decode';
 import { readExportFile } from '../../storage/export-file';
 import type { CurrentChat } from '../chat/current-chat';
 import { withoutLinks } from '../plain-text';
+import { nameOf } from '../workspace-names';
 
 export async function importChat(current: CurrentChat, file: unknown): Promise<void> {
   const [uri] =
@@ -27,7 +29,7 @@ export async function importChat(current: CurrentChat, file: unknown): Promise<v
         const chat = await parseImportInTurns(exported ?? (await readText(uri)));
         await current.opened;
         await current.importChat(chat);
-        if (chat.notice) await current.session.note(chat.notice);
+        if (chat.notice) await current.session.note({ ...chat.notice, actions: attachAgain(chat.detached) });
       },
     );
   } catch (error) {
@@ -36,6 +38,19 @@ export async function importChat(current: CurrentChat, file: unknown): Promise<v
     );
   }
   await current.reveal();
+}
+
+/** Anyone may have written the file, so only what is in this workspace is offered. */
+function attachAgain(detached: string[] = []): Action[] {
+  const uris = detached
+    .map((location) => vscode.Uri.file(path.resolve(location)))
+    .filter((uri) => vscode.workspace.getWorkspaceFolder(uri) && existsSync(uri.fsPath));
+  if (uris.length === 0) return [];
+  const label =
+    uris.length === 1
+      ? vscode.l10n.t('Attach {0}', nameOf(uris[0]!))
+      : vscode.l10n.t('Attach All {0}', uris.length);
+  return [{ kind: 'attach', label, paths: uris.map(({ fsPath }) => fsPath) }];
 }
 
 async function readText(uri: vscode.Uri): Promise<string> {

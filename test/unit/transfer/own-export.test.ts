@@ -43,7 +43,7 @@ describe("importing Leeway's own export", () => {
     ]);
     assert.match(
       chat.notice.list.join('\n'),
-      /not read again.*entries\[0\]\.attachments\[0\].*\n.*ask again.*entries\[3\]/,
+      /ask again.*entries\[3\].*\n\/home\/me\/\.ssh is not read again/,
     );
   });
 
