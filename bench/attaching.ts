@@ -1,4 +1,4 @@
-import { cpSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { cpSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import { monitorEventLoopDelay } from 'node:perf_hooks';
 import { setTimeout } from 'node:timers/promises';
@@ -44,7 +44,8 @@ async function measure(scratch: string): Promise<Row[]> {
     [four, 4e6],
   ]);
 
-  const node = (...args: string[]) => runNode(args, join(scratch, 'home'));
+  // Each run has a new home, so that none finds the index of another.
+  const node = (...args: string[]) => runNode(args, mkdtempSync(join(scratch, 'home-')));
   const leeway = (...args: string[]) => node(join(dist, 'cli.js'), ...args);
   const ask = (folder: string) => leeway('ask', '--dry-run', '--attach', folder, QUESTION);
 

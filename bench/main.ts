@@ -60,14 +60,28 @@ async function runAll(names: string[], options: BenchOptions): Promise<void> {
 void new Command('npm run bench --')
   .description('Measures Leeway beside its peers, and prints one table.')
   .addArgument(new Argument('[names...]', 'the benchmarks to run, or else all').choices(ALL))
-  .option('--folder <dir>', 'a large repository, for grepping; needs ripgrep', existingPath)
+  .option(
+    '--folder <dir>',
+    'a large repository, for packing, and for grepping, which needs ripgrep',
+    existingPath,
+  )
   .option('--ccusage <program>', "ccusage's native program, for usage", existingPath)
   .option('--loghub <dir>', "a folder of Loghub's systems, for logs", existingPath)
   .option('--notebook <file>', 'a Jupyter notebook with plots, for notebooks', existingPath)
   .option('--baseline <cli.js>', 'another build of the command, to compare large-files with', existingPath)
   .option('--locomo <file>', 'LoCoMo dialogues as JSON, for recall', existingPath)
   .option('--swe-bench <file>', 'SWE-bench tasks as JSON Lines, for localisation', existingPath)
-  .option('--repositories <dir>', "a folder of the tasks' git repositories, for localisation", existingPath)
+  .option(
+    '--focus-tasks <file>',
+    'questions and the lines that they need, as JSON Lines, for focus',
+    existingPath,
+  )
+  .option('--repomix <script>', "repomix's command, for packing", existingPath)
+  .option(
+    '--repositories <dir>',
+    "a folder of the tasks' git repositories, for localisation and focus",
+    existingPath,
+  )
   .option(
     '--history <clone>',
     'a git repository whose commits are applied; repeatable',

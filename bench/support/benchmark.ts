@@ -16,6 +16,8 @@ export interface BenchOptions {
   notebook?: string;
   baseline?: string;
   sweBench?: string;
+  focusTasks?: string;
+  repomix?: string;
   repositories?: string;
   history?: string[];
 }

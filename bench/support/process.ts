@@ -14,7 +14,7 @@ export function runNode(args: string[], home: string) {
   const { status, output } = spawnSync(process.execPath, ['--import', USAGE_PROBE, ...args], {
     cwd: root,
     // With no key, a dry run asks nothing of any server.
-    env: { PATH: process.env.PATH, LEEWAY_HOME: home },
+    env: { PATH: process.env.PATH, LEEWAY_HOME: home, HOME: home, TMPDIR: home },
     stdio: ['ignore', 'pipe', 'pipe', 'pipe'],
     encoding: 'utf8',
     maxBuffer: Infinity,

@@ -139,7 +139,8 @@ export async function selectFocus(
       files: [...snapshot.files.filter((file) => !digests.covered.has(file)), ...asText(snapshot.mediaTexts)],
     }))
     .filter(({ files }) => files.length > 0);
-  const rest = { ...query, room: left.tokens - tokensOf(digests.excerpts), held: heldText };
+  const active = snapshots.flatMap((snapshot) => snapshot.active);
+  const rest = { ...query, room: left.tokens - tokensOf(digests.excerpts), held: heldText, active };
   const passages = ranked.length > 0 ? focus(corpusOf(ranked), rest, count) : [];
   const files = ranked.flatMap((snapshot) => snapshot.files);
   return [...taken, ...notes, ...digests.excerpts, ...withBlocks(passages, files, held)];

@@ -1,4 +1,5 @@
 import type { ContextState } from '../context/context-state';
+import { focusSize } from '../context/readings';
 import { partsNeeded } from '../jobs/reading-requests';
 import type { AttachmentEstimate, ReadMode, ReadModeEstimate, Scan } from '../types';
 import { USUAL_REPLY_TOKENS, type Pricer } from '../usage/pricing';
@@ -20,7 +21,7 @@ export function estimateAttachmentModes(
 }
 
 function estimateModes(scan: Scan, state: ContextState, price: Pricer): ReadModeEstimate[] {
-  const { limits, room, requiredTokens, settings } = state;
+  const { limits, room, requiredTokens } = state;
   const estimate = (mode: ReadMode, local: number, available: boolean): ReadModeEstimate => {
     const tokens = Math.round(local * limits.scale);
     return {
@@ -31,7 +32,10 @@ function estimateModes(scan: Scan, state: ContextState, price: Pricer): ReadMode
       costUsd: price(limits.model, { input: tokens, output: 0 }),
     };
   };
-  const focusRoom = Math.max(0, Math.min(settings.focusTokens / limits.scale, room.fitted - requiredTokens));
+  const focusRoom = Math.max(
+    0,
+    Math.min(focusSize(scan.wholeTokens, true, state), room.fitted - requiredTokens),
+  );
   const fits = requiredTokens + scan.wholeTokens <= room.usable && scan.mediaBytes <= limits.mediaBytes;
   return [
     estimate('whole', scan.wholeTokens, fits),

@@ -14,7 +14,8 @@ export const GAP_NOTE =
 
 export const SUMMARY_HEADING = '[Summary of the earlier conversation]\n';
 
-export const RECALL_HEADING = '[Earlier passages of this conversation that may bear on the next message]\n';
+export const RECALL_HEADING =
+  '[Earlier passages of this conversation that may bear on the next message, oldest first. They are not the last word: a later message, or the summary, may have changed what they say.]\n';
 
 export const FOCUS_HEADING =
   '[The attachments are too large to show in full. These parts were chosen for the next message; the rest was left out.]\n';

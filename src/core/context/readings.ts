@@ -15,6 +15,7 @@ const HEADING_TOKENS = 30;
 /** A follow-up adds at most this share of a Focus, and with less room than the least, the Focus is made afresh. */
 const FOLLOW_UP_SHARE = { most: 0.4, least: 0.05 };
 const LEAST_FOCUS_TOKENS = 50;
+const CHOSEN_FOCUS = { share: 0.25, leastTokens: 32_000 };
 const CHANGE_HINT_CHARACTERS = 1000;
 
 /** What a request carries of the attachments. */
@@ -63,9 +64,27 @@ export function fillLimit({ room }: ContextState, stable: number): number {
 }
 
 /** What a Focus would take if nothing else needed the room. */
-export function wantedFocus({ focused, settings, limits }: ContextState): number {
+export function wantedFocus(state: ContextState): number {
+  const { focused } = state;
   if (focused.length === 0) return 0;
-  return Math.floor(Math.min(settings.focusTokens / limits.scale, tokensOf(focused) * 2 + 500));
+  const isChosen = focused.every(({ attachment }) => attachment.mode === 'focus');
+  return Math.floor(Math.min(focusSize(tokensOf(focused), isChosen, state), tokensOf(focused) * 2 + 500));
+}
+
+/** The most that a Focus of so many tokens takes. One that is chosen for what would fit whole is meant to save. */
+export function focusSize(
+  whole: number,
+  isChosen: boolean,
+  { settings, limits, room }: ContextState,
+): number {
+  const most = settings.focusTokens / limits.scale;
+  if (!isChosen || whole > room.usable) return most;
+  return Math.min(most, Math.max(CHOSEN_FOCUS.leastTokens / limits.scale, whole * CHOSEN_FOCUS.share));
+}
+
+/** Whether a Focus is only an overview, since no file had the words of its question. */
+export function isUnmatched({ excerpts }: Reading): boolean {
+  return excerpts.some(({ unmatched }) => unmatched);
 }
 
 interface FocusPlan {
@@ -97,6 +116,7 @@ function planFocus(state: ContextState, stable: number): FocusPlan {
   const taken = readingTokens(stored) + HEADING_TOKENS * stored.length;
   const spare = Math.min(state.room.usable - stable - forRecall, 2 * first.room) - taken;
   const madeForQuestion = stored.at(-1)?.question === question.id || steps.latest.results;
+  if (isUnmatched(first) && !madeForQuestion) return fresh;
   const least = madeForQuestion ? 0 : first.room * FOLLOW_UP_SHARE.least + HEADING_TOKENS;
   if (mediaLeft(state, stored) < 0 || spare < least) return fresh;
   const more = Math.floor(Math.min(spare - HEADING_TOKENS, first.room * FOLLOW_UP_SHARE.most));
@@ -153,7 +173,10 @@ async function readFocus(
     return { stored: [], added: [await read([], freshRoom, question)] };
   const followUp = await read(stored, room, question);
   if (followUp.excerpts.length === 0) return { stored, added: [] };
-  if (tokensOf(followUp.excerpts) <= spare && mediaLeft(state, [...stored, followUp]) >= 0)
+  // A question that wants more than is left would be served worse than if it had been asked first.
+  const isCramped =
+    room > 0 && room < freshRoom * FOLLOW_UP_SHARE.most * 0.9 && tokensOf(followUp.excerpts) > room * 0.9;
+  if (!isCramped && tokensOf(followUp.excerpts) <= spare && mediaLeft(state, [...stored, followUp]) >= 0)
     return { stored, added: [followUp] };
   // With the changed lines in its question, the new Focus ranks them first.
   const changed = followUp.excerpts.filter(({ hash, path }) =>

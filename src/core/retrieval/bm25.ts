@@ -1,5 +1,5 @@
 import { sum } from '../util';
-import { TERM_BITS, type Emit } from './scanner';
+import { TERM_BITS } from './scanner';
 
 /**
  * A bag of words: the distinct terms of one passage, each with its frequency in the low bits, and then a zero.
@@ -19,44 +19,46 @@ const MAX_FREQUENCY = (1 << FREQUENCY_BITS) - 1;
 const SLOTS = 1 << 15;
 /** No passage comes near this; it keeps the table from filling whatever it is given. */
 const MAX_TERMS = SLOTS / 2;
-const slots = new Uint16Array(SLOTS);
-const slotOfEntry = new Uint16Array(MAX_TERMS);
-const entries = new Uint32Array(MAX_TERMS);
-let size = 0;
+const tables = {
+  slots: new Uint16Array(SLOTS),
+  slotOfEntry: new Uint16Array(MAX_TERMS),
+  // Bags are cut from shared blocks, since a buffer for each would cost more than finding its terms.
+  block: new Uint32Array(),
+  blockUsed: 0,
+};
 
-function add(term: number): void {
-  let slot = term & (SLOTS - 1);
-  for (let taken = slots[slot]!; taken !== 0; taken = slots[slot]!) {
-    const entry = entries[taken - 1]!;
-    if (entry >>> FREQUENCY_BITS === term) {
-      if ((entry & MAX_FREQUENCY) < MAX_FREQUENCY) entries[taken - 1] = entry + 1;
-      return;
+/** Counts how often each term occurs in the lists. */
+export function bagOf(...lists: Int32Array[]): Bag {
+  const most = Math.min(
+    MAX_TERMS,
+    sum(lists, ({ length }) => length),
+  );
+  if (tables.blockUsed + most >= tables.block.length) {
+    tables.block = new Uint32Array(4 * MAX_TERMS);
+    tables.blockUsed = 0;
+  }
+  const { slots, slotOfEntry, block, blockUsed: first } = tables;
+  let size = 0;
+  for (const terms of lists) {
+    for (let at = 0; at < terms.length && size < most; at++) {
+      const term = terms[at]!;
+      // A table no larger than it need be stays in the processor's cache.
+      const mask = most <= 1024 ? 2047 : SLOTS - 1;
+      let slot = term & mask;
+      let taken = slots[slot]!;
+      while (taken !== 0 && block[first + taken - 1]! >>> FREQUENCY_BITS !== term) {
+        taken = slots[(slot = (slot + 1) & mask)]!;
+      }
+      if (taken === 0) {
+        block[first + size] = (term << FREQUENCY_BITS) | 1;
+        slotOfEntry[size] = slot;
+        slots[slot] = ++size;
+      } else if ((block[first + taken - 1]! & MAX_FREQUENCY) < MAX_FREQUENCY) block[first + taken - 1]!++;
     }
-    slot = (slot + 1) & (SLOTS - 1);
   }
-  if (size === MAX_TERMS) return;
-  entries[size] = (term << FREQUENCY_BITS) | 1;
-  slotOfEntry[size] = slot;
-  slots[slot] = ++size;
-}
-
-// Bags are cut from shared blocks, since a buffer for each would cost more than finding its terms.
-let block = new Uint32Array();
-let blockUsed = 0;
-
-/** Gathers the terms that `fill` reports. */
-export function bagOf(fill: (emit: Emit) => void): Bag {
-  fill(add);
-  if (blockUsed + size >= block.length) {
-    block = new Uint32Array(MAX_TERMS + 1);
-    blockUsed = 0;
-  }
-  const bag = block.subarray(blockUsed, (blockUsed += size + 1));
-  while (size > 0) {
-    bag[--size] = entries[size]!;
-    slots[slotOfEntry[size]!] = 0;
-  }
-  return bag;
+  for (let at = 0; at < size; at++) slots[slotOfEntry[at]!] = 0;
+  tables.blockUsed += size + 1;
+  return block.subarray(first, tables.blockUsed);
 }
 
 export function termsIn(bag: Bag): number[] {

@@ -17,7 +17,15 @@ const FORMS = [
   String.raw`[ \t]{0,8}(?:public|private|protected|internal|static|override|async) (?:[\w<>[\],?*&:]{1,60} ){0,6}[*&]{0,2}${NAME}\(`,
 ];
 
-const DEFINITION = new RegExp(`^(?:${FORMS.join('|')})`, 'gm');
+const [WITH_KEYWORD, ASSIGNED, , WITH_MODIFIER] = FORMS;
+const formsOf = (...forms: (string | undefined)[]) => new RegExp(forms.join('|'), 'my');
+/** The forms that a line can have, going by its first and last character. Trying all on each is three times slower. */
+const PATTERNS = {
+  indented: formsOf(WITH_KEYWORD, WITH_MODIFIER),
+  atMargin: formsOf(WITH_KEYWORD, ASSIGNED, WITH_MODIFIER),
+  beforeBrace: formsOf(...FORMS),
+};
+const [TAB, SPACE, BRACE] = [0x09, 0x20, 0x7b];
 
 export interface Definition {
   name: string;
@@ -28,8 +36,22 @@ export interface Definition {
 /** The names that a piece of code defines, in any common language, going by the look of each line alone. */
 export function definitionsIn(text: string): Definition[] {
   const definitions: Definition[] = [];
-  for (let match = DEFINITION.exec(text); match; match = DEFINITION.exec(text)) {
-    definitions.push({ name: (match[1] ?? match[2] ?? match[3] ?? match[4])!, start: match.index });
+  for (let start = 0, end = 0; start < text.length; start = end + 1) {
+    end = text.indexOf('\n', start);
+    if (end < 0) end = text.length;
+    if (end - start < 3) continue;
+    let next = end + 1;
+    while (next < end + 10 && text.charCodeAt(next) <= SPACE) next++;
+    const first = text.charCodeAt(start);
+    const hasBrace = text.charCodeAt(end - 1) === BRACE || text.charCodeAt(next) === BRACE;
+    const pattern = hasBrace
+      ? PATTERNS.beforeBrace
+      : first === SPACE || first === TAB
+        ? PATTERNS.indented
+        : PATTERNS.atMargin;
+    pattern.lastIndex = start;
+    const match = pattern.exec(text);
+    if (match) definitions.push({ name: (match[1] ?? match[2] ?? match[3] ?? match[4])!, start });
   }
   return definitions;
 }

@@ -38,10 +38,8 @@ export async function indexText(
   do {
     const end = passageEnd(text, position.start, size);
     const body = text.slice(position.start, end);
-    const bag = bagOf((emit) => {
-      scanTerms(body, emit);
-      for (const { name } of definitionsIn(body)) emit(definitionTerm(name));
-    });
+    const defined = Int32Array.from(definitionsIn(body).map(({ name }) => definitionTerm(name)));
+    const bag = bagOf(scanTerms(body), defined);
     bags.push(bag);
     rows.push(end, position.line, position.column, bag.length - 1);
     position = advance(text, position, end);

@@ -1,66 +1,118 @@
 import type { Excerpt, SentExcerpt } from '../types';
 import { tokensOf } from '../util';
-import { bestFirst } from './bm25';
-import { defaultScores } from './default-order';
+import { withContext } from './candidates';
 import { textLength } from './file-index';
 import { followUp } from './follow-up';
+import { takeFollowUpNeeds } from './follow-up-needs';
 import { mapExcerpts, outlineExcerpts } from './overview';
-import { parseQuestion, parseSearch } from './query';
-import { directHits, namedPassages, rankFiles } from './rank-files';
+import { parseQuestion, parseSearch, type Query } from './query';
+import { directHits, rankChunks, rankPassages, type Ranking } from './rank-files';
 import { partFrom } from './reading';
-import { passageAt, passagesAt, wholeFile, type CorpusFile, type SearchCorpus } from './search-corpus';
+import { passageAt, passagesAt, wholeFile, type Passage, type SearchCorpus } from './search-corpus';
 import { Selection } from './selection';
 import type { Count } from './text';
 
 /** The map and the outlines share this much of the room. Beyond the cap, they would tell the model no more. */
-const OVERVIEW = { share: 0.07, cap: 16_000 };
-/** The best few files go whole, if each takes no more than this share. A file that is named may take more. */
-const WHOLE = { files: 3, share: 0.1, namedShare: 0.3 };
+const OVERVIEW = { share: 0.04, shareWithNoLead: 0.25, cap: 16_000 };
+/** A question that names a few files gets them whole, within this share. A stack trace names too many. */
+const NAMED = { files: 3, share: 0.35 };
 /** The README's opening says what the project is, which helps with any question. */
-const README_SHARE = 0.02;
-/** Background only breaks ties, and orders what the question has no bearing on. */
-const BACKGROUND_WEIGHT = 0.001;
-/** A search leaves out what scores less than this share of its best result. */
-const SEARCH_FLOOR = 0.15;
+const README_SHARE = 0.01;
+/** The ranking is fitted to finding code, so a document or an attachment that matches this well has its own room. */
+const RESERVED = { match: 0.8, passages: 3, share: 0.06 };
+/** All that is sent when nothing matches: enough for the model to see what to search for. */
+const UNMATCHED_TOKENS = 6000;
+const UNMATCHED_NOTE =
+  '[No file holds the words of the question, so this is only an overview. Search for what the code would call it, in the code’s own language.]\n';
+/** A search leaves out what matches less than this share of its best result. */
+const SEARCH_FLOOR = 0.25;
+
+interface FocusRequest {
+  question: string;
+  room: number;
+  held: SentExcerpt[];
+  previousReply?: string;
+  /** The paths of the files that the user is working on. */
+  active?: string[];
+}
 
 /** The excerpts that a question most needs, within `room` tokens. With `held`, only those that are new. */
-export function focus(
+export function focus(corpus: SearchCorpus, request: FocusRequest, count: Count): Excerpt[] {
+  const { question, room, held, previousReply = '', active } = request;
+  const query = parseQuestion(question);
+  const ranking = rankPassages(corpus, query, active);
+  const takeNeeds = (selection: Selection, limit: number) =>
+    takeFollowUpNeeds(selection, limit, { corpus, query, ranking, previousReply });
+  if (held.length > 0) return followUp(corpus, takeNeeds, held, room, count);
+
+  const selection = new Selection(corpus, count);
+  if (query.isRemark && previousReply) takeNeeds(selection, room / 2);
+  const [first] = corpus.files;
+  if (!first || !ranking.isUnmatched || selection.tokens > 0)
+    return firstFocus(corpus, query, ranking, selection, room, count);
+  const { attachment } = first.file;
+  const note = {
+    attachment,
+    path: '',
+    hash: '',
+    form: 'map',
+    text: UNMATCHED_NOTE,
+    unmatched: true,
+  } as const;
+  const tokens = count(note.text);
+  if (tokens > room) return [];
+  const overview = firstFocus(
+    corpus,
+    query,
+    ranking,
+    selection,
+    Math.min(room, UNMATCHED_TOKENS) - tokens,
+    count,
+  );
+  return [{ ...note, tokens }, ...overview];
+}
+
+function firstFocus(
   corpus: SearchCorpus,
-  { question, room, held }: { question: string; room: number; held: SentExcerpt[] },
+  query: Query,
+  ranking: Ranking,
+  selection: Selection,
+  room: number,
   count: Count,
 ): Excerpt[] {
-  const ranking = rankFiles(corpus, parseQuestion(question));
-  if (held.length > 0) return followUp(corpus, ranking, held, room, count);
-
-  const worths = defaultScores(corpus).map(
-    (worth, passage) => ranking.scores[passage]! + BACKGROUND_WEIGHT * worth,
+  const { order, named } = ranking;
+  const files = [...new Set(order.map((passage) => corpus.fileOf[passage]!))].map(
+    (file) => corpus.files[file]!,
   );
-  const order = bestFirst(worths, -1);
-  const ranked = [...new Set(order.map((passage) => corpus.fileOf[passage]!))];
-  const files = ranked.map((file) => corpus.files[file]!);
-
-  const overviewRoom = corpus.files.length > 1 ? Math.min(room * OVERVIEW.share, OVERVIEW.cap) : 0;
+  const share = ranking.isUnmatched ? OVERVIEW.shareWithNoLead : OVERVIEW.share;
+  const overviewRoom = files.length > 1 ? Math.min(room * share, OVERVIEW.cap) : 0;
   const maps = mapExcerpts(files, overviewRoom / 2, count);
   const limit = room - overviewRoom;
-  const selection = new Selection(corpus, count);
-  const take = (passages: number[], most: number) =>
-    selection.takeInOrder(passagesAt(corpus, passages), most);
-  take([...ranking.defining, ...order.slice(0, 1)], limit);
-  take(endsToKeep(files), limit * 0.7);
-  for (const file of ranked.slice(0, WHOLE.files)) {
-    const share = ranking.named[file] === 1 ? WHOLE.namedShare : WHOLE.share;
-    if (corpus.files[file]!.file.tokens <= room * share) selection.take(wholeFile(corpus, file), limit * 0.7);
-  }
-  const readmes = files.filter(({ file }) => /^[^/]*\/readme(?:\.\w+)?$/i.test(file.path));
+  const take = (passages: number[], most = limit) =>
+    selection.takeInOrder(passagesAt(corpus, passages), Math.min(limit, selection.tokens + most));
+
+  take(ranking.cited, limit / 2);
+  for (const file of named.length <= NAMED.files ? named : [])
+    selection.take(wholeFile(corpus, file), room * NAMED.share);
+  const chunks = rankChunks(corpus, query, ranking, room);
+  const takeChunks = (some: Passage[]) =>
+    selection.takeInOrder(
+      lazily(some, (chunk) => withContext(corpus, chunk)),
+      limit,
+    );
+  takeChunks(chunks.slice(0, 1));
+  // A log or a paste says at its start what it is, and at its end how things stand.
   take(
-    readmes.map(({ first }) => first),
-    Math.min(limit, selection.tokens + room * README_SHARE),
+    files.flatMap(({ isAlone, first, last }) => (isAlone ? [first, last] : [])),
+    limit * 0.6,
   );
-  // An empty file says no more than the map does.
+  take(bestOutsideCode(corpus, ranking), room * RESERVED.share);
   take(
-    order.filter((passage) => textLength(corpus.files[corpus.fileOf[passage]!]!.file.index) > 0),
-    limit,
+    files.flatMap(({ file, first }) => (/^[^/]*\/readme(?:\.\w+)?$/i.test(file.path) ? first : [])),
+    room * README_SHARE,
   );
+  takeChunks(chunks);
+  take(order.filter((passage) => textLength(corpus.files[corpus.fileOf[passage]!]!.file.index) > 0));
 
   const texts = selection.excerpts(limit);
   if (texts.length === 0) return partOfBest(corpus, order, room, count);
@@ -69,11 +121,18 @@ export function focus(
   return [...maps, ...texts, ...outlineExcerpts(nextBest, overviewRoom - tokensOf(maps), count)];
 }
 
-/** The start and end of the best file, and of each that is an attachment by itself, such as a log or a paste. */
-function endsToKeep(files: CorpusFile[]): number[] {
-  return files
-    .filter(({ isAlone }, rank) => rank === 0 || isAlone)
-    .flatMap(({ first, last }) => [first, last]);
+function* lazily<T>(items: T[], transform: (item: T) => T): Generator<T> {
+  for (const item of items) yield transform(item);
+}
+
+function bestOutsideCode({ files, fileOf }: SearchCorpus, ranking: Ranking): number[] {
+  const { matches } = ranking;
+  return directHits(ranking, RESERVED.match)
+    .filter(
+      (passage) => files[fileOf[passage]!]!.kind !== 'test' && files[fileOf[passage]!]!.kind !== 'generated',
+    )
+    .sort((a, b) => matches[b]! - matches[a]!)
+    .slice(0, RESERVED.passages);
 }
 
 /** For a room too small for any passage. */
@@ -92,12 +151,9 @@ export function search(
   held: SentExcerpt[],
   count: Count,
 ): Excerpt[] {
-  const ranking = rankFiles(corpus, parseSearch(query));
-  const order = [
-    ...ranking.defining,
-    ...namedPassages(corpus, ranking).slice(0, 2),
-    ...directHits(ranking, SEARCH_FLOOR),
-  ];
+  const ranking = rankPassages(corpus, parseSearch(query));
+  const ofNamed = ranking.order.filter((passage) => ranking.named.includes(corpus.fileOf[passage]!));
+  const order = [...ranking.cited, ...ofNamed.slice(0, 2), ...directHits(ranking, SEARCH_FLOOR)];
   const selection = new Selection(corpus, count);
   selection.hold(held);
   selection.takeInOrder(passagesAt(corpus, order), room);

@@ -1,130 +1,172 @@
-import { bestFirst, findTerms, grouped, highest, normalised, PRESENCE, scoresOf, sizesOf } from './bm25';
-import type { FileKind } from './corpus';
+import { bestFirst, highest, normalised } from './bm25';
+import { candidatesIn, type Candidate } from './candidates';
+import { chunkSignals } from './chunk-signals';
+import { defaultScores } from './default-order';
 import { passageAtLine } from './file-index';
-import { centrality, relatedFileScores } from './related-files';
-import type { Query } from './query';
+import { passageSignals } from './passage-signals';
+import type { Query, TermWeights } from './query';
 import { resolveReferences } from './references';
-import type { SearchCorpus } from './search-corpus';
-
-/** Each signal runs from 0 to 1, and is weighed against a passage's own words, which count 1. */
-const WEIGHTS = {
-  opening: 0.3,
-  definition: 0.3,
-  /** A stack trace points into the passage. */
-  line: 0.6,
-  neighbour: 0.3,
-  file: 1,
-  path: 0.5,
-  named: 0.4,
-  central: 0.25,
-  /** In a small file, the passage that matters is more likely to be this one. */
-  small: 0.6,
-};
-
-const PRIORS: Record<FileKind, number> = { source: 1, prose: 0.75, test: 0.55, generated: 0.1 };
-/** The prior of a file that the question names, whatever its kind, and of tests when it asks about them. */
-const ASKED_PRIOR = 0.85;
+import { passageAt, type SearchCorpus } from './search-corpus';
+import { signalOf, weighted } from './signals';
+import { TermMatches } from './term-matches';
+import { CHUNK_WEIGHTS, FILE_WEIGHTS, PASSAGE_WEIGHTS, UNFITTED_WEIGHTS } from './weights';
 
 /** Only a name that is written as code, in the first line, and defined in few places scores this much. */
 const DEFINING = { least: 0.9, passages: 3 };
+/** The frames of a long stack trace are mostly on the way to the fault, not at it. */
+const MOST_CITED_LINES = 4;
+/** The text that is ranked a second time, in characters: at least this, and so much for each token of the room. */
+const CANDIDATES = { least: 500_000, perToken: 8, most: 1_500_000 };
+/** A question is in another language, or about something else, if less than this share of its terms occurs. */
+const LEAST_FOUND_SHARE = 1 / 3;
 
-const SHORT_TEXT = { saturation: 1.2, lengthWeight: 0.5 };
-const LONG_TEXT = { saturation: 2, lengthWeight: 0.75 };
-
-/** How much each passage of a corpus bears on a question. */
+/** How much each passage of a corpus bears on a question, going by the index alone. */
 export interface Ranking {
-  /** What the passage matches by itself. */
+  /** All passages: those with any tie to the question by their odds for their length, then the rest. */
+  order: number[];
+  /** How many of them have such a tie. */
+  tied: number;
+  /** The log odds that each file, and each passage given its file, is what the question needs. */
+  fileScores: Float64Array;
+  passageScores: Float64Array;
+  /** How much of the question each passage holds by itself, where the best has about 1. */
   matches: Float64Array;
-  /** That, together with its neighbours, its file and its file's related. All are 0 if nothing matches. */
-  scores: Float64Array;
-  /** For each file, how surely the question names it, from 0 to 1. */
-  named: Float64Array;
-  /** The passages that define what the question's first line names in code, best first. */
-  defining: number[];
-  /** How telling the best match is, where 1 is about that of one word found nowhere else. */
+  /** The files that the question names beyond doubt. */
+  named: number[];
+  /** The passages that define what its first line names in code, and those whose lines it cites. */
+  cited: number[];
+  /** The question has a subject, and the files say nothing of it. */
+  isUnmatched: boolean;
+  /** How telling the best match is, where 2 is about that of one name that is found nowhere else. */
   strength: number;
+  termWeights: TermWeights;
 }
 
-export function rankFiles(corpus: SearchCorpus, query: Query): Ranking {
-  const { files, fileOf, sizes: lengths } = corpus;
-  const bags = files.map(({ file }) => file.index.terms);
-  const found = findTerms(bags, [...query.words.keys(), ...query.definitions.keys()]);
-  const byWords = scoresOf(lengths, SHORT_TEXT, query.words, (term) => found.get(term)!);
-  const byDefinition = scoresOf(lengths, PRESENCE, query.definitions, (term) => found.get(term)!);
-  const strength = highest(byWords) + highest(byDefinition);
-  const definitions = normalised(byDefinition);
-  const opening = normalised(scoresOf(lengths, SHORT_TEXT, query.opening, (term) => found.get(term)!));
-  const matches = normalised(byWords).map(
-    (value, passage) =>
-      value + WEIGHTS.opening * opening[passage]! + WEIGHTS.definition * definitions[passage]!,
+/** `active` has the paths of the files that the user is working on. */
+export function rankPassages(corpus: SearchCorpus, query: Query, active: readonly string[] = []): Ranking {
+  const { files, fileOf } = corpus;
+  const found = new TermMatches(corpus, query);
+  const { certainties, citedLines } = mentionsOf(corpus, query);
+  const { file, passage } = passageSignals(corpus, query, found, certainties);
+  const activePaths = new Set(active);
+  const unfitted = {
+    named: certainties,
+    active: signalOf(files, (entry) => activePaths.has(entry.file.path)),
+    generated: signalOf(
+      files,
+      ({ kind, isAlone }, at) => kind === 'generated' && !isAlone && certainties[at] !== 1,
+    ),
+  };
+  const fileScores = weighted({ ...file, ...unfitted }, { ...FILE_WEIGHTS, ...UNFITTED_WEIGHTS });
+  const passageScores = weighted(passage, PASSAGE_WEIGHTS);
+  const matches = passage.words.map(
+    (words, at) => words + 0.3 * (passage.title[at]! + passage.compounds[at]! + passage.defines[at]!),
   );
 
-  const named = new Float64Array(files.length);
-  const paths = files.map(({ file }) => file.path);
-  for (const { file, certainty, line } of resolveReferences(paths, query.references)) {
-    named[file] = Math.max(named[file]!, certainty);
-    const { first, file: source } = files[file]!;
-    const at = line ? passageAtLine(source.index, line) : -1;
-    if (at >= 0) matches[first + at]! += WEIGHTS.line * certainty;
-  }
-
-  const fileLengths = bags.map(({ length }) => length);
-  const byText = normalised(
-    scoresOf(fileLengths, LONG_TEXT, query.words, (term) => grouped(found.get(term)!, fileOf)),
-  );
-  const byPath = pathScores(corpus, query);
-  const evidence = byText.map(
-    (value, file) => WEIGHTS.file * value + WEIGHTS.path * byPath[file]! + WEIGHTS.named * named[file]!,
-  );
-  const priors = named.map((certainty, file) => {
-    const { kind } = files[file]!;
-    return Math.max(PRIORS[kind], ASKED_PRIOR * (kind === 'test' && query.isAboutTests ? 1 : certainty));
+  // Of a paste or a lone file, "translate this" or "find the bugs" wants as much as fits, though no word occurs.
+  const mayBeAboutAll =
+    files.every(({ isAlone }) => isAlone) && (query.isRemark || query.titleWords.length > 0);
+  const isUnmatched =
+    query.words.size > 0 && !mayBeAboutAll && highest(certainties) === 0 && !isFound(query, found);
+  const ties = [
+    file.text,
+    file.path,
+    file.imported,
+    file.sameFolder,
+    file.tested,
+    file.bestCallee,
+    certainties,
+  ];
+  const isFileTied = signalOf(files, ({ isAlone }, at) => !isAlone && ties.some((tie) => tie[at]! > 0));
+  const odds = signalOf(fileOf, (number, at) => {
+    const isTied = unfitted.active[number] || (!isUnmatched && (isFileTied[number] || matches[at]! > 0));
+    const { start, end } = passageAt(corpus, at);
+    // An empty file says no more than the map does.
+    return isTied && end > 0 ? Math.exp(fileScores[number]! + passageScores[at]!) / (end - start + 100) : 0;
   });
-  const fileScores = withFilePriors(corpus, evidence, priors);
+  const tied = bestFirst(odds, 0);
+  const others = bestFirst(defaultScores(corpus), -1).filter((at) => odds[at] === 0);
 
-  const scores = matches.map((match, passage) => {
-    const file = fileOf[passage]!;
-    const before = fileOf[passage - 1] === file ? matches[passage - 1]! : 0;
-    const after = fileOf[passage + 1] === file ? matches[passage + 1]! : 0;
-    return priors[file]! * (match + WEIGHTS.neighbour * Math.max(before, after) + fileScores[file]!);
-  });
-  const definers = byDefinition.map((value, passage) => (value > DEFINING.least ? scores[passage]! : 0));
+  const definers = odds.map((value, at) => (passage.defines[at]! > DEFINING.least ? value : 0));
   // The floor keeps out a vendored copy, unless it is the only definition.
-  const defining = bestFirst(definers, highest(definers) / 3);
-  return { matches, scores, named, defining: defining.slice(0, DEFINING.passages), strength };
+  const defining = bestFirst(definers, highest(definers) / 20).slice(0, DEFINING.passages);
+  return {
+    order: [...tied, ...others],
+    tied: tied.length,
+    fileScores,
+    passageScores,
+    matches: normalised(matches),
+    named: bestFirst(
+      certainties.map((certainty, at) => (certainty === 1 ? Math.exp(fileScores[at]!) : 0)),
+      0,
+    ),
+    cited: [...defining, ...citedLines.sort((a, b) => odds[b]! - odds[a]!).slice(0, MOST_CITED_LINES)],
+    isUnmatched,
+    strength: highest(found.passageScores(found.topical)) + highest(passage.defines),
+    termWeights: new Map(
+      Array.from(found.topical, ([term, weight]) => [term, weight * found.rarityOf(term)]),
+    ),
+  };
 }
 
-/** The passages that themselves hold what was asked for, best first, down to `floor` times the best. */
-export function directHits({ matches, scores }: Ranking, floor: number): number[] {
-  const hits = scores.map((score, passage) => score * matches[passage]!);
-  return bestFirst(hits, highest(hits) * floor);
+/** How surely the question names each file, and the passages whose lines it cites. */
+function mentionsOf({ files }: SearchCorpus, { references }: Query) {
+  const certainties = new Float64Array(files.length);
+  const citedLines: number[] = [];
+  const paths = files.map(({ file }) => file.path);
+  for (const { file, certainty, line } of resolveReferences(paths, references)) {
+    certainties[file] = Math.max(certainties[file]!, certainty);
+    const at = line ? passageAtLine(files[file]!.file.index, line) : -1;
+    if (at >= 0) citedLines.push(files[file]!.first + at);
+  }
+  return { certainties, citedLines };
 }
 
-/** The passages of the files that the question names beyond doubt, best first. */
-export function namedPassages({ fileOf }: SearchCorpus, { scores, named }: Ranking): number[] {
+/** A syllable or a word such as "de" occurs by chance, while one longer word or name that occurs is a lead. */
+function isFound({ words, leads }: Query, found: TermMatches): boolean {
+  const present = [...words.keys()].filter((term) => found.occurs(term));
+  return present.length > words.size * LEAST_FOUND_SHARE || present.some((term) => leads.has(term));
+}
+
+/** The passages that themselves hold what was asked for, best first, down to `floor` times the best match. */
+export function directHits({ order, tied, matches }: Ranking, floor: number): number[] {
+  return order.slice(0, tied).filter((passage) => matches[passage]! > floor);
+}
+
+export interface RankedChunk extends Candidate {
+  /** That it is what the question needs. Those of all chunks add up to 1. */
+  probability: number;
+}
+
+/** Reads the best passages, cuts them into definitions and ranks those, by their probability for their length. */
+export function rankChunks(
+  corpus: SearchCorpus,
+  query: Query,
+  ranking: Ranking,
+  room: number,
+): RankedChunk[] {
+  const { chunks, signals } = chunksWithSignals(corpus, query, ranking, room);
+  const odds = weighted(signals, CHUNK_WEIGHTS).map(Math.exp);
+  const total = odds.reduce((sum, value) => sum + value, 0);
   return bestFirst(
-    scores.map((score, passage) => (named[fileOf[passage]!] === 1 ? score : 0)),
+    odds.map((value, at) => value / (chunks[at]!.text.length + 120)),
     0,
-  );
+  ).map((at) => ({ ...chunks[at]!, probability: odds[at]! / total }));
 }
 
-function pathScores({ files }: SearchCorpus, { words }: Query): Float64Array {
-  const bags = files.map(({ pathTerms }) => pathTerms);
-  const found = findTerms(bags, words.keys());
-  const lengths = sizesOf(bags);
-  return normalised(scoresOf(lengths, SHORT_TEXT, words, (term) => found.get(term)!));
-}
-
-/** Adds what makes a file likely apart from its words. It counts only for files with some tie to the question. */
-function withFilePriors({ files }: SearchCorpus, evidence: Float64Array, priors: Float64Array): Float64Array {
-  const related = relatedFileScores(
-    files,
-    evidence.map((value, file) => value * priors[file]!),
-  );
-  const central = centrality(files);
-  return evidence.map((value, file) => {
-    const tie = value + related[file]!;
-    const smallness = Math.sqrt(300 / (files[file]!.file.index.terms.length + 300));
-    return tie && tie + WEIGHTS.central * central[file]! + WEIGHTS.small * smallness;
-  });
+export function chunksWithSignals(corpus: SearchCorpus, query: Query, ranking: Ranking, room: number) {
+  let left = Math.min(Math.max(CANDIDATES.least, room * CANDIDATES.perToken), CANDIDATES.most);
+  const best: number[] = [];
+  for (let rank = 0; rank < ranking.tied && left > 0; rank++) {
+    const { start, end } = passageAt(corpus, ranking.order[rank]!);
+    left -= end - start;
+    best.push(ranking.order[rank]!);
+  }
+  const chunks = candidatesIn(corpus, best);
+  const signals = {
+    file: signalOf(chunks, ({ file }) => ranking.fileScores[file]!),
+    passage: signalOf(chunks, ({ passage }) => ranking.passageScores[passage]!),
+    ...chunkSignals(chunks, query, ranking.termWeights),
+  };
+  return { chunks, signals };
 }

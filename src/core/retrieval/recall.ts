@@ -5,7 +5,7 @@ import { passageEnd } from './passages';
 import { rankMessages } from './rank-messages';
 import { laterRevisions } from './revisions';
 import { scanTerms } from './scanner';
-import { lacksSubject } from './terms';
+import { isAssent } from './terms';
 import type { Count } from './text';
 
 const PASSAGE_CHARACTERS = 1000;
@@ -13,11 +13,6 @@ const PASSAGE_CHARACTERS = 1000;
 const FLOOR = 0.25;
 /** So many of the best passages bring the other half of their exchange. */
 const LEADING = 3;
-const ASSENT = {
-  characters: 60,
-  words:
-    /^\W*(?:ok(?:ay)?|yes|yeah|yep|sure|no|nope|go|do|sounds|agreed?|option|let['’]s do|the (?:first|second|third|last|latter|former))\b/i,
-};
 /** However faint the match, the best passage or two are recalled. */
 const LEAST_TOKENS = 1000;
 /** After this many passages that did not fit, the room is as full as it is worth making it. */
@@ -50,7 +45,7 @@ export class RecallIndex {
         const end = passageEnd(text, start, PASSAGE_CHARACTERS);
         const body = text.slice(start, end);
         this.passages.push({ message, start, end, tokens: undefined });
-        this.bags.push(bagOf((emit) => scanTerms(body, emit)));
+        this.bags.push(bagOf(scanTerms(body)));
         start = end;
       }
       this.lastId = message.id;
@@ -73,7 +68,7 @@ export class RecallIndex {
       ...ranked
         .slice(LEADING)
         .flatMap((at) =>
-          isAssent(this.passages[at]!.message) ? [...this.otherHalf(at).slice(0, 1), at] : at,
+          isUserAssent(this.passages[at]!.message) ? [...this.otherHalf(at).slice(0, 1), at] : at,
         ),
     ].filter((at) => !isExcluded[at]);
     const chosen = this.choose(order, Math.min(room, Math.max(room * relevance, LEAST_TOKENS)));
@@ -102,8 +97,8 @@ export class RecallIndex {
     while (this.passages[before]?.message === message) before--;
     while (this.passages[after]?.message === message) after++;
     const [previous, next] = [this.passages[before]?.message, this.passages[after]?.message];
-    const isAnswer = message.role === 'model' || isAssent(message);
-    const isAnswered = message.role === 'user' || (next !== undefined && isAssent(next));
+    const isAnswer = message.role === 'model' || isUserAssent(message);
+    const isAnswered = message.role === 'user' || (next !== undefined && isUserAssent(next));
     return [...(previous && isAnswer ? [before] : []), ...(next && isAnswered ? [after] : [])];
   }
 
@@ -127,11 +122,8 @@ export class RecallIndex {
   }
 }
 
-/** Whether a message means nothing by itself, as "ok, go with that" does. */
-function isAssent({ role, text }: IndexedMessage): boolean {
-  return (
-    role === 'user' && text.length < ASSENT.characters && (ASSENT.words.test(text) || lacksSubject(text))
-  );
+function isUserAssent({ role, text }: IndexedMessage): boolean {
+  return role === 'user' && isAssent(text);
 }
 
 /**

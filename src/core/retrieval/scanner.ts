@@ -3,8 +3,6 @@ import { stemmer } from 'stemmer';
 /** A term is a hash of this many bits, which leaves room beside it in 32 for how often it occurs. */
 export const TERM_BITS = 28;
 
-export type Emit = (term: number) => void;
-
 const SEED = 0x811c9dc5 | 0;
 const PRIME = 0x01000193;
 
@@ -41,6 +39,11 @@ function classify(code: number): number {
   return kind;
 }
 
+for (let code = 0; code < 0x80; code++) classify(code);
+/** An ideograph, so that it is neither a gap nor a part of a word. */
+const END = 0x4e00;
+classify(END);
+
 function kindOf(code: number): number {
   const kind = kinds[code]!;
   return kind === UNKNOWN ? classify(code) : kind;
@@ -49,15 +52,24 @@ function kindOf(code: number): number {
 /** Longer words are hashes or encoded data, whose parts mean nothing. */
 const LONGEST_WORD = 64;
 const PARTS = /\p{Lu}{2,}s(?!\p{Ll})|\p{Lu}+(?!\p{Ll})|\p{Lu}?[^\p{Lu}\p{N}_]+|\p{N}+/gu;
+const ASCII_PARTS = /[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+/g;
+/** Only words with these endings have a stem other than themselves. */
+const STEMMED = /(?:[sey]|ed|ing|al|ll|ul|er|or|ic|[ae]nt|i[os][nm]|ou|i)$/;
 const HEXADECIMAL = /^(?:0x)?[\da-f]*$/i;
 
 function stemOf(part: string): string {
   const lower = part.toLowerCase();
-  if (/^[a-z]+$/.test(lower)) return stemmer(lower);
+  if (/^[a-z]+$/.test(lower)) return STEMMED.test(lower) ? stemmer(lower) : lower;
+  if (/^\w+$/.test(lower)) return lower;
   const plain = lower.normalize('NFD').replace(/[\u0300-\u036f]/g, '');
   if (/^[a-z]+$/.test(plain)) return stemmer(plain);
   // With no stemmer for the language, a word's first letters stand for all its inflections.
   return /\d/.test(plain) ? plain : plain.slice(0, Math.min(5, Math.max(4, plain.length - 1)));
+}
+
+/** The term of a word of letters, or of the identifier that it would be with its parts run together. */
+export function wordTerm(word: string): number {
+  return termOf(stemOf(word));
 }
 
 /** The terms of one word: itself, and then its parts if it is an identifier made of several. */
@@ -65,10 +77,10 @@ function analyse(word: string): number[] {
   if (word.length > LONGEST_WORD || (/\d/.test(word) && HEXADECIMAL.test(word))) {
     return [termOf(word.toLowerCase())];
   }
-  const parts = word.match(PARTS) ?? [];
-  const stems = parts.map((part) => termOf(stemOf(part)));
+  const parts = word.match(/^\w+$/.test(word) ? ASCII_PARTS : PARTS) ?? [];
+  const stems = parts.map(wordTerm);
   // Without its underscores, `max_size` is the same term as `maxSize`.
-  return parts.length > 1 ? [termOf(stemOf(parts.join(''))), ...stems] : stems;
+  return parts.length > 1 ? [wordTerm(parts.join('')), ...stems] : stems;
 }
 
 // Nearly every word has been seen before, so its terms are kept by the hash that scanning it gave. A record
@@ -78,95 +90,107 @@ const RECORD = 12;
 const MOST_TERMS = RECORD - 2;
 const cache = new Int32Array(RECORD << CACHE_BITS);
 
-/** Where in the cache the word's record is. */
-function recordOf(text: string, start: number, end: number, hash: number): number {
-  const record = (Math.imul(hash, 0x9e3779b1) >>> (32 - CACHE_BITS)) * RECORD;
-  if (cache[record] !== hash) {
-    const terms = analyse(text.slice(start, end)).slice(0, MOST_TERMS);
-    cache.set([hash, terms.length, ...terms], record);
-  }
-  return record;
+function fillRecord(record: number, word: string, hash: number): void {
+  const terms = analyse(word);
+  const length = Math.min(terms.length, MOST_TERMS);
+  cache[record] = hash;
+  cache[record + 1] = length;
+  for (let at = 0; at < length; at++) cache[record + 2 + at] = terms[at]!;
 }
 
-const reused = new Uint16Array(4096);
-const reusedBytes = Buffer.from(reused.buffer);
+/** No text has more terms for each character. */
+const TERMS_PER_CHARACTER = 2;
 
-/** Reading a typed array is several times faster than `charCodeAt` on strings of mixed kinds. */
-function unitsOf(text: string): Uint16Array {
-  const units = text.length <= reused.length ? reused : new Uint16Array(text.length);
-  (units === reused ? reusedBytes : Buffer.from(units.buffer)).write(text, 'utf16le');
-  return units;
+function buffersFor(length: number) {
+  const units = new Uint16Array(length + 1);
+  return {
+    units,
+    bytes: Buffer.from(units.buffer),
+    terms: new Int32Array(TERMS_PER_CHARACTER * length + RECORD),
+  };
 }
+
+const reused = buffersFor(4096);
 
 function isJoiner(code: number): boolean {
   return code === 0x2d || code === 0x2e || code === 0x2f || code === 0x3a;
 }
 
 /**
- * Reports every term of a text, in order. Words joined by `-`, `.`, `/` or `:` also give a term for each
- * pair and for each longer chain, which is what tells one address, time or qualified name from another.
+ * Every term of a text, in order, in an array that the next call overwrites. Words joined by `-`, `.`, `/` or `:`
+ * also give a term for each pair and for each longer chain, which tells one address, time or qualified name from
+ * another.
  */
-export function scanTerms(written: string, emit: Emit): void {
-  const text = Buffer.byteLength(written) === written.length ? written : written.normalize('NFKC');
-  const units = unitsOf(text);
+export function scanTerms(written: string): Int32Array {
+  const isAscii = Buffer.byteLength(written) === written.length;
+  const text = isAscii ? written : written.normalize('NFKC');
   const { length } = text;
+  const { units, bytes, terms } = length < reused.units.length ? reused : buffersFor(length);
+  // Reading a typed array is several times faster than `charCodeAt` on strings of mixed kinds.
+  bytes.write(text, 'utf16le');
+  // With every character classified, and one at the end that stops any run, the loops need no other test.
+  if (!isAscii) for (let at = 0; at < length; at++) kindOf(units[at]!);
+  units[length] = END;
+  return terms.subarray(0, scanUnits(text, units, kinds, cache, terms));
+}
+
+/** Fills `terms`, and gives their number. The tables are parameters since the bundle's globals are slow to read. */
+function scanUnits(
+  text: string,
+  units: Uint16Array,
+  kindTable: Uint8Array,
+  records: Int32Array,
+  terms: Int32Array,
+): number {
+  const { length } = text;
+  let found = 0;
   let previousEnd = -2;
   let previous = 0;
   let chain = 0;
   let joiner = 0;
   for (let at = 0; at < length;) {
     let code = units[at]!;
-    const kind = kindOf(code);
-    if (kind === GAP) {
-      at++;
-      continue;
-    }
-    if (kind !== WORD) {
-      at = scanUnspaced(text, at, emit);
-      continue;
-    }
+    let kind = kindTable[code];
+    while (kind === GAP) kind = kindTable[(code = units[++at]!)];
+    if (at >= length) break;
     const start = at;
+    if (kind !== WORD) {
+      for (let before = 0; at < length && kindTable[(code = units[at]!)]! >= SYLLABLE; at++, before = code) {
+        // One ideograph may be a word, and so may the first syllable before a Korean particle.
+        if (kindTable[code] === IDEOGRAPH || (at === start && code >= 0xac00))
+          terms[found++] = pairOf(0, code);
+        if (at > start) terms[found++] = pairOf(before, code);
+      }
+      continue;
+    }
     let hash = SEED;
-    let isNumber = true;
+    let allBits = 0;
     do {
       hash = Math.imul(hash ^ code, PRIME);
-      if (code > 0x39) isNumber = false;
-    } while (++at < length && kindOf((code = units[at]!)) === WORD);
+      allBits |= code;
+    } while (kindTable[(code = units[++at]!)] === WORD);
 
     // Logs hold millions of different numbers, which would only sweep the words out of the cache.
     let word = finish(hash);
-    if (isNumber) emit(word);
+    if (allBits < 0x40) terms[found++] = word;
     else {
-      const record = recordOf(text, start, at, hash);
-      const terms = cache[record + 1]!;
-      for (let index = 0; index < terms; index++) emit(cache[record + 2 + index]!);
-      if (terms > 0) word = cache[record + 2]!;
+      const record = (Math.imul(hash, 0x9e3779b1) >>> (32 - CACHE_BITS)) * RECORD;
+      if (records[record] !== hash) fillRecord(record, text.slice(start, at), hash);
+      const count = records[record + 1]!;
+      for (let index = 0; index < count; index++) terms[found++] = records[record + 2 + index]!;
+      if (count > 0) word = records[record + 2]!;
     }
 
     const between = start === previousEnd + 1 ? units[previousEnd]! : 0;
     if (isJoiner(between)) {
       const pair = pairOf(previous, word);
-      emit(pair);
+      terms[found++] = pair;
       chain = between === joiner ? pairOf(chain, word) : pair;
-      if (chain !== pair) emit(chain);
+      if (chain !== pair) terms[found++] = chain;
     }
     joiner = between;
     previous = word;
     previousEnd = at;
   }
-}
-
-/** Reads a run of Korean, Chinese, Japanese, Thai or the like, and returns where it ends. */
-function scanUnspaced(text: string, start: number, emit: Emit): number {
-  let at = start;
-  for (let previous = 0; at < text.length; at++) {
-    const code = text.charCodeAt(at);
-    const kind = kindOf(code);
-    if (kind < SYLLABLE) break;
-    // One ideograph may be a word, and so may the first syllable before a Korean particle.
-    if (kind === IDEOGRAPH || (at === start && code >= 0xac00)) emit(pairOf(0, code));
-    if (at > start) emit(pairOf(previous, code));
-    previous = code;
-  }
-  return at;
+  return found;
 }

@@ -53,7 +53,7 @@ export function buildCorpus(attachments: readonly (readonly TextFile[])[]): Sear
         isAlone: files.length === 1,
         first,
         last: corpus.fileOf.length - 1,
-        pathTerms: bagOf((emit) => scanTerms(path, emit)),
+        pathTerms: bagOf(scanTerms(path)),
         imported: imports[at]!.map((other) => offset + other),
       });
     });

@@ -8,7 +8,7 @@ export function endsOf(text: string, length = 60_000): string {
 
 export function countTerms(text: string): Map<number, number> {
   const counts = new Map<number, number>();
-  scanTerms(text, (term) => counts.set(term, (counts.get(term) ?? 0) + 1));
+  for (const term of scanTerms(text)) counts.set(term, (counts.get(term) ?? 0) + 1);
   return counts;
 }
 
@@ -27,6 +27,19 @@ export function lacksSubject(text: string, vague?: ReadonlySet<string>): boolean
     .toLowerCase()
     .replace(PLAIN_WORD, (word) => (SMALL_TALK.has(word) || vague?.has(word) ? '' : word));
   return !/[\p{L}\p{N}]/u.test(rest);
+}
+
+const ASSENT = {
+  characters: 60,
+  words:
+    /^\W*(?:ok(?:ay)?|yes|yeah|yep|sure|no|nope|go|do (?:it|that|so)|sounds|agreed?|option|let['’]s do|the (?:first|second|third|last|latter|former))\b/i,
+};
+
+/** Whether a message means nothing without the one that it answers, as "ok, go with that" does. */
+export function isAssent(text: string): boolean {
+  return (
+    text.length < ASSENT.characters && text.trim() !== '' && (ASSENT.words.test(text) || lacksSubject(text))
+  );
 }
 
 /** At most 32 hashes of the words that a text is about, the most frequent first. */

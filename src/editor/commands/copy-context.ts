@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import type { Leeway } from '../../core';
-import { formatCount, type Attachment, type Pack, type PackQuery } from '../../core/common';
+import { formatCount, type Attachment, type Pack, type PackQuery, type Source } from '../../core/common';
 import { withSignal } from '../cancellation';
 import type { CurrentChat } from '../chat/current-chat';
 import { chosenSources, mentioned } from '../chat/sources';
@@ -18,10 +18,18 @@ interface Services {
 
 /** Copies what was clicked, or else the chat's attachments, or else the workspace, with the draft's question. */
 export async function copyContext(services: Services, clicked: unknown, selected: unknown): Promise<void> {
-  const { leeway, current } = services;
+  const { leeway, current, workspace } = services;
   await current.opened;
-  const attachments = await attachmentsToCopy(services, clicked, selected);
-  const { model, focusTokens } = leeway.settings();
+  const isClicked = clicked instanceof vscode.Uri;
+  const inChat = isClicked ? undefined : await attachedInChat(current);
+  const attachments =
+    inChat?.attachments ??
+    asAttachments(
+      current,
+      await (isClicked ? chosenSources(clicked, selected) : mentioned('workspace', workspace.terminals)),
+    );
+  const { model } = leeway.settings();
+  const focusTokens = inChat?.focusTokens || leeway.settings().focusTokens;
   const query = { question: current.draft.text, budget: (await leeway.budget(model)).tokens, focusTokens };
   let pack = await packWithProgress(services, attachments, query);
   if (pack && pack.mode !== 'whole' && query.question.trim() === '') {
@@ -33,22 +41,20 @@ export async function copyContext(services: Services, clicked: unknown, selected
   if (pack) await copy(services, attachments, query, pack);
 }
 
-async function attachmentsToCopy(
-  { current, workspace }: Services,
-  clicked: unknown,
-  selected: unknown,
-): Promise<Attachment[]> {
-  const { session, draft } = current;
-  const isClicked = clicked instanceof vscode.Uri;
-  if (!isClicked) {
-    const { attachments: estimates } = await session.measure(draft);
-    const kept = new Set(estimates.filter(({ mark }) => mark !== 'leftOut').map(({ id }) => id));
-    const byId = new Map([...session.attachments(), ...draft.attachments].map((each) => [each.id, each]));
-    if (kept.size > 0) return [...byId.values()].filter(({ id }) => kept.has(id));
-  }
-  const sources = await (isClicked
-    ? chosenSources(clicked, selected)
-    : mentioned('workspace', workspace.terminals));
+/** What the next request would read, if anything, and the size of its Focus, if it has one. */
+async function attachedInChat({ session, draft }: CurrentChat) {
+  const estimates = (await session.measure(draft)).attachments.filter(({ mark }) => mark !== 'leftOut');
+  const byId = new Map([...session.attachments(), ...draft.attachments].map((each) => [each.id, each]));
+  const attachments = estimates.flatMap(({ id }) => byId.get(id) ?? []);
+  const focuses = estimates.flatMap(({ mode, offers }) =>
+    offers.filter((offer) => mode === 'focus' && offer.mode === mode),
+  );
+  return attachments.length > 0
+    ? { attachments, focusTokens: Math.max(0, ...focuses.map(({ tokens }) => tokens)) }
+    : undefined;
+}
+
+function asAttachments({ session }: CurrentChat, sources: Source[]): Attachment[] {
   const attachments: Attachment[] = [];
   for (const source of sources) attachments.push(session.attachment(source, attachments));
   return attachments;

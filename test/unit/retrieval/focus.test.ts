@@ -161,6 +161,67 @@ describe('focus', () => {
   });
 });
 
+describe('what focus goes by', () => {
+  before(indexShop);
+  const withFiles = (...files) =>
+    corpusOf([...FILES, ...files.map(([path, text]) => fileOf(`shop/${path}`, text))]);
+
+  for (const question of [
+    '환불은 어떻게 계산되나요?',
+    'Wie wird die Erstattung berechnet?',
+    'Where do zeppelins moor?',
+  ]) {
+    it(`sends little, and says that nothing matches, for "${question}"`, () => {
+      const excerpts = ask(shop, question, 100_000);
+      assert.match(excerpts.find(({ unmatched }) => unmatched)!.text, /No file holds the words/);
+      assert.ok(tokensOf(excerpts) <= 6000 && excerpts.some(({ text }) => text.startsWith('Map of shop')));
+    });
+  }
+
+  for (const question of ['compute_refund는 어떻게 동작하나요?', 'What does this project do?']) {
+    it(`fills the room for "${question}"`, () => {
+      const excerpts = ask(shop, question, 20_000);
+      assert.ok(tokensOf(excerpts) > 19_000 && !excerpts.some(({ unmatched }) => unmatched));
+    });
+  }
+
+  it('prefers a file that the user is working on', async () => {
+    const twins = await withFiles(
+      ...['a', 'b'].map((name) => [`src/${name}/tax.py`, `def levy_${name}(): pass\n`]),
+    );
+    for (const path of ['shop/src/a/tax.py', 'shop/src/b/tax.py'])
+      assert.equal(pathsOf(ask(twins, 'Is the levy right?', 3000, [], { active: [path] }))[0], path);
+  });
+
+  it('finds an identifier by its words, and sends its doc comment and its class', async () => {
+    const method = '    # Doubles each time.\n    @cached\n    def retry_delay(self):\n        return 2\n\n';
+    const members = (name) => filler(name, 150).replace(/^(?=.)/gm, '    ');
+    const corpus = await withFiles(['src/net.py', `class Backoff:\n${members('a')}${method}${members('b')}`]);
+    const text = textOf(codeOf(ask(corpus, 'How does the backoff class choose the retry delay?', 1500)));
+    assert.ok(text.includes(method) && text.includes('class Backoff:'));
+  });
+
+  it('sends the document that matches best, however much code matches too', async () => {
+    const corpus = await withFiles([
+      'docs/policy.md',
+      '# Offset\n\nA step value is an offset of thirty days.\n',
+    ]);
+    assert.ok(
+      pathsOf(ask(corpus, 'How many days is the step offset value?', 3000)).includes('shop/docs/policy.md'),
+    );
+  });
+
+  it("is not led by an issue template's own words", async () => {
+    const corpus = await withFiles([
+      'src/browser.py',
+      'def expected_behavior(browser, environment, version): pass\n',
+    ]);
+    const report =
+      'Refund is too low\n### Expected behavior\nMore.\n### Environment\n- Browser: any\n- Version: 2';
+    assert.equal(pathsOf(ask(corpus, report, 3000))[0], 'shop/src/billing/ledger.py');
+  });
+});
+
 describe('focus on one huge file', () => {
   const entry = (at) =>
     at === 3100
@@ -207,6 +268,37 @@ describe('a follow-up', () => {
   it('adds only what a new subject needs', () => {
     const excerpts = ask(shop, 'What is the restocking fee?', 8000, held);
     assert.ok(textOf(excerpts).includes(REFUND) && tokensOf(excerpts) < 2000);
+  });
+
+  it('finds the uses of what the last reply named', async () => {
+    const caller = fileOf('shop/src/jobs/weekly.py', `${filler('job', 200)}    deliver_newsletter(week)\n`);
+    const corpus = await corpusOf([...FILES, caller]);
+    const sent = codeOf(held).filter(({ path }) => path === 'shop/src/mail/courier.py');
+    const previousReply = 'It is sent by `Courier.deliver_newsletter`, which packs it first.';
+    for (const question of ['and who calls that?', '그건 누가 호출하나요?'])
+      assert.match(
+        textOf(ask(corpus, question, 8000, sent, { previousReply })),
+        /deliver_newsletter\(week\)/,
+      );
+    assert.deepEqual(ask(corpus, 'Thanks!', 8000, sent, { previousReply }), []);
+  });
+
+  it('finds what a first question would, though its words are common', async () => {
+    const decoy = (at) =>
+      fileOf(`shop/src/f${at}.py`, `# The generalized inertia force.\n${filler(`f${at}`, 12)}`);
+    const answer = 'def form_frstar(self):\n    # Forms the force.\n';
+    const method = fileOf(
+      'shop/src/kane.py',
+      `# Kane's method\n${filler('k', 100)}${answer}${filler('m', 100)}`,
+    );
+    const corpus = await corpusOf([...FILES, method, ...Array.from({ length: 20 }, (_, at) => decoy(at))]);
+    const question = "How does Kane's method form the generalized inertia force?";
+    for (const before of [[], held]) assert.ok(textOf(ask(corpus, question, 8000, before)).includes(answer));
+  });
+
+  it('adds little for a remark', () => {
+    const tokens = tokensOf(ask(shop, 'Can you return the value instead of that?', 40_000, held));
+    assert.ok(tokens <= 1500, String(tokens));
   });
 
   it('adds a file that is named', () => {

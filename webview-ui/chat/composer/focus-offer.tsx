@@ -17,7 +17,8 @@ export function FocusOffer({ chips }: { chips: Chip[] }) {
         onClick={() => ids.forEach((id) => post({ kind: 'readMode', id, mode: 'focus' }))}
       >
         {l10n.t('Use Focus')}
-      </button>{' '}
+      </button>
+      {' · '}
       {savedUsd > 0
         ? l10n.t(
             'Sends {0} tokens, not {1}, and saves {2}.',
