@@ -47,6 +47,8 @@ function hintFor(action: Action, saved: boolean): string | undefined {
       return saved
         ? 'For the rest, ask "Continue" with the same --chat.'
         : 'With --chat NAME, a reply is saved and you can ask for the rest.';
+    case 'sendAsTyped':
+      return 'To send it as typed, add --allow-secrets.';
     case 'setApiKey':
       return 'Set GEMINI_API_KEY to a key from https://aistudio.google.com/apikey.';
     case 'signIn':

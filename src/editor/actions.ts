@@ -24,6 +24,8 @@ export async function runAction(action: Action, current: CurrentChat): Promise<v
       const uris = action.paths.map((path) => vscode.Uri.file(path));
       return vscode.commands.executeCommand('leeway.addToChat', uris[0], uris);
     }
+    case 'sendAsTyped':
+      return current.attempt((session) => session.sendAsTyped(action.question));
     case 'openSetting':
       return openSetting(action.setting);
     case 'openLink':

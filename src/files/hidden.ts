@@ -56,12 +56,12 @@ export function reasonToHide(
 
 /**
  * Tells why a walk of `root` would pass over a path in it, which need not exist. The rules are read once, so
- * make a new check for each moment.
+ * make a new check for each moment. `walked` says that the paths are files which a walk found, and so no links.
  */
 export function hiddenCheck(
   root: string,
   exclude?: ReadOptions['exclude'],
-  options?: Pick<Scope, 'allowSecrets'>,
+  { allowSecrets, walked }: { allowSecrets?: boolean; walked?: boolean } = {},
 ): (path: string) => string | undefined {
   const scopes = new Map<string, Scope>();
   const remembered = (prefix: string, make: () => Scope) =>
@@ -69,10 +69,14 @@ export function hiddenCheck(
 
   function check(path: string): string | undefined {
     const names = pathWithin(root, path)?.split('/').filter(Boolean) ?? [];
-    let scope = remembered('', () => ({ ...scopeOfNamed(root, exclude), ...options }));
+    let scope = remembered('', () => ({ ...scopeOfNamed(root, exclude), allowSecrets }));
     for (const [depth, name] of names.entries()) {
       const isLast = depth === names.length - 1;
-      const hidden = reasonToHide(scope, name, !isLast || (existsSync(path) && statSync(path).isDirectory()));
+      const hidden = reasonToHide(
+        scope,
+        name,
+        !isLast || (!walked && existsSync(path) && statSync(path).isDirectory()),
+      );
       if (hidden || isLast) return hidden?.reason;
       scope = remembered(`${scope.prefix}${name}/`, () => scopeInside(scope, name));
     }
@@ -81,6 +85,7 @@ export function hiddenCheck(
 
   return (path) => {
     try {
+      if (walked) return check(path);
       // A link must not carry its target past the rules.
       const target = pathWithin(realPathOf(root), realPathOf(path));
       return check(path) ?? (target && join(root, target) !== path ? check(join(root, target)) : undefined);

@@ -228,7 +228,13 @@ function bare(at: Name, offset: number): Range | undefined {
     !value.split(/[.|?&=]/).some((part) => looksLikeKey(part) && !isAboutCredentials(part))
   )
     return undefined;
-  return judged(at, start, start + value.length, false);
+  // Outside source code, a word with a number inside it is no variable.
+  return judged(
+    at,
+    start,
+    start + value.length,
+    at.syntax !== 'source' && /^[A-Za-z]+\d+[a-z]+$/.test(value),
+  );
 }
 
 /** `Buffer.from('…')`, `ConvertTo-SecureString "…"`, or a value on the next line. */

@@ -41,43 +41,54 @@ function lastGroups(text: string, pattern: RegExp, offset: number): Range[] {
   });
 }
 
+const SHEETS_FILE = /\.(?:[ct]sv(?:\.gz)?|xls[xm])$|^stdin$/i;
 const CREDENTIAL_HEADING = /pass|pwd|secret|token|key/i;
-const MARKDOWN_TABLE = /^\|.*\r?\n\|[ :|-]+\r?\n(?:\|.*\r?\n?)+/gm;
+const HEADING_CELL = /^[\p{L}\d "'`*_()/#.-]{0,60}\r?$/u;
+const PIPE_TABLE = /^\|.*(?:\r?\n\|.*)+/gm;
+/** A title and blank rows may stand above a table's headings. */
+const MOST_TITLE_ROWS = 6;
 
-/** The cells under a heading such as "Password", in a CSV or TSV file or in a Markdown table. */
+/** The cells under a heading such as "Password": in CSV, TSV, a workbook's sheets, or a table of Markdown's kind. */
 export function findSecretColumns(text: string, fileName: string): Range[] {
-  if (/\.[ct]sv(?:\.gz)?$|^stdin$/i.test(fileName)) {
-    const separator = /[,;\t]/.exec(text.slice(0, 200))?.[0];
-    if (separator && /^[\p{L}\d "_,;\t().-]+\r?\n/u.test(text.slice(0, 4000)))
-      return cellsToMask(text, separator, 0);
+  const tables = text.includes('\n|')
+    ? Array.from(text.matchAll(PIPE_TABLE), (table) => cellsToMask(table[0], ['|'], table.index))
+    : [];
+  let offset = 0;
+  for (const sheet of SHEETS_FILE.test(fileName) ? text.split(/\n(?=\[Sheet ")/) : []) {
+    tables.push(cellsToMask(sheet, [',', ';', '\t'], offset));
+    offset += sheet.length + 1;
   }
-  if (!text.includes('--|') && !text.includes('-- |') && !text.includes('-:|')) return [];
-  return [...text.matchAll(MARKDOWN_TABLE)].flatMap((table) => cellsToMask(table[0], '|', table.index));
+  return tables.flat();
 }
 
-function cellsToMask(table: string, separator: string, offset: number): Range[] {
-  const heading = table.slice(0, table.indexOf('\n'));
-  if (!CREDENTIAL_HEADING.test(heading)) return [];
+function cellsToMask(table: string, separators: string[], offset: number): Range[] {
+  let start = 0;
+  for (const row of table.slice(0, 8000).split('\n', MOST_TITLE_ROWS + 1)) {
+    start += row.length + 1;
+    const separator = CREDENTIAL_HEADING.test(row) && separators.find((each) => row.includes(each));
+    const headings = separator ? row.split(separator) : [];
+    if (!separator || !headings.every((heading) => HEADING_CELL.test(heading))) continue;
+    const columns = headings.map((heading) => testFor(heading.replace(/["*`]/g, '').trim(), separator));
+    return columns.some(Boolean) ? cellsUnder(columns, table.slice(start), separator, offset + start) : [];
+  }
+  return [];
+}
+
+type CellTest = ((value: string) => boolean) | undefined;
+
+function testFor(heading: string, separator: string): CellTest {
+  const strength = strengthOf(heading);
   // A Markdown table more often describes credentials than lists them.
-  const tests = {
-    password: separator === '|' ? looksLikePassword : couldBePassword,
-    key: looksLikeKey,
-    hint: undefined,
-  };
-  const columns = heading
-    .split(separator)
-    .map(
-      (name) =>
-        tests[strengthOf(name.replace(/["*`]/g, '')) ?? 'hint'] ??
-        (/token/i.test(name) ? looksLikeKey : undefined),
-    );
-  if (!columns.some(Boolean)) return [];
+  if (strength === 'password') return separator === '|' ? looksLikePassword : couldBePassword;
+  return strength === 'key' || (strength && /token/i.test(heading)) ? looksLikeKey : undefined;
+}
+
+function cellsUnder(columns: CellTest[], table: string, separator: string, offset: number): Range[] {
   const cell = new RegExp(
     `(?:"((?:[^"]|"")*)"| *\`?([^${separator}\\n]*?)\`?)[ \\r]*([${separator}\\n]|$)`,
     'dy',
   );
   const found: Range[] = [];
-  cell.lastIndex = heading.length + 1;
   for (let column = 0, match; cell.lastIndex < table.length && (match = cell.exec(table));) {
     const [start, end] = match.indices![1] ?? match.indices![2]!;
     if (columns[column]?.(table.slice(start, end))) found.push([offset + start, offset + end]);

@@ -85,6 +85,10 @@ export function startLibrary(distDir: string, home?: string): Library & { dispos
     resolvePaths: (...args) => call('resolvePaths', args),
     editFile: (...args) => call('editFile', args),
 
+    findHidden: (...args) => call('findHidden', args),
+    mask: (...args) => call('mask', args),
+    maskQuotes: (...args) => call('maskQuotes', args),
+
     lastIndexed: (chat) =>
       withRestart(async (current) => {
         indexes.set(chat, current);

@@ -11,6 +11,7 @@ import { AttachmentScans } from './attachment-scans';
 import { ChatIndex } from './chat-index';
 import { allFiles, findName, locate, lookUp } from './lookup';
 import { packSnapshots } from './pack';
+import { privacyRules } from './privacy-rules';
 import { selectFocus, selectSearch, selectSlice, selectWhole, withoutFiles } from './selection';
 
 /** The library on the calling thread, as the worker runs it. */
@@ -80,6 +81,8 @@ export function createLibrary(given: Pick<FileServices, 'count'> & Partial<FileS
     resolvePaths: async (paths, attachments, roots) =>
       paths.map((path) => resolvePath(path, attachments, roots)),
     editFile: async (...args) => (await import('../files/editing/edit-file')).editFile(...args),
+
+    ...privacyRules,
 
     lastIndexed: async (chat) => chats.get(chat)?.lastId(),
     async index(chat, messages, reset) {

@@ -13,6 +13,7 @@ function labelOf(action: Action): string {
   return {
     retry: l10n.t('Retry'),
     continue: l10n.t('Continue'),
+    sendAsTyped: l10n.t('Send as Typed'),
     setApiKey: l10n.t('Set API Key'),
     signIn: l10n.t('Sign In'),
     selectModel: l10n.t('Select Model'),

@@ -3,6 +3,7 @@ import { Recall } from '../context/recall';
 import { TokenCounter } from '../context/token-counter';
 import { Summaries } from '../jobs/summaries';
 import type { Ports } from '../ports';
+import { PrivacyFilter } from '../privacy/privacy-filter';
 import type { Sender } from '../request/send-attempt';
 import { sendWithRecovery, type SendRequest } from '../request/send-with-recovery';
 import { Transcript } from '../transcript/transcript';
@@ -50,9 +51,10 @@ export function createChatParts(id: string, host: Host, { ports, sender, openSca
   const recall = new Recall(id, library);
   const scans = new AttachmentScans(host, library, clock, openScans);
   const jobSources = { send, catalogue, tokenizer: library, transcript };
-  const summaries = new Summaries(jobSources, sender, (activity) => events.show(activity));
+  const privacy = new PrivacyFilter(transcript, host, library);
+  const summaries = new Summaries(jobSources, sender, privacy, (activity) => events.show(activity));
   const planSources = { counter, files: library, clock, recall, summaries };
-  const planner = new ChatPlanner(transcript, scans, host, planSources, catalogue, settings);
+  const planner = new ChatPlanner(transcript, scans, privacy, host, planSources, catalogue, settings);
   const meter = new ChatMeter(id, transcript, planner, summaries, billing, ledger);
   const confirm: Host['confirm'] = async (question, signal) => {
     const consent = await host.confirm(question, signal);

@@ -6,8 +6,15 @@ import { SYSTEM_PROMPT } from '../context/prompts';
 import type { Summaries } from '../jobs/summaries';
 import type { ModelCatalogue } from '../models/catalogue';
 import type { Limits } from '../models/limits';
+import type { PrivacyFilter, SendableHistory } from '../privacy/privacy-filter';
 import { toolDeclarations } from '../tools/registry';
-import { attachmentsIn, isQuestion, readHistory, type History } from '../transcript/history';
+import {
+  attachmentsIn,
+  isQuestion,
+  isSummaryCurrent,
+  readHistory,
+  type History,
+} from '../transcript/history';
 import { unstored, type Transcript } from '../transcript/transcript';
 import type { Budget, Draft, HistorySelection, Host, Message, Part, Settings } from '../types';
 import { formatCount, LeewayError } from '../util';
@@ -22,7 +29,11 @@ const OWN_CHAT: Omit<OwnerPolicy, 'tools'> = {
 };
 
 /** The part of a plan's input that does not depend on the model. */
-export type ChatInput = Scans & Pick<PlanInput, 'history' | 'instructions' | 'findings'>;
+export interface ChatInput extends Scans, Pick<PlanInput, 'instructions' | 'findings'> {
+  history: SendableHistory;
+  /** The history before the privacy filter. */
+  stored: History;
+}
 
 /** Gathers what one chat's requests are planned from, and has them planned. */
 export class ChatPlanner {
@@ -34,6 +45,7 @@ export class ChatPlanner {
   constructor(
     private readonly transcript: Transcript,
     private readonly scans: AttachmentScans,
+    readonly privacy: PrivacyFilter,
     private readonly host: Pick<Host, 'instructions'>,
     private readonly sources: PlanSources & { summaries: Summaries },
     private readonly catalogue: ModelCatalogue,
@@ -42,7 +54,7 @@ export class ChatPlanner {
 
   /** The draft as a message that is counted but not stored. It follows `before`, which may be another branch. */
   async questionOf(
-    { text, attachments }: Draft,
+    { text, attachments, allowSecrets }: Draft,
     media: Part[] = [],
     before = this.transcript.history,
   ): Promise<Message> {
@@ -67,27 +79,43 @@ export class ChatPlanner {
       role: 'user',
       ...sized,
       ...(attachments.length > 0 && { attachments }),
+      ...(allowSecrets && { allowSecrets }),
     };
   }
 
   /** The history as a send of the draft would find it. */
   async withDraft(draft: Draft = { text: '', attachments: [] }): Promise<History> {
     const question = await this.questionOf(draft);
-    return readHistory([question, ...this.sources.summaries.late()], this.transcript.history);
+    const { history } = this.transcript;
+    return readHistory([question, ...this.sources.summaries.late(history)], history);
   }
 
-  /** Adds the instructions and the attachments' scans to a history. */
+  /** Passes a history through the privacy filter, and adds the instructions and the attachments' scans. */
   async readInput(
-    history: History,
+    stored: History,
     readAgain: (id: string) => boolean,
     signal?: AbortSignal,
   ): Promise<ChatInput> {
+    const history = await this.privacy.apply(stored);
     const own = await this.host.instructions();
     const text = own
-      ? `${SYSTEM_PROMPT}\n\nThe user’s instructions, from ${own.name}:\n${own.text}`
+      ? `${SYSTEM_PROMPT}\n\nThe user’s instructions, from ${own.name}:\n${await this.privacy.maskText(own.text)}`
       : SYSTEM_PROMPT;
     const instructions = { text, tokens: await this.sources.counter.count(text), source: own?.name };
-    return { history, instructions, ...(await this.scans.scan(attachmentsIn(history), readAgain, signal)) };
+    return {
+      history,
+      stored,
+      instructions,
+      ...(await this.scans.scan(attachmentsIn(history), readAgain, signal)),
+    };
+  }
+
+  /** The input under the rules as they stand now. It is the same object if nothing has changed. */
+  async refresh(input: ChatInput, stored = input.stored): Promise<ChatInput> {
+    const history = await this.privacy.apply(stored);
+    if (stored === input.stored && history.withheld.version === input.history.withheld.version) return input;
+    const scans = new Map([...input.scans].filter(([id]) => !history.withheld.attachments.has(id)));
+    return { ...input, history, stored, scans };
   }
 
   /** Without `given`, against the limits of the model that would answer. */
@@ -145,9 +173,11 @@ export class ChatPlanner {
     };
   }
 
-  private temporarySelectionIn({ positions, checkpoints }: History): HistorySelection | undefined {
+  private temporarySelectionIn(history: History): HistorySelection | undefined {
     if (!this.temporary) return undefined;
+    const { positions, checkpoints } = history;
     const { selection, replaces } = this.temporary;
+    if (selection.summary && !isSummaryCurrent(history, selection.summary)) return undefined;
     const stored = checkpoints.at(-1)?.selection;
     const unchanged = stored?.kept === replaces?.kept && stored?.summary?.text === replaces?.summary?.text;
     return unchanged && positions.has(selection.through) ? selection : undefined;

@@ -1,14 +1,20 @@
 import * as l10n from '@vscode/l10n';
-import { finishCompression, planCompression, type Compression } from '../context/compression';
+import {
+  finishCompression,
+  planCompression,
+  type Compression,
+  type SummaryResult,
+} from '../context/compression';
 import { automaticGoal, defaultTarget, isTemporary } from '../context/compression-trigger';
 import type { ContextState } from '../context/context-state';
 import { countContext } from '../context/count-context';
 import type { PlanSources } from '../context/planner';
 import type { Recall } from '../context/recall';
-import { messagesIn, type Step } from '../context/steps';
+import { messagesIn, stepsOf, type Step } from '../context/steps';
 import { plainTextOf } from '../context/token-counter';
-import { userLinesOf } from '../context/user-text';
+import { userLinesOf, withUserText } from '../context/user-text';
 import type { Summaries } from '../jobs/summaries';
+import type { History } from '../transcript/history';
 import { labelOf } from '../transcript/title';
 import type { Transcript } from '../transcript/transcript';
 import type { CompressionPreview, CompressOptions, Entry, Message, PreviewGroup } from '../types';
@@ -20,6 +26,8 @@ import type { ChatEvents } from './chat-events';
 import type { ChatPlanner } from './chat-planner';
 
 const SAMPLES = 3;
+/** The room for a summary that is made again, from the size of the one that it replaces. */
+const REDONE_SUMMARY = { growth: 1.25, least: 1000 };
 const FAVOURED_SHARE = 0.25;
 
 /** Previews, stores, edits and undoes the compressions of one chat. */
@@ -49,7 +57,7 @@ export class ChatCompressions {
       options.targetTokens === undefined ? defaultTarget(state) : options.targetTokens / limits.scale;
     if (!(asked > 0)) throw new LeewayError(l10n.t('The target size must be a positive number of tokens.'));
     const targetTokens = Math.floor(Math.min(asked, room.fitted));
-    const focus = options.focus?.trim() || undefined;
+    const focus = options.focus?.trim() ? await planner.privacy.maskText(options.focus.trim()) : undefined;
     const finding =
       focus && recall.find(history, steps.question.end, [], focus, targetTokens * FAVOURED_SHARE);
     const favoured = finding ? new Set((await untilAborted(finding, signal)).ids) : undefined;
@@ -103,8 +111,37 @@ export class ChatCompressions {
     const own = userLinesOf(text, active.selection.summary);
     const userText = own ? { text: own, tokens: await this.sources.counter.count(own) } : undefined;
     await this.transcript.append([
-      { kind: 'revision', checkpoint, summary: { text, tokens, through, userText } },
+      {
+        kind: 'revision',
+        checkpoint,
+        summary: { ...active.selection.summary, text, tokens, through, userText },
+      },
     ]);
+  }
+
+  /** Has a summary made again that the privacy filter withdrew. Until there is a new one, requests go without. */
+  async redoSummary(history: History, allowance: Allowance, signal: AbortSignal): Promise<SummaryResult> {
+    const withdrawn = history.withheld?.summary;
+    const checkpoint = history.checkpoints.at(-1);
+    if (!withdrawn || !checkpoint) return {};
+    const covered = history.positions.indexOf(withdrawn.through);
+    const steps = stepsOf(history).earlier.filter(({ end }) => end <= covered);
+    const through = steps.at(-1)?.end;
+    if (through === undefined) return {};
+    const { summaries, counter } = this.sources;
+    const room = Math.max(REDONE_SUMMARY.least, Math.ceil(withdrawn.tokens * REDONE_SUMMARY.growth));
+    const result = await summaries.obtain(
+      { history, steps, through, room, method: 'chunked' },
+      allowance,
+      signal,
+    );
+    if (!result.summary || result.problem) return result;
+    const { userText } = checkpoint.selection.summary ?? {};
+    const summary = userText
+      ? await withUserText(result.summary, userText, history.messages[0]!.id, counter)
+      : result.summary;
+    await this.transcript.append([{ kind: 'revision', checkpoint: checkpoint.id, summary }]);
+    return result;
   }
 
   /** From the warning level on, has the summary made that the next compression will want. */

@@ -33,8 +33,22 @@ export function outgoingVersion(history: History, messageId: string, edit?: Draf
   const original = questionAt(history, messageId);
   const attachedAgain = edit?.attachments ?? [];
   const attachments = [...(original.attachments ?? []), ...attachedAgain];
-  const draft = { text: edit?.text ?? textOf(original.parts), attachments };
+  const draft = {
+    text: textOf(original.parts),
+    allowSecrets: edit ? undefined : original.allowSecrets,
+    ...edit,
+    attachments,
+  };
   return { kind: 'new', draft, replacing: { original, attachedAgain }, clearsDraft: edit !== undefined };
+}
+
+/** The same question again, with the credentials that were masked in it. */
+export function outgoingAsTyped(history: History, questionId: string): Outgoing {
+  const text = textOf(questionAt(history, questionId).parts);
+  return {
+    ...outgoingVersion(history, questionId, { text, attachments: [], allowSecrets: true }),
+    clearsDraft: false,
+  };
 }
 
 function newOrAgain(draft: Draft, open: Message | undefined, clearsDraft: boolean): Outgoing {
@@ -42,6 +56,7 @@ function newOrAgain(draft: Draft, open: Message | undefined, clearsDraft: boolea
   const sent = open?.attachments ?? [];
   const repeats =
     open &&
+    !draft.allowSecrets === !open.allowSecrets &&
     draft.text.trim() === textOf(open.parts).trim() &&
     draft.attachments.every(({ id, mode }) =>
       sent.some((other) => other.id === id && (mode ?? other.mode) === other.mode),

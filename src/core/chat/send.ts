@@ -78,7 +78,8 @@ async function prepareEntries(
   if (draft.attachments.length > 0) events.show({ kind: 'working', label: l10n.t('Reading attachments') });
   const found = await scans.scan(draft.attachments, () => true, signal);
   const confirm = (question: Confirmation) => untilAborted(host.confirm(question, signal), signal);
-  const attachments = await checkAttachments(draft.attachments, found, history, confirm, library);
+  const checked = await checkAttachments(draft.attachments, found, history, confirm, library);
+  const attachments = await Promise.all(checked.map((each) => planner.privacy.files.withOrigins(each)));
   // An imported question may carry media in itself.
   const media = replacing?.original.parts.filter(({ inlineData }) => inlineData);
   const { lineage } = transcript;

@@ -30,6 +30,7 @@ import { noticeOfError } from './chat-notices';
 import { createChatParts, type ChatParts, type SharedServices } from './chat-parts';
 import { previewRequest } from './next-request';
 import {
+  outgoingAsTyped,
   outgoingContinuation,
   outgoingDraft,
   outgoingRetry,
@@ -140,6 +141,11 @@ export class ChatSession {
 
   regenerate(answerId: string): Promise<SendResult> {
     return this.runSend((history) => outgoingVersion(history, answerId));
+  }
+
+  /** Asks a question again, on a branch of its own, without masking the credentials in it. */
+  sendAsTyped(questionId: string): Promise<SendResult> {
+    return this.runSend((history) => outgoingAsTyped(history, questionId));
   }
 
   stop(): void {

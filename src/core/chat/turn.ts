@@ -4,12 +4,13 @@ import { findingsWithin, type Findings } from '../jobs/findings';
 import { ReadEverythingJob } from '../jobs/read-everything';
 import { readingTaskOf } from '../jobs/reading-requests';
 import { FIT_SHARE, type Limits } from '../models/limits';
+import { RulesChanged } from '../privacy/privacy-filter';
 import { expectedTokens, type CallResult, type ProgressReporter, type Sent } from '../request/call';
 import { editTool, isEdit, ProposalDraft } from '../tools/edit';
 import { runCalls } from '../tools/registry';
 import { marksOf } from '../transcript/branching';
 import { isQuestion } from '../transcript/history';
-import { textOf, type Finish, type RecordOf, type SendResult } from '../types';
+import { textOf, type Excerpt, type Finish, type RecordOf, type SendResult } from '../types';
 import type { Allowance } from '../usage/allowance';
 import { USUAL_REPLY_TOKENS } from '../usage/pricing';
 import { SendCost } from '../usage/send-cost';
@@ -26,6 +27,9 @@ import { prefixBreakOf, turnRecordOf } from './turn-record';
 
 /** After a rejection, later steps may fill this share of the limit, since tool results need some room. */
 const LATER_STEP_SHARE = 0.95;
+
+/** How often a send starts again because the ignore rules changed under it. */
+const MOST_RESTARTS = 3;
 
 type TurnPlan = Plan & { findingsCut?: boolean };
 
@@ -80,11 +84,41 @@ export class Turn {
   }
 
   private async answer(): Promise<SendResult> {
-    const { transcript, summaries, settings, send } = this.chat;
-    const late = summaries.late();
-    await transcript.append(late);
-    if (late.length > 0) this.input = { ...this.input, history: transcript.history };
+    await this.completeSummary();
     await this.tellUnreadable();
+    for (let restarts = 0; ; restarts++) {
+      try {
+        return await this.requestUntilAnswered();
+      } catch (error) {
+        if (!(error instanceof RulesChanged) || restarts === MOST_RESTARTS) throw error;
+        this.input = await this.chat.planner.readInput(this.chat.transcript.history, () => true, this.signal);
+        this.findings = undefined;
+      }
+    }
+  }
+
+  /** Gives the checkpoint in force a summary that came too late for it, or one in place of one that was withdrawn. */
+  private async completeSummary(): Promise<void> {
+    const { transcript, summaries, compressions, planner, notices } = this.chat;
+    const { history } = this.input;
+    const late = history.withheld.summary ? [] : summaries.late(history);
+    await transcript.append(late);
+    const {
+      summary,
+      problem,
+      costUsd = 0,
+    } = await compressions.redoSummary(history, this.allowance, this.signal);
+    this.cost.usd = addCosts(this.cost.usd, costUsd);
+    if (late.length > 0 || summary) this.input = await planner.refresh(this.input, transcript.history);
+    if (!problem) return;
+    const text = l10n.t(
+      'The summary drew on something that is hidden now, so it is not sent until a new one is made.',
+    );
+    await notices.tell({ level: 'warning', text, detail: problem }, `summary:${history.withheld.version}`);
+  }
+
+  private async requestUntilAnswered(): Promise<SendResult> {
+    const { settings, send } = this.chat;
     const unfinished = await this.readEverything();
     if (unfinished) return unfinished;
 
@@ -139,7 +173,19 @@ export class Turn {
       return undefined;
     const task = readingTaskOf(await planner.inspect(this.input));
     if (!task) return undefined;
-    const job = { purpose: 'reading', model: settings().model, signal, progress, cost, allowance } as const;
+    const checkRules = async (excerpts: Excerpt[]) => {
+      if ((await planner.refresh(this.input)) !== this.input) throw new RulesChanged();
+      await planner.privacy.assertVisible(excerpts, this.input.history);
+    };
+    const job = {
+      purpose: 'reading',
+      model: settings().model,
+      signal,
+      progress,
+      cost,
+      allowance,
+      checkRules,
+    } as const;
     const result = await new ReadEverythingJob(task, jobSources, library).run(job);
     if ('kind' in result) return result;
     this.findings = result;
@@ -158,15 +204,25 @@ export class Turn {
     events.show({ kind: 'working', label: l10n.t('Preparing the request') });
     const limits = this.tighten(given);
     const findings = this.findings && (await findingsWithin(this.findings, limits, library));
-    const input =
-      this.sent || findings ? { ...this.input, history: transcript.history, findings } : this.input;
+    const current = await planner.refresh(this.input, this.sent || findings ? transcript.history : undefined);
+    const { withheld } = current.history;
+    const drawsOnHidden = this.findings?.digests.some(({ files = [] }) =>
+      files.some((path) => withheld.files.has(path)),
+    );
+    if (drawsOnHidden || (findings && current.scans.size < this.input.scans.size)) throw new RulesChanged();
+    const input = findings ? { ...current, findings } : current;
     // Only the first request was priced with a summary, and a later one has kept the user waiting already.
     const policy = {
       summaryAllowance: this.sent ? undefined : this.allowance,
-      recalled: this.sent?.recalled,
+      recalled:
+        this.sent?.state.history.withheld?.version === withheld.version ? this.sent.recalled : undefined,
     };
     const plan = await planner.plan(input, policy, limits, this.signal);
     this.cost.usd = addCosts(this.cost.usd, plan.summaryCostUsd ?? 0);
+    await planner.privacy.assertVisible(
+      plan.newReadings.flatMap(({ excerpts }) => excerpts),
+      current.history,
+    );
 
     const { request, counted, state } = plan;
     const fitted = { ...plan, findingsCut: findings?.cut };
@@ -285,7 +341,7 @@ export class Turn {
 
   private async recordTurn(sent: Sent<Plan>): Promise<void> {
     const { id, planner, events, ledger, compressions, host, log } = this.chat;
-    const input = { ...this.input, history: await planner.withDraft() };
+    const input = await planner.refresh(this.input, await planner.withDraft());
     const { meter } = await this.chat.meter.measure(input);
     await ledger.record({
       ...turnRecordOf(sent, meter),

@@ -1,4 +1,5 @@
 import * as l10n from '@vscode/l10n';
+import type { History } from '../transcript/history';
 import type { CompressionReport, HistorySelection, StrategyName, Summary } from '../types';
 import { carriedReadings, readingTokens } from './carried-readings';
 import { ContextCompressor, type Candidates } from './compressor';
@@ -40,6 +41,8 @@ export interface CompressionGoal {
 
 /** What a summary must cover and may take. */
 export interface SummaryNeed {
+  /** The history that the steps are of. */
+  history: History;
   steps: readonly Step[];
   /** The position of the last message that must be covered. */
   through: number;
@@ -152,7 +155,8 @@ export function planCompression(state: ContextState, goal: CompressionGoal): Com
   const { tokens, summary } = compressor.estimate(candidates);
   const method = STRATEGY[goal.strategy].summary;
   const base = state.selection?.summary;
-  const need = summary && method && { ...summary, steps: steps.earlier, base, method, focus: goal.focus };
+  const need = summary &&
+    method && { ...summary, history: state.history, steps: steps.earlier, base, method, focus: goal.focus };
   return {
     state,
     goal,

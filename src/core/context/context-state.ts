@@ -76,5 +76,10 @@ export function questionText({ segments, question }: ContextState): string {
 
 function pasteOf(message: Message, { positions }: History): Attachment {
   const name = `message-${positions.indexOf(message.id) + 1}`;
-  return { id: pasteId(message), label: name, source: { kind: 'text', name, text: textOf(message.parts) } };
+  return {
+    id: pasteId(message),
+    label: name,
+    allowSecret: message.allowSecrets,
+    source: { kind: 'text', name, text: textOf(message.parts) },
+  };
 }

@@ -29,6 +29,7 @@ export function describePlan(plan: Plan, audience: Audience): PlanReport {
   const { notices, prevented } = describeFit(plan, audience);
   return {
     notices: [
+      ...describeWithheld(plan.state),
       ...skippedAndMasked(plan),
       ...unreadableCharacters(plan),
       ...notices,
@@ -162,6 +163,34 @@ function focusSentences({ state, segments }: Plan): string[] {
   ];
 }
 
+function describeWithheld({ history, question }: ContextState): PlanNotice[] {
+  const { attachments = [], files = [], maskedInQuestion = 0 } = history.withheld ?? {};
+  const notices = Array.from(attachments, ([id, reason]): PlanNotice => {
+    const { attachment, question: since } = history.attachments.get(id)!;
+    const text = l10n.t('{0} is no longer sent: {1}.', attachment.label, reason);
+    const detail = l10n.t('To send it all the same, attach it again.');
+    return { notice: { level: 'info', text, detail }, cause: `hidden:${id}:${since}` };
+  });
+  const list = [...files];
+  if (list.length > 0) {
+    const text = l10n.t(
+      'Files that were sent earlier are ignored now, and are no longer sent: {0}',
+      formatCount(list.length),
+    );
+    notices.push({ notice: { level: 'info', text, list }, cause: `hidden:${hashOf(list.join('\n'))}` });
+  }
+  if (maskedInQuestion > 0) {
+    const text = l10n.t(
+      'Credentials masked in your message before sending: {0}',
+      formatCount(maskedInQuestion),
+    );
+    const detail = l10n.t('Others may have been missed.');
+    const actions = [{ kind: 'sendAsTyped', question: question.id } as const];
+    notices.push({ notice: { level: 'warning', text, detail, actions }, cause: `masked:${question.id}` });
+  }
+  return notices;
+}
+
 function skippedAndMasked({ state }: Plan): PlanNotice[] {
   return state.attached.flatMap(({ attachment: { id, label }, scan, isNew }) => {
     const notices: PlanNotice[] = [];
@@ -177,7 +206,11 @@ function skippedAndMasked({ state }: Plan): PlanNotice[] {
         label,
         formatCount(sum(scan.masked, ({ count }) => count)),
       );
-      notices.push({ notice: { level: 'warning', text, list }, cause: `masked:${hashOf(id, ...list)}` });
+      const detail = l10n.t('Others may have been missed. To keep a file out, list it in .geminiignore.');
+      notices.push({
+        notice: { level: 'warning', text, detail, list },
+        cause: `masked:${hashOf(id, ...list)}`,
+      });
     }
     return notices;
   });

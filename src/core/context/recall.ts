@@ -23,6 +23,8 @@ function isOwnCall(message: Message | undefined): boolean {
 /** Finds passages in the whole of one chat, and keeps the index of its messages current. */
 export class Recall {
   private readonly queue = new Queue();
+  /** What was withheld from the messages in the index. */
+  private indexedWithout = '';
 
   constructor(
     private readonly chat: string,
@@ -53,8 +55,15 @@ export class Recall {
     });
   }
 
-  private async index({ messages, positions, findings }: History, count: number): Promise<void> {
-    const last = await this.messageIndex.lastIndexed(this.chat);
+  private async index({ messages, positions, findings, withheld }: History, count: number): Promise<void> {
+    const without = [
+      ...(withheld?.changed.values() ?? []),
+      ...(withheld?.files ?? []),
+      ...(withheld?.attachments.keys() ?? []),
+    ].join();
+    const indexed = await this.messageIndex.lastIndexed(this.chat);
+    const last = without === this.indexedWithout ? indexed : undefined;
+    this.indexedWithout = without;
     // An index that ends in a message of another branch is made again.
     let from = positions.indexOf(last) + 1;
     let reset = from === 0;

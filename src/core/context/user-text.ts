@@ -27,5 +27,5 @@ export async function withUserText(
   const missing = linesOf(userText.text).filter((line) => !summary?.text.includes(line));
   const text = [summary?.text, missing.join('\n')].filter(Boolean).join('\n\n');
   const { tokens } = await counter.sizeOf([{ text }]);
-  return { text, tokens, through: summary?.through ?? firstMessage, userText };
+  return { ...summary, text, tokens, through: summary?.through ?? firstMessage, userText };
 }

@@ -3,7 +3,7 @@ import { locationOf, overlaps } from '../transcript/attachment-names';
 import { withoutFiles } from '../transcript/history';
 import { unstored } from '../transcript/transcript';
 import type { Attachment, Excerpt, Reading, SentExcerpt } from '../types';
-import { sum, tokensOf } from '../util';
+import { MASK_VERSION, sum, tokensOf } from '../util';
 import { readingTokens } from './carried-readings';
 import type { ContextState } from './context-state';
 
@@ -14,7 +14,7 @@ export function newReading(
   { question }: ContextState,
   fields: Omit<Reading, 'kind' | 'question' | keyof ReturnType<typeof unstored>>,
 ): Reading {
-  return { kind: 'reading', ...unstored(), question: question.id, ...fields };
+  return { kind: 'reading', ...unstored(), question: question.id, maskVersion: MASK_VERSION, ...fields };
 }
 
 export function withoutText(excerpts: Excerpt[]): SentExcerpt[] {

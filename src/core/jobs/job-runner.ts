@@ -1,10 +1,10 @@
 import type { ModelCatalogue } from '../models/catalogue';
 import type { Limits } from '../models/limits';
-import type { TokenizerPort } from '../ports';
+import type { Slice, TokenizerPort } from '../ports';
 import { RECOVERY_POLICY, type CallResult, type Fitted, type ModelCall } from '../request/call';
 import type { SendRequest } from '../request/send-with-recovery';
 import type { Transcript } from '../transcript/transcript';
-import type { Activity, Notice } from '../types';
+import type { Activity, Excerpt, Notice } from '../types';
 import { SpendingRefused } from '../usage/cost-questions';
 import type { SendCost } from '../usage/send-cost';
 import { LeewayError } from '../util';
@@ -22,6 +22,8 @@ export interface Job extends Pick<
   'purpose' | 'model' | 'signal' | 'progress' | 'allowance'
 > {
   cost: SendCost;
+  /** Called before each attempt, with the attached text in it. It rejects if that may no longer be sent. */
+  checkRules(excerpts: Excerpt[]): Promise<void>;
 }
 
 /** Where a job gets its limits, sends its requests and stores its results. */
@@ -48,7 +50,7 @@ export class JobRunner {
   }
 
   /** `label` and `progress` are shown for as long as the request takes. */
-  async send<F extends Fitted>(
+  async send<F extends Fitted & { slice?: Slice }>(
     fit: (limits: Limits) => Promise<F>,
     { label, progress }: Omit<Extract<Activity, { kind: 'working' }>, 'kind'>,
   ): Promise<Exclude<CallResult<F>, { kind: 'stopped' }>> {
@@ -61,8 +63,13 @@ export class JobRunner {
       );
     show();
     const model = this.answeredBy ?? job.model;
+    const fitAndCheck = async (limits: Limits) => {
+      const fitted = await fit(limits);
+      await job.checkRules(fitted.slice?.excerpts ?? []);
+      return fitted;
+    };
     const result = await this.sources
-      .send({ ...job, model, fit, progress: { ...job.progress, show } })
+      .send({ ...job, model, fit: fitAndCheck, progress: { ...job.progress, show } })
       .catch((error: unknown) => {
         if (!(error instanceof SpendingRefused)) throw error;
         throw new JobInterrupted({

@@ -16,6 +16,7 @@ export class ReadingProgress {
   /** The parts of this pass, in order. */
   readonly done: Digest[] = [];
   private readonly versionKey: string;
+  private readonly passKey: string;
 
   constructor(
     private readonly task: ReadingTask,
@@ -24,13 +25,20 @@ export class ReadingProgress {
     const taskKey = `part:${task.id}:${hashOf(...task.attachments.map(({ attachment }) => attachment.id))}:`;
     this.versionKey = `${taskKey}${hashOf(...task.attachments.map(({ scan }) => scan.hash))}:`;
     const parts = [...transcript.digests()].filter(({ key }) => key.startsWith(taskKey));
-    this.earlier = parts.slice(0, parts.findLastIndex(({ key }) => !key.startsWith(this.versionKey)) + 1);
+    const earlier = parts.slice(0, parts.findLastIndex(({ key }) => !key.startsWith(this.versionKey)) + 1);
+    this.passKey = `${this.versionKey}${earlier.length}:`;
+    // The findings of a part that read a file which is hidden now are void, so its other files are read again.
+    const isVoid = ({ files = [] }: Digest) => files.some((path) => task.hidden.has(path));
+    const unread = new Set(earlier.filter(isVoid).flatMap(({ files = [] }) => files));
+    this.earlier = earlier
+      .filter((part) => !isVoid(part))
+      .map((part) => ({ ...part, finished: part.finished?.filter(({ path }) => !unread.has(path)) }));
     this.catchUp();
   }
 
   /** The key of the next part. */
   get key(): string {
-    return `${this.versionKey}${this.earlier.length}:${this.position}`;
+    return `${this.passKey}${this.position}`;
   }
 
   get position(): number {

@@ -25,18 +25,25 @@ export interface ReadingTask {
   /** The exchange before the question, to make sense of it. */
   context: string;
   attachments: ContextAttachment[];
+  /** The shown paths of files that earlier parts may have read, and that are hidden now. */
+  hidden: ReadonlySet<string>;
 }
 
 export function readingTaskOf(state: ContextState): ReadingTask | undefined {
   const attachments = state.attached.filter(({ mode }) => mode === 'everything');
   if (attachments.length === 0) return undefined;
   const { earlier, question } = state.steps;
+  const { withheld } = state.history;
   const before = earlier.filter((step) => step.end < question.end && !step.results).slice(-2);
   return {
-    id: hashOf(textOf(question.message.parts), ...before.map(({ message }) => message.id)),
+    id: hashOf(
+      textOf(question.message.parts),
+      ...before.map(({ message: { id } }) => withheld?.changed.get(id) ?? id),
+    ),
     question: questionText(state),
     context: before.map(({ message }) => `${message.role}: ${plainTextOf(message)}\n`).join(''),
     attachments,
+    hidden: withheld?.files ?? new Set(),
   };
 }
 

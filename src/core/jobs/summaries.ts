@@ -2,9 +2,10 @@ import * as l10n from '@vscode/l10n';
 import type { SummaryNeed, SummaryResult } from '../context/compression';
 import { messagesIn, type Step } from '../context/steps';
 import { STRATEGY } from '../context/strategies';
+import type { PrivacyFilter } from '../privacy/privacy-filter';
 import { billableSizeOf, NO_PROGRESS, type ProgressReporter } from '../request/call';
 import type { Sender } from '../request/send-attempt';
-import { hasResults } from '../transcript/history';
+import { hasResults, withheldThrough, type History } from '../transcript/history';
 import { unstored, type Transcript } from '../transcript/transcript';
 import type { Digest, Revision, Summary } from '../types';
 import type { Allowance } from '../usage/allowance';
@@ -31,6 +32,7 @@ export class Summaries {
   constructor(
     private readonly sources: JobSources,
     private readonly sender: Pick<Sender, 'learned' | 'ledger' | 'billing' | 'clock' | 'log' | 'settings'>,
+    private readonly privacy: Pick<PrivacyFilter, 'assertCurrent'>,
     private readonly show: ProgressReporter['show'],
   ) {
     this.transcript = sources.transcript;
@@ -43,8 +45,8 @@ export class Summaries {
   }
 
   /** The revision, if one is due, that gives the checkpoint in force a summary that was finished too late for it. */
-  late(): Revision[] {
-    const { checkpoints, messages, positions } = this.transcript.history;
+  late(history: History): Revision[] {
+    const { checkpoints, messages, positions } = history;
     const checkpoint = checkpoints.at(-1);
     if (!checkpoint?.automatic || !STRATEGY[checkpoint.report.strategy].summary) return [];
     const { through, kept, summary: base } = checkpoint.selection;
@@ -54,7 +56,14 @@ export class Summaries {
       (message, position) => position <= end && !keptIds.has(message.id) && !hasResults(message),
     );
     if (lastDropped <= (base ? this.positionOf(base) : -1)) return [];
-    const summary = this.stored({ steps: [], through: lastDropped, base, room: Infinity, method: 'chunked' });
+    const summary = this.stored({
+      history,
+      steps: [],
+      through: lastDropped,
+      base,
+      room: Infinity,
+      method: 'chunked',
+    });
     // A summary that the user has edited is not replaced.
     return summary && !base?.userText
       ? [{ kind: 'revision', ...unstored(), checkpoint: checkpoint.id, summary }]
@@ -141,10 +150,20 @@ export class Summaries {
     const { base, steps } = this.spanOf(need);
     const messages = messagesIn(steps);
     const through = messages.at(-1)?.id ?? base?.through ?? '';
-    // The user may leave a message out while it is being summarised, so the key is of how things stand now.
-    const key = this.keyOf(this.seriesOf(need), through);
+    const without = withheldThrough(need.history, through);
+    const key = keyOf(this.seriesOf(need), without, through);
     const cost = new SendCost();
-    const job = { purpose: 'summary', model, signal, progress: NO_PROGRESS, cost, allowance } as const;
+    // A summary goes on in the background, where the user may hide what it is being made from.
+    const checkRules = () => this.privacy.assertCurrent(this.transcript.history, { through, without });
+    const job = {
+      purpose: 'summary',
+      model,
+      signal,
+      progress: NO_PROGRESS,
+      cost,
+      allowance,
+      checkRules,
+    } as const;
     try {
       const problem = await this.findObstacle((await this.sizeOf(need)).requests);
       if (problem) return { summary: base, problem };
@@ -153,7 +172,7 @@ export class Summaries {
         new JobRunner(job, this.sources),
       );
       await this.transcript.append([{ kind: 'digest', key, text, tokens, through, costUsd: cost.usd }]);
-      return { summary: { text, tokens, through }, costUsd: cost.usd };
+      return { summary: { text, tokens, through, without }, costUsd: cost.usd };
     } catch (error) {
       if (signal.aborted) return {};
       this.sender.log.warn(`No summary: ${messageOf(error)}`);
@@ -202,7 +221,9 @@ export class Summaries {
       if (!through || tokens > need.room) continue;
       const summary = { text, tokens, through };
       const further = this.positionOf(summary) > (best ? this.positionOf(best) : -1);
-      if (further && key === this.keyOf(series, through)) best = summary;
+      if (!further) continue;
+      const without = withheldThrough(need.history, through);
+      if (key === keyOf(series, without, through)) best = { ...summary, without };
     }
     return best;
   }
@@ -211,16 +232,6 @@ export class Summaries {
   private seriesOf({ base, focus }: SummaryNeed): string {
     const inherited = base && !focus ? this.digestOf(base)?.key.split(':')[1] : undefined;
     return inherited ?? hashOf(base?.text ?? '', focus ?? '');
-  }
-
-  /** A summary serves only for its own series, and while the same messages are left out of what it covers. */
-  private keyOf(series: string, through: string): string {
-    const { marks, positions } = this.transcript.history;
-    const end = positions.indexOf(through);
-    const leftOut = [...marks].flatMap(([id, mark]) =>
-      mark === 'leftOut' && positions.has(id) && positions.indexOf(id) <= end ? id : [],
-    );
-    return `summary:${series}:${hashOf(...leftOut)}:${through}`;
   }
 
   private digestOf(summary: Summary): Digest | undefined {
@@ -236,4 +247,9 @@ export class Summaries {
     const digest = this.digestOf(summary);
     return { summary, costUsd: digest ? digest.costUsd : 0 };
   }
+}
+
+/** A summary serves only for its own series, and while the same is withheld from what it covers. */
+function keyOf(series: string, without: string[], through: string): string {
+  return `summary:${series}:${hashOf(...without)}:${through}`;
 }

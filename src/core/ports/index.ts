@@ -4,5 +4,6 @@ export type * from './lookup';
 export type * from './model';
 export type * from './pack';
 export type * from './ports';
+export type * from './privacy';
 export type * from './storage';
 export type * from './system';

@@ -2,6 +2,7 @@ import type { Attachment, Excerpt, FileCount, Part, Scan, SentExcerpt, Skipped }
 import type { FileEditor } from './edits';
 import type { LookupQuery, LookupResult, NamePlace, NameQuery } from './lookup';
 import type { Pack, PackQuery } from './pack';
+import type { PrivacyRules } from './privacy';
 
 export interface ReadOptions {
   /** A name as in VS Code's `files.encoding`, for files with no byte order mark. UTF-8 by default. */
@@ -143,4 +144,4 @@ export interface MessageIndex {
  * Counting, reading and indexing, all off the caller's thread. Every `room` is in locally counted tokens.
  * Problems that the user can mend reject with a `LeewayError`; an abort rejects with the signal's reason.
  */
-export type Library = TokenizerPort & FileStore & FileEditor & MessageIndex;
+export type Library = TokenizerPort & FileStore & FileEditor & MessageIndex & PrivacyRules;

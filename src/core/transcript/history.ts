@@ -7,6 +7,7 @@ import type {
   Message,
   Proposal,
   Reading,
+  Summary,
 } from '../types';
 import { MessagePositions } from './message-positions';
 
@@ -25,6 +26,8 @@ export interface History {
   focus: Reading[];
   /** What Read everything found, by the id of its question. */
   findings: Map<string, Reading>;
+  /** Every reading, including those that later ones replaced. A reply may quote any of them. */
+  readings: Reading[];
   /** Every attachment that a focus has covered. */
   everFocused: Set<string>;
   marks: Map<string, Mark>;
@@ -39,6 +42,40 @@ export interface History {
   proposals: Proposal[];
   /** The causes that the user has been told of. */
   causes: Set<string>;
+  /** Set by the privacy filter. */
+  withheld?: Withheld;
+}
+
+/** What the privacy filter took out of a history. */
+export interface Withheld {
+  /** Changes whenever any of this does. */
+  version: string;
+  /** The messages that lost a quote of something hidden, each with a fingerprint of what is left. */
+  changed: Map<string, string>;
+  /** The shown paths of files that were read once and are hidden now. */
+  files: Set<string>;
+  /** The attachments that a rule has come to hide, with the reasons. */
+  attachments: Map<string, string>;
+  /** The summary in force, if it was made from any of this. */
+  summary?: Summary;
+  /** How many credentials were masked in the last question. */
+  maskedInQuestion: number;
+}
+
+/** What a summary up to this message must be made without. */
+export function withheldThrough({ marks, positions, withheld }: History, through: string): string[] {
+  const end = positions.indexOf(through);
+  const isCovered = (id: string) => positions.has(id) && positions.indexOf(id) <= end;
+  return [
+    ...[...marks].flatMap(([id, mark]) => (mark === 'leftOut' && isCovered(id) ? id : [])),
+    ...[...(withheld?.changed ?? [])].flatMap(([id, fingerprint]) => (isCovered(id) ? fingerprint : [])),
+  ];
+}
+
+/** Whether a summary was made without all that is withheld now. */
+export function isSummaryCurrent(history: History, summary: Pick<Summary, 'through' | 'without'>): boolean {
+  const without = new Set(summary.without);
+  return withheldThrough(history, summary.through).every((item) => without.has(item));
 }
 
 export function hasCalls(message: Content): boolean {
@@ -77,6 +114,7 @@ const EMPTY: History = {
   whole: new Map(),
   focus: [],
   findings: new Map(),
+  readings: [],
   everFocused: new Set(),
   marks: new Map(),
   checkpoints: [],
@@ -97,6 +135,7 @@ export function readHistory(entries: readonly LinkedEntry[], before = EMPTY): Hi
     attachments: new Map(before.attachments),
     whole: new Map(before.whole),
     findings: new Map(before.findings),
+    readings: before.readings.slice(),
     everFocused: new Set(before.everFocused),
     marks: new Map(before.marks),
     checkpoints: [...before.checkpoints],
@@ -137,13 +176,24 @@ function apply(history: History, entry: LinkedEntry): void {
       );
       break;
     case 'mark':
-      history.marks.set(entry.target, entry.mark);
+      addMark(history, entry.target, entry.mark);
       break;
     case 'repair':
       history.repairedBefore = history.messages.length;
       break;
   }
   history.anchor = undefined;
+}
+
+/** What came with a question, such as a pasted log, is left out with it and comes back with it. */
+function addMark({ marks, attachments }: History, target: string, mark: Mark): void {
+  const wasLeftOut = marks.get(target) === 'leftOut';
+  marks.set(target, mark);
+  if (wasLeftOut === (mark === 'leftOut')) return;
+  for (const [id, { question }] of attachments) {
+    if (question === target && wasLeftOut === (marks.get(id) === 'leftOut'))
+      marks.set(id, wasLeftOut ? 'none' : mark);
+  }
 }
 
 function addMessage(history: History, message: Message): void {
@@ -162,6 +212,7 @@ function addMessage(history: History, message: Message): void {
 
 function addReading(history: History, reading: Reading): void {
   if (!history.positions.has(reading.question)) return;
+  history.readings.push(reading);
   if (reading.mode === 'findings') return void history.findings.set(reading.question, reading);
   if (reading.mode === 'focus') {
     history.focus = reading.fresh ? [reading] : [...history.focus, reading];

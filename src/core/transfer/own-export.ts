@@ -50,9 +50,15 @@ function disarm(entry: Entry, place: string, changes: Changes): Entry[] {
     case 'proposal':
       // A location could be another file than the path that the user is shown.
       return [{ ...entry, files: entry.files.map(({ location, ...file }) => file) }];
+    case 'reading': {
+      // It may have been sent unmasked, by a leave that is not carried over.
+      const { maskVersion, ...reading } = entry;
+      return [reading];
+    }
     case 'message': {
       const attachments = entry.attachments?.flatMap((attachment) => detach(attachment, changes));
-      return [attachments ? { ...entry, attachments } : entry];
+      const { allowSecrets, ...message } = entry;
+      return [attachments ? { ...message, attachments } : message];
     }
     default:
       return [entry];
@@ -60,12 +66,12 @@ function disarm(entry: Entry, place: string, changes: Changes): Entry[] {
 }
 
 /** Cuts an attachment's ties to this machine's disk, and its leave to send secrets. */
-function detach({ allowSecret, source, ...rest }: Attachment, changes: Changes): Attachment[] {
+function detach({ allowSecret, origins, source, ...rest }: Attachment, changes: Changes): Attachment[] {
   if (source.kind === 'path') {
     changes.detached.add(source.path);
     return [];
   }
   if (source.kind === 'bytes') return [{ ...rest, source }];
-  const { path, ...text } = source;
+  const { path, quotes, ...text } = source;
   return [{ ...rest, source: text }];
 }

@@ -11,6 +11,8 @@ import type { StrategyName } from './settings';
 export interface Draft {
   text: string;
   attachments: Attachment[];
+  /** Credentials in the text go as they were typed. */
+  allowSecrets?: boolean;
 }
 
 export interface CostQuestion {

@@ -38,6 +38,8 @@ export const attachmentSchema = z.object({
   mode: readModeSchema.optional(),
   /** The user confirmed sending a file that looks like a secret, so it goes unmasked. */
   allowSecret: z.boolean().optional(),
+  /** The paths that it was taken from and that no rule hid at the time. A later rule that hides one hides it. */
+  origins: z.array(z.string()).optional(),
 });
 
 /** A piece of an attachment, exactly as the model gets it. */

@@ -39,6 +39,8 @@ const messageSchema = linked.extend({
   tokens: z.number(),
   attachments: z.array(attachmentSchema).optional(),
   sources: resultSourcesSchema.optional(),
+  /** The user chose to send it as typed, with any credentials in it. */
+  allowSecrets: z.boolean().optional(),
   reply: z
     .object({
       model: z.string(),
@@ -73,11 +75,18 @@ const readingSchema = linked.extend({
   replaces: z.array(z.string()).optional(),
   /** The room that a focus was made for. */
   room: z.number().optional(),
+  /** Of the rules that masked its excerpts. */
+  maskVersion: z.number().optional(),
   excerpts: z.array(excerptSchema),
 });
 
 /** `userText` is what the user wrote in it, which every later summary keeps word for word. */
-const summarySchema = countedText.extend({ through: z.string(), userText: countedText.optional() });
+const summarySchema = countedText.extend({
+  through: z.string(),
+  userText: countedText.optional(),
+  /** What was withheld from the messages that it was made from. */
+  without: z.array(z.string()).optional(),
+});
 
 /** What is sent for the messages up to and including `through`. */
 const selectionSchema = z.object({

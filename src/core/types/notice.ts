@@ -15,6 +15,7 @@ export const actionSchema = z.discriminatedUnion('kind', [
       'showLog',
     ]),
   }),
+  z.object({ kind: z.literal('sendAsTyped'), question: z.string() }),
   /** `setting` is a name without the `leeway.` prefix. */
   z.object({ kind: z.literal('openSetting'), setting: z.string() }),
   z.object({ kind: z.literal('attach'), label: z.string(), paths: z.array(z.string()) }),

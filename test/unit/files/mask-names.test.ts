@@ -45,6 +45,7 @@ const FORMS: [values: string[], forms: string][] = [
     a.conf requirepass §
     a.properties a.b.secret=${'$'}{OTHER:§}
     a.csv site,user,password,note⏎"a, b",me,§,ok
+    a.xlsx [Sheet "One"]⏎a,b⏎1,2⏎[Sheet "Two"]⏎Our accounts,⏎,⏎User,Admin Password⏎me,§
     a.tf variable "admin_password" {⏎  type = string⏎  default = "§"⏎}
     a.sh mysql -h db -p'§' shop`,
   ],
@@ -57,6 +58,7 @@ const FORMS: [values: string[], forms: string][] = [
     a.sh curl -sS --user admin:§ https://example.org
     a.py ftp.login("backup", "§")
     a.md | Host | Password |⏎|---|---|⏎| db | § |
+    a.docx Text⏎| Host | Password |⏎| db | § |
     a.log body={\"password\":\"§\"} status=401
     a.cs "Server=db;Password=§;Pooling=true"
     message My password is § and it is refused.
@@ -93,6 +95,11 @@ describe('masking by name', () => {
       });
     }
   }
+
+  it('masks a word with a number inside it, where that cannot be a variable', async () => {
+    assert.equal(await masked('My password is open4sesame.', 'message'), 'My password is [masked].');
+    assert.equal(await masked('password = utf8text', 'a.py'), 'password = utf8text');
+  });
 
   const SYMBOLS = `${LETTERS}!@#$%^&*.?`;
   const PUNCTUATION = `${SYMBOLS}()-_=+[]{};:,<>/|~`;

@@ -1,0 +1,76 @@
+import type { PrivacyRules, ReadOptions } from '../ports';
+import { locationOf } from '../transcript/attachment-names';
+import { isQuestion, type History } from '../transcript/history';
+import type { Attachment, Excerpt, Source } from '../types';
+
+/** A file by the path that the model is shown. */
+export type ShownFile = Pick<Excerpt, 'attachment' | 'path'>;
+
+/** Asks the rules, as they stand at each call, about what a chat has taken from the disk. */
+export class HiddenFiles {
+  constructor(
+    private readonly rules: PrivacyRules,
+    private readonly exclude: () => ReadOptions['exclude'],
+  ) {}
+
+  /** The shown paths of those files of these folders that a walk would now pass over. */
+  async among(files: Iterable<ShownFile>, attachments: Attachment[]): Promise<Set<string>> {
+    const folders = new Map(
+      attachments.map((attachment) => [attachment.id, { attachment, shown: new Set<string>() }]),
+    );
+    for (const { attachment, path } of files) {
+      const folder = folders.get(attachment);
+      if (folder && path.startsWith(`${folder.attachment.label}/`)) folder.shown.add(path);
+    }
+    const queries = [...folders.values()].flatMap(({ attachment, shown }) =>
+      attachment.source.kind === 'path' && shown.size > 0
+        ? {
+            shown: [...shown],
+            folder: attachment.source.path,
+            paths: [...shown].map((path) => locationOf(attachment, path)!),
+          }
+        : [],
+    );
+    if (queries.length === 0) return new Set();
+    const hidden = await this.rules.findHidden(
+      queries.map(({ folder, paths }) => ({ folder, paths })),
+      this.exclude(),
+    );
+    return new Set(
+      queries.flatMap(({ shown, paths }, at) => shown.filter((_, index) => hidden[at]!.has(paths[index]!))),
+    );
+  }
+
+  /** Naming something overrules the rules of that moment, and no later one. So this notes what was not hidden then. */
+  async withOrigins(attachment: Attachment): Promise<Attachment> {
+    const paths = pathsOf(attachment.source);
+    if (attachment.origins || paths.length === 0) return attachment;
+    const [hidden] = await this.rules.findHidden([{ paths }], this.exclude());
+    return { ...attachment, origins: paths.filter((path) => !hidden!.has(path)) };
+  }
+
+  /** The attachments that a rule has come to hide since they were attached, with the reasons. */
+  async attachmentsIn({ attachments, messages }: History): Promise<Map<string, string>> {
+    const latest = messages.findLast(isQuestion)?.id;
+    const queries = [...attachments.values()].map(({ attachment: { id, origins, source }, question }) => ({
+      id,
+      // A draft's attachments have no origins yet. Nor have those of format 1, which .geminiignore alone can hide.
+      paths: origins ?? (question === latest ? [] : pathsOf(source)),
+      hides: (reason: string) => origins !== undefined || reason.includes('.geminiignore'),
+    }));
+    const paths = queries.flatMap((query) => query.paths);
+    if (paths.length === 0) return new Map();
+    const [hidden] = await this.rules.findHidden([{ paths }], this.exclude());
+    return new Map(
+      queries.flatMap((query) => {
+        const reason = query.paths.flatMap((path) => hidden!.get(path) ?? []).find(query.hides);
+        return reason ? [[query.id, reason]] : [];
+      }),
+    );
+  }
+}
+
+function pathsOf(source: Source): string[] {
+  if (source.kind === 'bytes') return [];
+  return source.kind === 'text' && source.quotes ? source.quotes : source.path ? [source.path] : [];
+}

@@ -1,0 +1,44 @@
+import { pasteId } from '../context/plan-input';
+import type { History } from '../transcript/history';
+import type { Reading } from '../types';
+import type { ShownFile } from './hidden-files';
+
+/** All of one chat that is hidden at one moment. */
+export class Hidden {
+  /** Messages and attachments, by id: what the user left out, and `attachments`. */
+  readonly leftOut: Set<string>;
+  private readonly pastes: Set<string>;
+
+  constructor(
+    { marks, messages }: History,
+    /** The shown paths of files in folders. */
+    readonly files: Set<string>,
+    /** The attachments that a rule hides, with the reasons. */
+    readonly attachments: Map<string, string>,
+  ) {
+    const marked = [...marks].flatMap(([id, mark]) => (mark === 'leftOut' ? id : []));
+    this.leftOut = new Set([...marked, ...attachments.keys()]);
+    this.pastes = new Set(messages.filter(({ id }) => this.leftOut.has(id)).map(pasteId));
+  }
+
+  has(file: ShownFile): boolean {
+    return this.byRule(file) || this.leftOut.has(file.attachment) || this.pastes.has(file.attachment);
+  }
+
+  byRule({ attachment, path }: ShownFile): boolean {
+    return this.files.has(path) || this.attachments.has(attachment);
+  }
+
+  /** Findings also repeat their question. */
+  touches(reading: Reading): boolean {
+    return (
+      filesOf(reading).some((file) => this.has(file)) ||
+      (reading.mode === 'findings' && this.leftOut.has(reading.question))
+    );
+  }
+}
+
+/** The files that a reading holds, or that its findings were drawn from. */
+export function filesOf({ excerpts, sources }: Reading): ShownFile[] {
+  return sources?.files ?? excerpts;
+}
