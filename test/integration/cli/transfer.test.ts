@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { appendFileSync } from 'node:fs';
 import path from 'node:path';
+import { exportText } from '../../support/export-text';
 import { chain, jsonLines, message, SESSION, turn } from '../../unit/transfer/sample';
 import { logOf, useCli } from './support';
 
