@@ -10,6 +10,7 @@ import { coverageOf, describeCoverage } from './coverage';
 import { describeUnreadable } from './describe-facts';
 import { isPaste } from './plan-input';
 import type { Plan } from './planner';
+import { isUnmatched } from './readings';
 import { readingsIn } from './segments';
 
 /** A notice with a `cause` is given once in a chat. */
@@ -33,6 +34,7 @@ export function describePlan(plan: Plan, audience: Audience): PlanReport {
       ...skippedAndMasked(plan),
       ...unreadableCharacters(plan),
       ...notices,
+      ...unmatchedFocus(plan),
       ...missingMedia(plan),
       ...missingSummary(plan),
     ],
@@ -145,6 +147,7 @@ function focusSentences({ state, segments }: Plan): string[] {
   if (attached.length === 0) return sentences;
   const labels = attached.map(({ attachment }) => attachment.label).join(', ');
   if (readings.length === 0) return [...sentences, l10n.t('There is no room for any of {0}.', labels)];
+  if (readings.some(isUnmatched)) return sentences;
   const ofFiles = readings.map((reading) => ({
     ...reading,
     excerpts: reading.excerpts.filter((excerpt) =>
@@ -189,6 +192,15 @@ function describeWithheld({ history, question }: ContextState): PlanNotice[] {
     notices.push({ notice: { level: 'warning', text, detail, actions }, cause: `masked:${question.id}` });
   }
   return notices;
+}
+
+function unmatchedFocus({ newReadings }: Plan): PlanNotice[] {
+  const reading = newReadings.find(isUnmatched);
+  if (!reading) return [];
+  const text = l10n.t(
+    'No attached file has the words of the question, so Leeway is sending only an overview. The model can search in the language of the code; naming a file or a function helps too.',
+  );
+  return [{ notice: { level: 'info', text }, cause: `unmatched:${reading.question}` }];
 }
 
 function skippedAndMasked({ state }: Plan): PlanNotice[] {
