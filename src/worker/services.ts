@@ -22,6 +22,8 @@ export function createServices(distDir: string, home?: string): FileServices {
     media: new MediaCounter(count),
     startHelper: availableParallelism() > 1 ? startHelper : undefined,
     cache:
-      home === undefined ? undefined : new IndexCache(join(home, 'index-cache'), join(distDir, 'worker.js')),
+      home === undefined
+        ? undefined
+        : new IndexCache(join(home, 'cache', 'index'), join(distDir, 'worker.js')),
   };
 }

@@ -46,7 +46,7 @@ describe('leeway pack', () => {
       first.stdout,
       /Prices are in cents[^]*def compute_refund[^]*\nHow is a refund computed\?\n$/,
     );
-    assert.ok(Object.keys(cli.stored()).some((name) => name.startsWith('index-cache')));
+    assert.ok(Object.keys(cli.stored()).some((name) => name.startsWith('cache')));
     assert.deepEqual(await pack(...args), first);
     cli.write('shop/billing.py', 'def compute_refund(): return 0\n');
     assert.match((await pack(...args)).stdout, /compute_refund\(\): return 0/);
