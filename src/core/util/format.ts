@@ -19,3 +19,8 @@ export function percentOf(tokens: number, budget: number): number {
 export function formatUsd(usd: number): string {
   return usd > 0 && usd < 0.005 ? '<$0.01' : `$${usd.toFixed(2).replace(/\B(?=(\d{3})+\.)/g, ',')}`;
 }
+
+/** "1 file" or "1,200 files", for the model. What the user reads is translated instead. */
+export function counted(number: number, one: string, many = `${one}s`): string {
+  return `${formatCount(number)} ${number === 1 ? one : many}`;
+}

@@ -1,5 +1,5 @@
 import type { Count } from '../../core/retrieval/text';
-import { formatCount, sum } from '../../core/util';
+import { counted, sum } from '../../core/util';
 import type { Digest } from '../reader';
 import { describeEntry, DETAILS, entriesOf, headerOf, type Entry } from './entries';
 import { EventSplitter } from './events';
@@ -47,10 +47,9 @@ function describeTotals(lines: number, kinds: Kind[], entries: Entry[], ungroupe
   const from = heads.toSorted((a, b) => a.firstLine - b.firstLine).find(({ message }) => timeIn(message));
   const to = heads.toSorted((a, b) => b.lastLine - a.lastLine).find(({ lastMessage }) => timeIn(lastMessage));
   const span = from && to ? `, from ${timeIn(from.message)} to ${timeIn(to.lastMessage)}` : '';
-  const events = formatCount(sum(kinds, eventsOf) + ungrouped);
-  const rest =
-    ungrouped > 0 ? ` ${formatCount(ungrouped)} events were too varied to group, and are in no entry.` : '';
-  return `A log of ${formatCount(lines)} lines${span}: ${events} events of ${formatCount(kinds.length)} kinds.${rest}\n`;
+  const events = counted(sum(kinds, eventsOf) + ungrouped, 'event');
+  const rest = ungrouped > 0 ? ` Too varied to group, and in no entry: ${counted(ungrouped, 'event')}.` : '';
+  return `A log of ${counted(lines, 'line')}${span}: ${events} of ${counted(kinds.length, 'kind')}.${rest}\n`;
 }
 
 /** Every kind in less detail is worth more than some in full, so entries are shortened before any is left out. */
@@ -97,7 +96,7 @@ function describeSections(kinds: Kind[], shown: Map<Entry, string>): string {
       const listed = own.filter((kind) => texts.has(kind)).sort((a, b) => eventsOf(a) - eventsOf(b));
       const unlisted = own.filter((kind) => !texts.has(kind));
       const size = (some: Kind[]) =>
-        `${formatCount(sum(some, eventsOf))} events of ${formatCount(some.length)} kinds`;
+        `${counted(sum(some, eventsOf), 'event')} of ${counted(some.length, 'kind')}`;
       const rest = unlisted.length > 0 ? `[No room for ${size(unlisted)}.]\n` : '';
       return `## ${TITLES[severity]}: ${size(own)}\n${listed.map((kind) => texts.get(kind)).join('')}${rest}`;
     })

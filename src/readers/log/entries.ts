@@ -44,7 +44,7 @@ export function entriesOf(kinds: Kind[]): Entry[] {
       // Words that few other kinds have make a kind worth more than one that nearly repeats another.
       const novelty = sum([...new Set(kind.pattern)], (word) => 1 / (owners.get(word) ?? Infinity));
       const level = SEVERITIES.indexOf(kind.severity);
-      const weight = rank < COMMONEST || kind.severity === 'fatal' ? 100 : 1 + level * level;
+      const weight = kind.severity === 'fatal' ? 1000 : rank < COMMONEST ? 100 : 1 + level * level;
       const priority = weight * (1 + Math.min(novelty, 3) + Math.log10(events.count) / 2);
       const further = furtherWordings(kind, events, varying);
       return [

@@ -26,6 +26,7 @@ const CLASSES = Uint8Array.from({ length: 128 }, (_, code) => {
 
 function classOf(code: number): number {
   if (code < 128) return CLASSES[code]!;
+  if (code === 0xa0 || code === 0x202f || code === 0x3000) return SEPARATOR;
   if (code >= 0x3040 && code < 0xac00) return IDEOGRAPH;
   return (code >= 0x2000 && code < 0x3040) || code >= 0xff00 ? JOINER : LOWER | NOT_HEX;
 }

@@ -50,7 +50,7 @@ export const mayBeValue = (cell: string): boolean => VALUE_START.test(cell);
 
 /** With a decimal point, and with a decimal comma. */
 export function numberReadings(cell: string): Readings<number> | undefined {
-  const [, open, sign, innerSign, digits, exponent = '', close] = NUMBER.exec(cell) ?? [];
+  const [, open, sign, innerSign, digits, exponent = '', close] = NUMBER.exec(cell.normalize('NFKC')) ?? [];
   // A leading zero marks a code, such as a postal one, and so do more digits than a number keeps.
   if (!digits || /^(?:0\d+|\d{16,})$/.test(digits) || Boolean(open) !== (close === ')')) return undefined;
   const factor = close || /[-−]/.test(sign! + innerSign!) ? -1 : 1;

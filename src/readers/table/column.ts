@@ -1,4 +1,4 @@
-import { formatCount, sum } from '../../core/util';
+import { counted, formatCount, sum } from '../../core/util';
 import { detached, shortened } from '../strings';
 import { ValueCounts } from './value-counts';
 import {
@@ -166,7 +166,8 @@ export class Column {
       const value = (
         type === 'number' ? numberReadings(cell) : type === 'date' ? dateReadings(cell) : undefined
       )?.[convention ?? 0];
-      return value === undefined ? quoted(cell) : String(value);
+      // Text keeps an opening quote, which tells it from a value.
+      return value === undefined ? `"${cell.normalize()}` : String(value);
     };
     return [
       facts[0],
@@ -188,7 +189,7 @@ export class Column {
         odd.length > 0
           ? `, such as ${odd.slice(0, LISTED_ODD_CELLS).map(quoted).join(', ')}`
           : ' written like the rest';
-      facts.push(`${formatCount(filled - count)} cells are not a ${NOUNS[type]}${examples}`);
+      facts.push(`${counted(filled - count, 'cell is', 'cells are')} not a ${NOUNS[type]}${examples}`);
     }
     const ambiguous = convention === undefined ? this.ambiguous[type] : undefined;
     if (ambiguous) {
@@ -205,11 +206,14 @@ export class Column {
     const { values } = this;
     let counts = values;
     // 1.5 and 1.50 are one value.
-    if (values.isComplete && values.distinct <= 10_000 && this.types.text < values.distinct) {
+    if (values.isComplete && values.distinct <= 10_000) {
       counts = new ValueCounts();
       for (const [cell, times] of values.entries()) counts.add(canonical(cell), times);
     }
-    const shown = (value: string) => (counts === values ? canonical(value) : value);
+    const shown = (value: string) => {
+      const text = counts === values ? canonical(value) : value;
+      return text.startsWith('"') ? quoted(text.slice(1)) : text;
+    };
     const isFew = counts.distinct <= ALL_VALUES && places >= COMMONEST;
     const { values: top, othersAtMost } = counts.commonest(isFew ? ALL_VALUES : places);
     const listed = top.filter(([, times]) => isFew || times > 1);

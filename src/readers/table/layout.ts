@@ -5,6 +5,7 @@ const DELIMITERS = [',', ';', '\t', '|'];
 const SAMPLE_LENGTH = 200_000;
 const SAMPLE_ROWS = 200;
 const MAX_TITLE_ROWS = 30;
+const MISSING = /^(?:n\/?a|nan|null|none|#.*|\?)$/i;
 
 /** How a table is written. */
 export interface Layout {
@@ -13,6 +14,8 @@ export interface Layout {
   titles: string[][];
   /** Undefined if the first row is data already. */
   header: string[] | undefined;
+  /** A second row of the header. */
+  units: string[] | undefined;
   width: number;
   /** A point (0), where commas part the cells, unless the numbers show otherwise. */
   decimalMark: 0 | undefined;
@@ -35,10 +38,12 @@ export function layoutOf(text: string, known?: string): Layout | undefined {
   const start = headerRow(rows, width);
   const [first, ...body] = rows.slice(start);
   const header = isHeader(first!, body) ? first : undefined;
+  const [second, ...rest] = body;
   return {
     delimiter,
     titles: rows.slice(0, start),
     header,
+    units: header && second && isUnitsRow(second, rest) ? second : undefined,
     width: Math.max(width, header?.length ?? 0),
     decimalMark: delimiter === ',' && width > 1 ? 0 : undefined,
   };
@@ -103,6 +108,15 @@ function typedColumns(first: string[], body: string[][]): { cell: string; type: 
     const typed = types.filter((type) => type !== 'text');
     return typed.length > types.length / 2 ? [{ cell: cell.trim(), type: typed[0]! }] : [];
   });
+}
+
+/** It has words above the numbers, and nothing above the words. */
+function isUnitsRow(row: string[], body: string[][]): boolean {
+  const typed = typedColumns(row, body).filter(({ cell }) => cell !== '');
+  return (
+    typed.length === filled(row) &&
+    typed.every(({ cell }) => typeOfCell(cell) === 'text' && !MISSING.test(cell))
+  );
 }
 
 function hasOtherTypes(first: string[], body: string[][]): boolean {

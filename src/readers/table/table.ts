@@ -1,5 +1,5 @@
 import Papa from 'papaparse';
-import { formatCount } from '../../core/util';
+import { counted, formatCount } from '../../core/util';
 import { detached, shortened } from '../strings';
 import { Column, COMMONEST, type Conventions } from './column';
 import { isEmptyRow, layoutOf, type Layout } from './layout';
@@ -70,9 +70,9 @@ export class Table {
 
   /** Passes over the titles, the header and its repeats, empty rows, and a last row of totals. */
   private async forEachRow(blocks: AsyncIterable<string>, use: (row: string[]) => void): Promise<void> {
-    const { delimiter, titles, header } = this.layout;
+    const { delimiter, titles, header, units } = this.layout;
     const parser = new Papa.Parser({ delimiter, newline: '\n' });
-    let toSkip = titles.length + (header ? 1 : 0);
+    let toSkip = titles.length + (header ? 1 : 0) + (units ? 1 : 0);
     let held: string[] | undefined;
     this.brokenQuotes = 0;
     const parse = (text: string, isLast: boolean) => {
@@ -121,7 +121,7 @@ export class Table {
   }
 
   describe(detail: TableDetail): string {
-    const { titles, header } = this.layout;
+    const { titles, header, units } = this.layout;
     // A spreadsheet saves the empty columns around a table too.
     const places = [...this.columns.keys()].filter(
       (at) => this.columns[at]!.name || !this.columns[at]!.isEmpty,
@@ -134,13 +134,14 @@ export class Table {
       .map(({ row, cells }) => [row, ...shown.map((at) => cells[at] ?? '')]);
     const nameOf = (at: number) => shortened(this.columns[at]!.name, SAMPLE_CELL_LENGTH);
     const lines = [
-      `A table of ${formatCount(this.rows)} rows${header ? '' : ', with no header,'} and ${formatCount(places.length)} columns. All figures are exact, over every row.`,
+      `A table of ${counted(this.rows, 'row')}${header ? '' : ', with no header,'} and ${counted(places.length, 'column')}. All figures are exact, over every row.`,
       ...titles.slice(0, 5).map((title) => `Above the table: ${asLine(title)}`),
+      units && `Below the header, and not counted as a row: ${asLine(units)}`,
       this.totals && `Left out as a row of totals: ${asLine(this.totals)}`,
       this.raggedRows > 0 &&
-        `WARNING: ${formatCount(this.raggedRows)} rows have more cells than there are columns, so their values may be in the wrong ones.`,
+        `WARNING: ${counted(this.raggedRows, 'row has', 'rows have')} more cells than there are columns, so some values may be in the wrong ones.`,
       this.brokenQuotes > 0 &&
-        `WARNING: ${formatCount(this.brokenQuotes)} rows have a quote that is not closed properly, which may have joined other rows to them.`,
+        `WARNING: ${counted(this.brokenQuotes, 'row has', 'rows have')} a quote that is not closed properly, which may have joined rows together.`,
       ...shown.map(
         (at, index) =>
           `${index + 1}. ${nameOf(at) ? JSON.stringify(nameOf(at)) : '(no name)'}: ${this.columns[at]!.describe(conventions, detail.values)}`,

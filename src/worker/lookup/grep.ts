@@ -1,9 +1,10 @@
+import { counted } from '../../core/util';
 import type { GrepQuery } from '../../core/ports';
 import { showName } from '../../core/retrieval/excerpts';
 import { safeCut } from '../../core/retrieval/text';
 import type { Pause } from '../../files/pause';
 import { filesAt, noSuchPath, type VisibleFile } from './files';
-import { counted, PAGE_ROWS, pageOf, type Page, type Row } from './page';
+import { PAGE_ROWS, pageOf, type Page, type Row } from './page';
 import { parsePattern } from './pattern';
 import { searchFiles, type MatchingLine } from './search-files';
 

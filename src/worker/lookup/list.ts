@@ -1,7 +1,7 @@
-import { tokensOf } from '../../core/util';
+import { counted, tokensOf } from '../../core/util';
 import { showName } from '../../core/retrieval/excerpts';
 import { filesAt, filesInFolder, noSuchPath, normalise, type VisibleFile } from './files';
-import { counted, pageOf, type Page } from './page';
+import { pageOf, type Page } from './page';
 
 /** What a folder holds directly, or every file of a glob, with sizes. */
 export function list(all: VisibleFile[], path = '', offset = 0): Page {

@@ -1,4 +1,3 @@
-import { formatCount } from '../../core/util';
 import type { Count } from '../../core/retrieval/text';
 import type { VisibleFile } from './files';
 
@@ -46,8 +45,4 @@ export function pageOf<Item>(
   rowOf: (item: Item) => Row,
 ): Page {
   return { heading, rows: items.slice(offset, offset + PAGE_ROWS).map(rowOf), offset, total: items.length };
-}
-
-export function counted(number: number, one: string, many = `${one}s`): string {
-  return `${formatCount(number)} ${number === 1 ? one : many}`;
 }

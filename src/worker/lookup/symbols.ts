@@ -1,10 +1,11 @@
+import { counted } from '../../core/util';
 import type { FileLine, NamePlace, NameQuery, PlacesQuery } from '../../core/ports';
 import { kindOf } from '../../core/retrieval/corpus';
 import { definitionsIn } from '../../core/retrieval/definitions';
 import type { Pause } from '../../files/pause';
 import { filesAt, withoutRepeats, type VisibleFile } from './files';
 import { rowOf } from './grep';
-import { counted, pageOf, type Page, type Row } from './page';
+import { pageOf, type Page, type Row } from './page';
 import { wordPattern } from './pattern';
 import { skipLines } from './read';
 import { searchFiles, type MatchingLine } from './search-files';
