@@ -69,6 +69,7 @@ void new Command('npm run bench --')
   .option('--loghub <dir>', "a folder of Loghub's systems, for logs", existingPath)
   .option('--notebook <file>', 'a Jupyter notebook with plots, for notebooks', existingPath)
   .option('--baseline <cli.js>', 'another build of the command, to compare large-files with', existingPath)
+  .option('--recordings <file>', 'exchanges with Gemini as JSON Lines, for replay', existingPath)
   .option('--locomo <file>', 'LoCoMo dialogues as JSON, for recall', existingPath)
   .option('--swe-bench <file>', 'SWE-bench tasks as JSON Lines, for localisation', existingPath)
   .option(

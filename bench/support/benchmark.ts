@@ -11,6 +11,7 @@ export interface Row {
 export interface BenchOptions {
   folder?: string;
   ccusage?: string;
+  recordings?: string;
   locomo?: string;
   loghub?: string;
   notebook?: string;

@@ -71,10 +71,14 @@ function settingsFor({ model, maxContext, focus, strategy }: AskOptions): Settin
 }
 
 async function openSession(options: AskOptions, host: Host, saved: boolean): Promise<ChatSession> {
-  const leeway = openLeeway(
-    { ...settingsFor(options), ...(await spendingSettings(options)) },
-    { savesChats: saved },
-  );
+  const settings = { ...settingsFor(options), ...(await spendingSettings(options)) };
+  const leeway = openLeeway(settings, { savesChats: saved });
+  // A name that is not in the list may be misspelt, and another model's answer would hide that.
+  if (
+    options.model !== DEFAULT_SETTINGS.model &&
+    !(await leeway.models()).some(({ id }) => id === options.model)
+  )
+    settings.fallbackModels = [];
   if (options.import === undefined) {
     return options.chat === undefined ? leeway.newChat(host) : leeway.openChat(options.chat, host);
   }

@@ -3,6 +3,7 @@ import { version } from '../../package.json';
 import { DEFAULT_SETTINGS, STRATEGIES } from '../core/common';
 import type { AskOptions } from './ask';
 import type { CountOptions } from './count';
+import type { DoctorOptions } from './doctor';
 import { EXIT } from './exit-codes';
 import type { PackOptions } from './pack';
 import { confirmAboveOption, dailyCapOption, tierOption } from './spending-options';
@@ -101,6 +102,14 @@ export async function runProgram(argv: string[]): Promise<number> {
     .action(async (paths: string[], options: CountOptions) =>
       (await import('./count')).count(paths, options),
     );
+
+  program
+    .command('doctor')
+    .description('check the endpoint, proxy, sign-in and model, for less than a cent')
+    .option('--model <id>', 'the model to try', modelId, DEFAULT_SETTINGS.model)
+    .action(async (options: DoctorOptions) => {
+      code = await (await import('./doctor')).doctor(options);
+    });
 
   program
     .command('usage')

@@ -1,6 +1,8 @@
 import { formatCount, progressBar, type Activity } from '../core/common';
 import { showStatus, tell } from './terminal';
 
+const SILENCE_LOG_MS = 10_000;
+
 /** Shows what a chat is doing: one live line on a terminal, and elsewhere a line for each wait or finished part. */
 export class Progress {
   private countdown: NodeJS.Timeout | undefined;
@@ -8,6 +10,8 @@ export class Progress {
 
   show(activity: Activity): void {
     clearInterval(this.countdown);
+    if (activity.kind === 'streaming' && activity.silentSince)
+      this.showSilence(activity.model, activity.silentSince);
     if (activity.kind !== 'working' && activity.kind !== 'waiting') return;
     const line = describe(activity);
     if (process.stderr.isTTY) {
@@ -17,6 +21,12 @@ export class Progress {
     } else if (activity.kind === 'waiting' || (activity.progress && line !== this.logged)) {
       tell((this.logged = line));
     }
+  }
+
+  private showSilence(model: string, since: number): void {
+    const [write, everyMs] = process.stderr.isTTY ? [showStatus, 1000] : [tell, SILENCE_LOG_MS];
+    const line = () => `Waiting for ${model} (${Math.round((Date.now() - since) / 1000)} s)`;
+    this.countdown = setInterval(() => write(line()), everyMs);
   }
 }
 

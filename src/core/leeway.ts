@@ -2,6 +2,7 @@ import * as l10n from '@vscode/l10n';
 import type { SharedServices } from './chat/chat-parts';
 import { answerExternal, type Caller, type ExternalResult } from './chat/external';
 import { ChatSession } from './chat/session';
+import { checkConnection } from './jobs/check-connection';
 import type { Account, ChatStore, KeyValueStore, Library, Ports } from './ports';
 import { createSender } from './request/create-sender';
 import type { Sender } from './request/send-attempt';
@@ -11,6 +12,7 @@ import type { ImportedChat } from './transfer/import';
 import { recount } from './transfer/recount';
 import type {
   Budget,
+  Check,
   ExternalRequest,
   Host,
   KnownQuota,
@@ -86,6 +88,10 @@ export class Leeway {
   /** Why the server refuses the sign-in, if it does. */
   async refusal(): Promise<string | undefined> {
     return (await this.ports.model.refusal())?.message;
+  }
+
+  checkConnection(signal: AbortSignal): Promise<{ checks: Check[]; costUsd: number }> {
+    return checkConnection(this.sender, signal);
   }
 
   models(): Promise<ModelInfo[]> {

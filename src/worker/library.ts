@@ -1,3 +1,4 @@
+import { TOOL_PART_TOKENS } from '../core/models/counting';
 import type { Library } from '../core/ports';
 import { abridge, divide } from '../core/retrieval/text';
 import { countableText, type Part } from '../core/types';
@@ -25,6 +26,7 @@ export function createLibrary(given: Pick<FileServices, 'count'> & Partial<FileS
     let tokens = 0;
     for (const part of parts) {
       tokens += await countLong(countableText(part), count, pause);
+      if (part.functionCall || part.functionResponse) tokens += TOOL_PART_TOKENS;
       if (part.inlineData) tokens += await services.media.tokensInHistory(part.inlineData, pause);
     }
     return tokens;

@@ -36,6 +36,7 @@ export class Counter {
       segments.push({ text, tokens: known?.text === text ? known.tokens : await count(), thoughts });
     };
     const addContent = async ({ parts }: { parts: Part[] }, countsThoughts: boolean) => {
+      if (!vertex && !/^gemini-(?:1|2\.0)/.test(modelVersion)) await add('', () => 1);
       for (const part of parts) {
         const media = part.inlineData;
         const text = media?.data ?? promptText(part);

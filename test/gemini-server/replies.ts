@@ -18,6 +18,9 @@ export interface Answer {
 
 export function defaultReply(request: RecordedRequest): ScriptedReply {
   const tokens = formatCount(request.tokens);
+  const tool = request.body.tools?.[0]?.functionDeclarations?.[0];
+  if (tool && request.body.toolConfig?.functionCallingConfig?.mode === 'ANY')
+    return { calls: [{ name: tool.name }] };
   if (request.system.startsWith('You summarise'))
     return {
       text: [

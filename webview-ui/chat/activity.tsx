@@ -4,12 +4,28 @@ import type { Activity } from '../../src/core/common';
 import { Icon } from '../shared/icon';
 import { post } from './host';
 
-function Countdown({ until }: { until: number }) {
+function useNow(): number {
   const [now, setNow] = useState(Date.now);
   useEffect(() => {
     const timer = setInterval(() => setNow(Date.now()), 250);
     return () => clearInterval(timer);
   }, []);
+  return now;
+}
+
+/** It counts by the page's own clock, which need not agree with the extension host's. */
+function Elapsed() {
+  const [start] = useState(Date.now);
+  const seconds = Math.floor((useNow() - start) / 1000);
+  return (
+    <span role="timer" aria-live="off">
+      {seconds > 0 && l10n.t('{0} s', seconds)}
+    </span>
+  );
+}
+
+function Countdown({ until }: { until: number }) {
+  const now = useNow();
   // A timer is not read out at every tick, as the status around it would be.
   return (
     <span role="timer" aria-live="off">
@@ -24,7 +40,12 @@ export function ActivityLine({ activity }: { activity: Activity }) {
     return (
       <div class="activity">
         <Icon name="loading" spin />
-        <span class="label">{l10n.t('{0} is answering', activity.model)}</span>
+        <span class="label">
+          {activity.silentSince
+            ? l10n.t('Waiting for {0}', activity.model)
+            : l10n.t('{0} is answering', activity.model)}
+        </span>
+        {activity.silentSince && <Elapsed key={activity.silentSince} />}
       </div>
     );
   const { progress } = activity;

@@ -3,6 +3,7 @@ import { inspectContext } from '../context/context-state';
 import { pasteId, type PlanInput } from '../context/plan-input';
 import { planRequest, type Plan } from '../context/planner';
 import { TokenCounter } from '../context/token-counter';
+import { declarationsText } from '../models/counting';
 import type { Limits } from '../models/limits';
 import type { FileStore } from '../ports';
 import type { ProgressReporter } from '../request/call';
@@ -38,7 +39,7 @@ export async function answerExternal(
   const counter = new TokenCounter(tokenizer);
   const input = await planInputOf(request, sender, counter);
   const { history, instructions, owner } = input;
-  const toolTokens = owner.tools.length > 0 ? await counter.count(JSON.stringify(owner.tools)) : 0;
+  const toolTokens = owner.tools.length > 0 ? await counter.count(declarationsText(owner.tools)) : 0;
   const whole = instructions.tokens + toolTokens + tokensOf(history.messages);
   const progress: ProgressReporter = {
     tell: async ({ text, detail = '' }) => log.info(`${text} ${detail}`),
@@ -75,6 +76,8 @@ export async function answerExternal(
     if (result.kind === 'failed') return { kind: 'failed', notice: result.notice, failure: result.failure };
     if (result.kind === 'stopped') return result;
     if (!result.truncated) return { kind: 'answered' };
+    if (result.reply.repeats)
+      throw new LeewayError(l10n.t('{0} kept repeating itself, so Leeway ended the reply.', result.model));
     if (result.isBounded)
       throw new LeewayError(
         l10n.t('The reply used all that your spending limits left for it, and is unfinished.'),

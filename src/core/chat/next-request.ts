@@ -5,6 +5,7 @@ import { ReadEverythingJob } from '../jobs/read-everything';
 import { readingTaskOf } from '../jobs/reading-requests';
 import type { ModelPort } from '../ports';
 import { expectedTokens, type Fitted } from '../request/call';
+import { withoutRefused } from '../request/refusals';
 import type { Draft, NextRequest, Notice } from '../types';
 import { formatCount, LeewayError } from '../util';
 import type { ChatParts } from './chat-parts';
@@ -30,10 +31,12 @@ export async function previewRequest(
   const differs = (how: string) => notices.push({ level: 'info', text: how });
   const preview = (fitted: Fitted): NextRequest => {
     const { model } = limits;
+    const adapted = withoutRefused(fitted, model, limits.refusals, true);
+    notices.push(...adapted.notices.map(({ notice }) => notice));
     return {
       model,
       tokens: expectedTokens(fitted, limits),
-      body: port.bodyOf({ ...fitted.request, model }),
+      body: port.bodyOf({ ...adapted.fitted.request, model }),
       notices,
     };
   };

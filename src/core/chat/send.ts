@@ -1,6 +1,6 @@
 import * as l10n from '@vscode/l10n';
 import { CannotFit } from '../context/cannot-fit';
-import { billableSizeOf, NO_PROGRESS } from '../request/call';
+import { billableSizeOf } from '../request/call';
 import { describeFailure } from '../request/messages';
 import { branchWith, marksOf } from '../transcript/branching';
 import { readHistory, type History } from '../transcript/history';
@@ -101,15 +101,12 @@ async function confirmSend(
   chat: ChatParts,
   signal: AbortSignal,
 ): Promise<void> {
-  const { planner, meter, send, settings } = chat;
+  const { planner, meter, settings } = chat;
   const chosen = settings().model;
-  const { limits, question, pastes, room } = await untilAborted(planner.inspect(input), signal);
-  // A question that only the safety margin would cut is counted by the server, so that it goes whole if it can.
-  const needsCount = !limits.calibrated && pastes.includes(question) && question.tokens <= room.budget;
-  const priced = needsCount ? { ...limits, calibrated: true } : limits;
-  const plan = await untilAborted(planner.plan(input, { estimates: true }, priced), signal);
+  const plan = await untilAborted(planner.plan(input, { estimates: true }), signal);
+  const { limits } = plan.state;
   if (!plan.state.obstacle) {
-    const size = billableSizeOf(Math.round(plan.plannedTokens * priced.scale), priced);
+    const size = billableSizeOf(Math.round(plan.plannedTokens * limits.scale), limits);
     const offersTools = plan.state.offersTools || plan.plannedTokens < plan.before.stable;
     const nextTokens = offersTools ? tokensAfterStep(size.tokens, plan.state) : undefined;
     await allowance.approve(size, { usualUsd: await meter.costOf(plan), nextTokens }, signal);
@@ -117,11 +114,5 @@ async function confirmSend(
   if (settings().model !== chosen) {
     allowance.revoke();
     return confirmSend(input, allowance, chat, signal);
-  }
-  if (needsCount) {
-    const request = { contents: [{ role: question.role, parts: question.parts }] };
-    const fit = async () => ({ request, counted: question.tokens, thoughts: 0 });
-    await send({ purpose: 'count', model: limits.model, signal, progress: NO_PROGRESS, allowance, fit });
-    signal.throwIfAborted();
   }
 }

@@ -65,7 +65,7 @@ export class Turn {
     );
     this.proposal = new ProposalDraft(library, () => chat.proposals.options);
     this.progress = {
-      tell: (notice) => notices.tell(notice),
+      tell: (notice, cause) => notices.tell(notice, cause),
       show: (activity) => events.show(activity),
     };
   }
@@ -323,6 +323,13 @@ export class Turn {
     });
 
     if (!sent.truncated) return { kind: 'answered' };
+    if (sent.reply.repeats) {
+      const text = l10n.t(
+        '{0} kept repeating itself, so Leeway ended the reply and cut the repeats.',
+        sent.model,
+      );
+      return failed(text, textOf(sent.reply.parts) ? 'continue' : 'retry');
+    }
     if (sent.isBounded) {
       const text = l10n.t('The reply used all that your spending limits left for it, and is unfinished.');
       return failed(text, textOf(sent.reply.parts) ? 'continue' : 'retry');

@@ -46,7 +46,9 @@ export function countContext(state: ContextState, contents: Contents = state, dr
   const reply = anchor?.message?.reply;
   let added = counted;
   if (anchor && reply?.usage && reply.model === limits.model && !anchor.abridged) {
-    manager.updateTokenUsage({ ...reply.usage, thinking: anchor.thoughts });
+    // Sent back, the reply is a `Content` of its own.
+    const output = reply.usage.output + limits.counting.perContent;
+    manager.updateTokenUsage({ ...reply.usage, output, thinking: anchor.thoughts });
     added -= reply.request.counted * scale + reply.request.thoughts + size(anchor);
   }
   const tokens = Math.max(0, Math.round(manager.getCurrentUsage() + added));

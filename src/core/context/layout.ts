@@ -70,13 +70,19 @@ export async function layOut(
   let preamble = hasGap ? await preambleOf(selection, counter) : [];
 
   const segments: RequestSegment[] = [];
+  // A segment that opens a `Content` carries the token for it, and the first one that of the instruction too.
+  const push = (segment: RequestSegment) => {
+    const last = segments.at(-1);
+    const opened = last ? Number(last.role !== segment.role) : input.instructions.text ? 2 : 1;
+    segments.push({ ...segment, tokens: segment.tokens + opened * limits.counting.perContent });
+  };
   const add = (segment: RequestSegment | undefined) => {
     if (!segment?.parts.length) return;
     const last = segments.at(-1);
     // Nothing may follow results in their turn, and no request may open with the model.
     if (last ? segment.role === 'user' && hasResults(last) : segment.role === 'model')
-      segments.push(noteSegment(FILLER, fillerTokens, 'messages', last ? 'model' : 'user'));
-    segments.push(segment);
+      push(noteSegment(FILLER, fillerTokens, 'messages', last ? 'model' : 'user'));
+    push(segment);
   };
   const addMessage = (message: Message, step: Step) => {
     const form = formOf(step, input, through);
@@ -86,7 +92,7 @@ export async function layOut(
       role: message.role,
       parts: message === step.results ? resultsLast(parts) : parts,
       tokens: (cut ?? message).tokens,
-      thoughts: form === 'signed' && !cut ? thoughtsIn(message, limits.model) : 0,
+      thoughts: form === 'signed' && !cut ? thoughtsIn(message, limits, step.end > steps.question.end) : 0,
       category: step.results ? 'toolResults' : step.pinned ? 'pins' : 'messages',
       message,
       abridged: cut !== undefined,

@@ -11,6 +11,7 @@ import { layOut } from './layout';
 import { fillLimit, readAttachments, type AttachedText } from './readings';
 import type { Recall } from './recall';
 import { recallPassages } from './recalled-passages';
+import { nameOfMedia } from './media-names';
 import { contentsOf, type RequestSegment } from './segments';
 import type { TokenCounter } from './token-counter';
 
@@ -114,6 +115,10 @@ export async function planRequest(
     },
     counted: instructions.tokens + (offersTools ? state.toolTokens : 0) + tokensOf(segments),
     thoughts: sum(segments, ({ thoughts }) => thoughts),
+    // Another program's signatures bring back thoughts of an unknown size.
+    isInexact:
+      owner.trustsSignatures && segments.some(({ parts }) => parts.some((part) => part.thoughtSignature)),
+    nameOf: (media) => nameOfMedia(media, segments, state.history),
     before,
     state,
     segments,

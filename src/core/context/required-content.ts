@@ -1,3 +1,4 @@
+import { declarationsText } from '../models/counting';
 import { roomOf, type Limits, type Room } from '../models/limits';
 import type { Message, Notice } from '../types';
 import { sum } from '../util';
@@ -47,7 +48,7 @@ export async function findRequiredContent(
   const { question, latest } = steps;
   const hasTools =
     owner.tools.length > 0 && (owner.alwaysOffersTools || limits.budget.tokens >= LEAST_BUDGET_FOR_TOOLS);
-  const toolTokens = hasTools ? await counter.count(JSON.stringify(owner.tools)) : 0;
+  const toolTokens = hasTools ? await counter.count(declarationsText(owner.tools)) : 0;
   const notes = (await counter.count(GAP_NOTE)) + 2 * (await counter.count(FILLER));
   const found = findings ? findings.tokens + (await counter.count(FINDINGS_HEADING)) : 0;
   const pins = sum(steps.earlier, (step) => (step.pinned && step !== question ? step.tokens : 0));
@@ -79,7 +80,7 @@ export async function findRequiredContent(
     if (size < latest.tokens) caps.set(results.id, size - (latest.tokens - results.tokens));
     tokens += size;
   }
-  const thoughts = Math.ceil(thoughtsIn(latest.message, limits.model) / limits.scale);
+  const thoughts = Math.ceil(thoughtsIn(latest.message, limits, true) / limits.scale);
   const dropsLastSignature = thoughts > 0 && tokens + thoughts > room.usable;
   if (!dropsLastSignature) tokens += thoughts;
 

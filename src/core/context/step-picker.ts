@@ -5,6 +5,11 @@ import { stubbedTokens, type Step } from './steps';
 /** A message cut shorter than this says nothing. */
 const LEAST_ABRIDGED = 60;
 
+/** The server may count a token for each `Content`: a step's one or two, and a filler's after a tool step. */
+function contentTokensOf({ results }: Step): number {
+  return results ? 3 : 1;
+}
+
 /** Chooses steps of a history within a number of tokens. */
 export class StepPicker {
   /** The size at which each chosen step is kept. */
@@ -74,7 +79,7 @@ export class StepPicker {
     for (let index = this.steps.length - 1; index >= 0; index--) {
       const step = this.steps[index] as Step;
       if (!this.sizes.has(step)) {
-        size += this.usualSize(step);
+        size += this.usualSize(step) + contentTokensOf(step);
         if (this.used + size > end) return;
         turn.push(step);
       }
@@ -95,9 +100,9 @@ export class StepPicker {
   }
 
   private take(step: Step, size: number): boolean {
-    if (this.used + size > this.limit) return false;
+    if (this.used + size + contentTokensOf(step) > this.limit) return false;
     this.sizes.set(step, size);
-    this.used += size;
+    this.used += size + contentTokensOf(step);
     return true;
   }
 

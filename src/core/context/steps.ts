@@ -1,9 +1,10 @@
-import { replaysThoughts } from '../models/bundled-models';
+import { TOOL_PART_TOKENS } from '../models/counting';
+import type { Limits } from '../models/limits';
 import { hasCalls, isExcluded, isQuestion, type History } from '../transcript/history';
 import type { Message, Part } from '../types';
 import { sum } from '../util';
 
-const STUB_TOKENS = 20;
+const STUB_TOKENS = 20 + TOOL_PART_TOKENS;
 
 /** What stays or goes as one: a message, or a tool call with its results. */
 export interface Step {
@@ -61,10 +62,10 @@ export function messagesIn(steps: readonly Step[]): Message[] {
   return steps.flatMap(({ message, results }) => (results ? [message, results] : message));
 }
 
-/** The thoughts that come back with a message's signatures, in server tokens. */
-export function thoughtsIn({ reply, parts }: Message, model: string): number {
-  const replayed =
-    reply?.model === model && replaysThoughts(model) && parts.some((part) => part.thoughtSignature);
+/** The thoughts that come back with a message's signatures, in server tokens. `inTurn`: it follows the last question. */
+export function thoughtsIn({ reply, parts }: Message, { model, counting }: Limits, inTurn: boolean): number {
+  const counts = counting.thoughts === 'all' || (counting.thoughts === 'turn' && inTurn);
+  const replayed = counts && reply?.model === model && parts.some((part) => part.thoughtSignature);
   return replayed ? (reply.usage?.thinking ?? 0) : 0;
 }
 

@@ -1,5 +1,5 @@
 import type { ListedModel } from '../ports';
-import type { ModelInfo, Price } from '../types';
+import type { ModelInfo } from '../types';
 import { PRICED_MODELS, priceOf } from './prices';
 
 const GEMINI_WINDOW = 1_048_576;
@@ -19,23 +19,18 @@ export function sharesWindow(model: string): boolean {
   return !/^gemini-[1-3][.-]/.test(model);
 }
 
-/** From 3.5 on, a signature that is sent back brings its thoughts back as input tokens. */
-export function replaysThoughts(model: string): boolean {
-  return !/^gemini-([12][.-]|3-|3\.[0-4]-)/.test(model);
-}
-
-export function describeModel(listed: ListedModel, prices: Record<string, Price>): ModelInfo {
+export function describeModel(listed: ListedModel): ModelInfo {
   const bundled = BUNDLED_MODELS.find(({ id }) => id === listed.id);
   return {
     id: listed.id,
     name: listed.name ?? listed.id.replaceAll('-', ' ').replace(/\b[a-z]/g, (letter) => letter.toUpperCase()),
     window: listed.window ?? bundled?.window ?? GEMINI_WINDOW,
     maxOutput: listed.maxOutput ?? bundled?.maxOutput,
-    price: priceOf(listed.id, 0, prices),
+    price: priceOf(listed.id, 0, {}),
   };
 }
 
 /** A model as the bundled table alone knows it. */
 export function bundledModel(id: string): ModelInfo {
-  return describeModel({ id }, {});
+  return describeModel({ id });
 }

@@ -1,31 +1,43 @@
-/** Decayed sums of the server's counts and ours for the same requests, so that large and recent ones weigh most. */
-interface Calibration {
+/** The server's count of some text, beside ours. */
+export interface CountSample {
   server: number;
   local: number;
 }
 
-const DECAY = 0.5;
+/** The largest ratio among this many samples is used, so a correction tightens at once and loosens only after all agree. */
+const SAMPLES = 3;
 
-/** Below this much evidence, the few tokens that a server adds to every request would pass for a ratio. */
+/** In a smaller sample, the few tokens that a gateway adds to every request would pass for a ratio. */
 const TRUSTED_TOKENS = 1000;
 
 /** No two vocabularies differ more than twofold. A figure that does is about something else. */
-const MOST_PLAUSIBLE = 2;
+const MOST_RATIO = { trusted: 2, small: 1.2 };
 
-export function calibrate(
-  known: Calibration | undefined,
-  server: number,
-  local: number,
-): Calibration | undefined {
-  if (local <= 0 || server > local * MOST_PLAUSIBLE || local > server * MOST_PLAUSIBLE) return known;
-  return { server: (known?.server ?? 0) * DECAY + server, local: (known?.local ?? 0) * DECAY + local };
+/** How much of a request may be uncertain for it to show that our count is exact, or by what ratio it is not. */
+const MOST_UNCERTAIN_SHARE = { exact: 0.02, ratio: 0.1 };
+
+function isTrusted({ local }: CountSample): boolean {
+  return local >= TRUSTED_TOKENS;
 }
 
-/** Server tokens for one local token, and whether there is evidence enough to drop the safety margin. */
-export function correctionOf(calibration: Calibration | undefined): { scale: number; calibrated: boolean } {
-  if (!calibration) return { scale: 1, calibrated: false };
-  const calibrated = calibration.local >= TRUSTED_TOKENS;
-  const scale = calibration.server / calibration.local;
-  // On thin evidence, only a correction that a vocabulary could plausibly cause is applied.
-  return { scale: calibrated || Math.abs(scale - 1) <= 0.2 ? scale : 1, calibrated };
+/** `uncertain` is how many tokens the two counts may differ by without any difference in vocabulary. */
+export function withSample(known: CountSample[], sample: CountSample, uncertain = 0): CountSample[] {
+  const { server, local } = sample;
+  const isExact = Math.abs(server - local) <= uncertain;
+  const most = isTrusted(sample) ? MOST_RATIO.trusted : MOST_RATIO.small;
+  const isUseful =
+    server > 0 &&
+    Math.max(server / local, local / server) <= most &&
+    uncertain <= local * MOST_UNCERTAIN_SHARE[isExact ? 'exact' : 'ratio'] &&
+    (isTrusted(sample) || !known.some(isTrusted));
+  return isUseful ? [...known, isExact ? { server: local, local } : sample].slice(-SAMPLES) : known;
+}
+
+/** Server tokens for one local token, and whether the server has counted enough text to confirm that. */
+export function correctionOf(samples: CountSample[] = []): { scale: number; calibrated: boolean } {
+  const ratios = samples.map(({ server, local }) => server / local);
+  return {
+    scale: Math.max(...ratios, samples.length < SAMPLES ? 1 : 0),
+    calibrated: samples.some(isTrusted),
+  };
 }

@@ -1,5 +1,5 @@
 import type { Account, Clock, ListedModel, ModelPort } from '../ports';
-import type { ModelInfo, Settings, Tier } from '../types';
+import type { ModelInfo, Price, Settings, Tier } from '../types';
 import { BUNDLED_MODELS, describeModel } from './bundled-models';
 import type { LearnedLimits } from './learned-limits';
 import { limitsOf, type Limits } from './limits';
@@ -22,17 +22,22 @@ export class ModelCatalogue {
 
   async models(): Promise<ModelInfo[]> {
     const listed = await this.listed();
-    const { prices } = this.settings();
-    return (listed.length > 0 ? listed : BUNDLED_MODELS).map((model) => describeModel(model, prices));
+    return Promise.all((listed.length > 0 ? listed : BUNDLED_MODELS).map((model) => this.describe(model)));
   }
 
   async model(id: string): Promise<ModelInfo> {
     const listed = (await this.listed()).find((model) => model.id === id);
-    return describeModel(listed ?? { id }, this.settings().prices);
+    return this.describe(listed ?? { id });
   }
 
   async limits(id: string): Promise<Limits> {
-    return limitsOf(await this.model(id), await this.learned.about(id), this.settings().maxContextTokens);
+    const vertex = (await this.port.account())?.auth.startsWith('vertex');
+    return limitsOf(
+      await this.model(id),
+      await this.learned.about(id),
+      this.settings().maxContextTokens,
+      vertex,
+    );
   }
 
   /** The likely tier, for advice and for sparing a small quota. Costs go by the settled one alone. */
@@ -51,7 +56,7 @@ export class ModelCatalogue {
    * model has no price and would otherwise have no fallback.
    */
   async mayCostMore(model: string, than: string): Promise<boolean> {
-    const [price, present] = [model, than].map((id) => priceOf(id, 0, this.settings().prices));
+    const [price, present] = await Promise.all([model, than].map((id) => this.priceOf(id)));
     if (!present || (await this.settledTier()) === 'free') return false;
     return !price || price.input > present.input || price.output > present.output;
   }
@@ -64,6 +69,14 @@ export class ModelCatalogue {
         return this.limits(id);
     }
     return this.limits(model);
+  }
+
+  private async describe(listed: ListedModel): Promise<ModelInfo> {
+    return { ...describeModel(listed), price: await this.priceOf(listed.id) };
+  }
+
+  private async priceOf(id: string): Promise<Price | undefined> {
+    return priceOf(id, 0, this.settings().prices, await this.learned.aliases());
   }
 
   /** Only the first use waits for the network; a stale list serves while the next one is fetched. */

@@ -2,10 +2,16 @@ import * as z from 'zod';
 import type { Clock, KeyValueStore, Logger } from '../ports';
 import type { Quota, Tier } from '../types';
 import { messageOf, Queue } from '../util';
-import { calibrate } from './calibration';
+import { withSample, type CountSample } from './calibration';
 
 const ENFORCED_LIFETIME_MS = 10 * 60_000;
 const QUOTA_LIFETIME_MS = 24 * 3_600_000;
+
+const REFUSED_MEDIA_LIFETIME_MS = 30 * QUOTA_LIFETIME_MS;
+const MOST_REFUSALS = 200;
+
+/** A field or an item of media that the model does not take, and the server's words for it. */
+const refusalSchema = z.object({ key: z.string(), message: z.string(), expiresAt: z.number() });
 
 const modelSchema = z.object({
   savedAt: z.number().optional(),
@@ -20,7 +26,10 @@ const modelSchema = z.object({
       }),
     )
     .default([]),
-  calibration: z.object({ server: z.number().positive(), local: z.number().positive() }).optional(),
+  enforcedOutput: z.object({ limit: z.number(), expiresAt: z.number() }).optional(),
+  refusals: z.array(refusalSchema).optional(),
+  counts: z.array(z.object({ server: z.number().positive(), local: z.number().positive() })).optional(),
+
   /** The server asked for no request before this time. */
   quietUntil: z.number().optional(),
   /** The model cannot answer for now. `reason` follows its name in a sentence. */
@@ -29,6 +38,7 @@ const modelSchema = z.object({
 
 const tierSchema = z.object({ tier: z.enum(['free', 'paid']), expiresAt: z.number() });
 
+export type Refusal = z.infer<typeof refusalSchema>;
 export type LearnedModelLimits = z.infer<typeof modelSchema>;
 
 /** What the server's replies have taught about the account in use. Limits expire, so that a stray error does no lasting harm. */
@@ -54,6 +64,8 @@ export class LearnedLimits {
       ...known,
       enforced: holds(known.enforced) ? known.enforced : undefined,
       unavailable: holds(known.unavailable) ? known.unavailable : undefined,
+      enforcedOutput: holds(known.enforcedOutput) ? known.enforcedOutput : undefined,
+      refusals: known.refusals?.filter(holds),
       quotas: known.quotas.filter(holds),
     };
   }
@@ -61,6 +73,16 @@ export class LearnedLimits {
   async tier(): Promise<Tier | undefined> {
     const known = tierSchema.safeParse(await this.get('tier')).data;
     return known && known.expiresAt > this.clock.now() ? known.tier : undefined;
+  }
+
+  /** The model that last answered under each name that is not its own. */
+  async aliases(): Promise<Record<string, string>> {
+    return z.record(z.string(), z.string()).safeParse(await this.get('aliases')).data ?? {};
+  }
+
+  async learnAlias(alias: string, model: string): Promise<void> {
+    const known = await this.aliases();
+    if ((known[alias] ?? alias) !== model) await this.set('aliases', { ...known, [alias]: model });
   }
 
   learnTier(tier: Tier): Promise<void> {
@@ -82,13 +104,36 @@ export class LearnedLimits {
     }));
   }
 
-  learnCount(model: string, server: number, local: number): Promise<void> {
-    return this.update(model, ({ calibration }) => ({ calibration: calibrate(calibration, server, local) }));
+  learnOutputLimit(model: string, limit: number): Promise<void> {
+    return this.update(model, () => ({
+      enforcedOutput: { limit, expiresAt: this.clock.now() + QUOTA_LIFETIME_MS },
+    }));
+  }
+
+  learnRefusals(model: string, keys: string[], message: string): Promise<void> {
+    const added = keys.map((key) => {
+      const lifetime = key.startsWith('media:') ? REFUSED_MEDIA_LIFETIME_MS : QUOTA_LIFETIME_MS;
+      return { key, message, expiresAt: this.clock.now() + lifetime };
+    });
+    return this.update(model, ({ refusals = [] }) => ({
+      refusals: [...refusals, ...added].slice(-MOST_REFUSALS),
+    }));
+  }
+
+  learnCount(model: string, sample: CountSample, uncertain: number): Promise<void> {
+    return this.update(model, ({ counts = [] }) => ({ counts: withSample(counts, sample, uncertain) }));
   }
 
   /** Forgets the limits and the tier, which billing changes. What the counts have taught still holds. */
   async forgetLimits(models: string[]): Promise<void> {
-    const nothing = { quotas: [], enforced: undefined, unavailable: undefined, quietUntil: undefined };
+    const nothing = {
+      quotas: [],
+      refusals: [],
+      enforcedOutput: undefined,
+      enforced: undefined,
+      unavailable: undefined,
+      quietUntil: undefined,
+    };
     for (const model of models) await this.update(model, () => nothing);
     await this.set('tier', {});
   }

@@ -1,13 +1,14 @@
 import type { Budget, ModelInfo } from '../types';
 import { sharesWindow } from './bundled-models';
 import { correctionOf } from './calibration';
-import type { LearnedModelLimits } from './learned-limits';
+import { countingRulesOf, type CountingRules } from './counting';
+import type { LearnedModelLimits, Refusal } from './learned-limits';
 
 /** A request that must shrink is fitted to this share of the budget. */
 export const FIT_SHARE = 0.8;
 
-/** Until it is calibrated, the local count is trusted no further than a server that counts 15% more. */
-const MARGIN = { uncalibrated: 1.16, calibrated: 1.01 };
+/** Recorded counts of text are at most 0.4% above ours. A learned ratio is itself only an average. */
+const MARGIN = { exact: 1.005, scaled: 1.01 };
 
 const USUAL_MAX_OUTPUT = 65_536;
 
@@ -21,6 +22,8 @@ export interface Limits {
   /** Server tokens for one locally counted token. */
   scale: number;
   calibrated: boolean;
+  counting: CountingRules;
+  refusals: Refusal[];
   /** In local tokens: set after a rejection, so that the retry is smaller. */
   atMost?: number;
   /** The most base64 that a request may carry. */
@@ -58,25 +61,27 @@ function budgetOf(model: ModelInfo, learned: LearnedModelLimits, cap: number | u
   );
 }
 
-export function limitsOf(model: ModelInfo, learned: LearnedModelLimits, cap: number | undefined): Limits {
+export function limitsOf(
+  model: ModelInfo,
+  learned: LearnedModelLimits,
+  cap: number | undefined,
+  vertex = false,
+): Limits {
   return {
     model: model.id,
     budget: budgetOf(model, learned, cap),
-    ...correctionOf(learned.calibration),
+    ...correctionOf(learned.counts),
+    counting: countingRulesOf(model.id, vertex),
+    refusals: learned.refusals ?? [],
     mediaBytes: MEDIA_BYTES,
-    maxOutput: model.maxOutput ?? USUAL_MAX_OUTPUT,
+    maxOutput: Math.min(model.maxOutput ?? USUAL_MAX_OUTPUT, learned.enforcedOutput?.limit ?? Infinity),
   };
-}
-
-/** By what factor the server may count more than is expected. */
-export function marginOf({ calibrated }: Limits): number {
-  return calibrated ? MARGIN.calibrated : MARGIN.uncalibrated;
 }
 
 /** `least` is the smallest request worth sending, and `atMost` never lowers the room below it. */
 export function roomOf(limits: Limits, least = 0): Room {
   const budget = limits.budget.tokens / limits.scale;
-  const usable = budget / marginOf(limits);
+  const usable = budget / (limits.scale === 1 ? MARGIN.exact : MARGIN.scaled);
   const atMost = limits.atMost === undefined ? Infinity : Math.max(limits.atMost, least);
   return {
     budget: Math.floor(Math.min(budget, atMost / FIT_SHARE)),

@@ -34,13 +34,20 @@ export const DEAREST_PRICE = price(highest('input'), highest('cached'), highest(
 
 export const PRICED_MODELS = [...PRICES.keys()];
 
+/** An alias has the price of the model that last answered for it, and a revision such as `-001` that of its model. */
 export function priceOf(
   model: string,
   inputTokens: number,
   overrides: Record<string, Price>,
+  aliases: Record<string, string> = {},
 ): Price | undefined {
-  if (Object.hasOwn(overrides, model)) return overrides[model];
-  return (inputTokens > LONG_PROMPT_TOKENS ? LONG_PROMPT_PRICES.get(model) : undefined) ?? PRICES.get(model);
+  const names = Object.hasOwn(aliases, model) ? [model, aliases[model]!] : [model];
+  for (const id of names.flatMap((name) => [name, name.replace(/(?:-\d{2,4})+$|-customtools$/, '')])) {
+    if (Object.hasOwn(overrides, id)) return overrides[id];
+    const found = (inputTokens > LONG_PROMPT_TOKENS && LONG_PROMPT_PRICES.get(id)) || PRICES.get(id);
+    if (found) return found;
+  }
+  return undefined;
 }
 
 export function costOf(usage: Usage, { input, cached, output }: Price): number {

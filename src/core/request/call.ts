@@ -1,8 +1,11 @@
-import { marginOf, type Limits } from '../models/limits';
+import type { Limits } from '../models/limits';
 import type { ModelRequest, Reply } from '../ports';
-import type { Activity, Failure, Finish, Notice, Part, RecordOf } from '../types';
+import type { Activity, Failure, Finish, Media, Notice, Part, RecordOf } from '../types';
 import type { Allowance } from '../usage/allowance';
 import type { RequestSize } from '../usage/pricing';
+
+/** An overflow is free to retry and an overspend is not, so costs allow for a vocabulary that is not ours. */
+const COST_MARGIN = { calibrated: 1.02, uncalibrated: 1.16 };
 
 /** A request that was made to fit. */
 export interface Fitted {
@@ -11,6 +14,10 @@ export interface Fitted {
   counted: number;
   /** Earlier thoughts that its signatures bring back, in server tokens. */
   thoughts: number;
+  /** `counted` is known not to be the count of what is sent, so the server's count teaches nothing. */
+  isInexact?: boolean;
+  /** What the user calls an item of its media. */
+  nameOf?(media: Media): string | undefined;
   /** What fitting took out of a conversation that another program owns. */
   leftOutTokens?: number;
   /** Its `maxOutputTokens` may not be set or lowered, so the longest reply must be paid for. */
@@ -27,7 +34,7 @@ export function billableSizeOf(tokens: number, limits: Limits, fitted?: Fitted):
   return {
     model: limits.model,
     tokens,
-    margin: marginOf(limits),
+    margin: limits.calibrated ? COST_MARGIN.calibrated : COST_MARGIN.uncalibrated,
     maxOutputTokens: Math.min(limits.maxOutput, fitted?.request.maxOutputTokens ?? Infinity),
     canBound: !fitted?.keepsOutputLimit,
   };
@@ -35,7 +42,8 @@ export function billableSizeOf(tokens: number, limits: Limits, fitted?: Fitted):
 
 /** How a call keeps the user informed. */
 export interface ProgressReporter {
-  tell(notice: Notice): Promise<void>;
+  /** A notice with a `cause` is given once in a chat. */
+  tell(notice: Notice, cause?: string): Promise<void>;
   show(activity: Activity): void;
 }
 
@@ -55,8 +63,7 @@ export interface Sent<F extends Fitted> {
 
 /** One thing to ask of a model, however many attempts it takes. */
 export interface ModelCall<F extends Fitted> {
-  /** `count` asks only for the server's count of the request. */
-  purpose: RecordOf<'request'>['purpose'] | 'count';
+  purpose: RecordOf<'request'>['purpose'];
   chat?: string;
   /** What a proxied request is booked under. */
   client?: string;
@@ -80,21 +87,25 @@ export type CallResult<F extends Fitted> =
   | { kind: 'stopped' }
   | { kind: 'failed'; notice: Notice; failure: Failure; fitted: F };
 
-interface RecoveryPolicy {
+export interface RecoveryPolicy {
   /** Nothing depends on the call, so it neither backs off nor changes model. It still waits for a known quota. */
   optional?: boolean;
   /** The request holds a conversation, which can go in a plainer form if the server rejects it. */
   hasHistory?: boolean;
   /** Text that has been passed on cannot be taken back, so another attempt would say it twice. */
   stopsAfterText?: boolean;
+  /** The tools are Leeway's own, so the request can go without them if the server refuses them. */
+  mayDropTools?: boolean;
+  /** Nothing but its size is changed: not its model, fields or media. The server is asked nothing else about it. */
+  goesAsItIs?: boolean;
 }
 
 export const RECOVERY_POLICY: Record<ModelCall<Fitted>['purpose'], RecoveryPolicy> = {
-  chat: { hasHistory: true },
-  tool: { hasHistory: true },
+  chat: { hasHistory: true, mayDropTools: true },
+  tool: { hasHistory: true, mayDropTools: true },
   provider: { hasHistory: true, stopsAfterText: true },
-  proxy: { stopsAfterText: true },
+  proxy: { goesAsItIs: true, stopsAfterText: true },
   reading: {},
   summary: { optional: true },
-  count: { optional: true },
+  check: { optional: true },
 };

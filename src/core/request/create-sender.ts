@@ -15,7 +15,7 @@ export function createSender(
   const accountId = async () => (await port.account())?.id ?? 'signed-out';
   const learned = new LearnedLimits(accountId, ports.memory, clock, log);
   const ledger = new UsageLedger(ports.ledger, learned, accountId, clock, log);
-  const billing = new Billing(ports, ledger);
+  const billing = new Billing(ports, ledger, learned);
   const settledTier = async () => (await billing.pricing()).tier;
   const catalogue = new ModelCatalogue(port, learned, clock, settings, settledTier);
   const pacer = new Pacer(learned, ledger, clock);

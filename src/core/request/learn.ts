@@ -2,6 +2,7 @@ import type { LearnedLimits } from '../models/learned-limits';
 import type { Limits } from '../models/limits';
 import type { Failure, KnownQuota } from '../types';
 import { nextQuotaReset } from '../usage/quota-day';
+import type { Fitted } from './call';
 import { shortReason } from './messages';
 
 /** How long a model that cannot answer is passed over. The cause may be mended sooner than it would lapse. */
@@ -17,6 +18,7 @@ export async function learnFromFailure(
 ): Promise<void> {
   if (failure.kind === 'overflow' && failure.limit && failure.limit < budget.window)
     await learned.learnWindow(model, failure.limit);
+  if (failure.kind === 'outputLimit' && failure.limit) await learned.learnOutputLimit(model, failure.limit);
   if ('tier' in failure && failure.tier) await learned.learnTier(failure.tier);
   if ('quota' in failure && failure.quota?.limit)
     await learned.learnQuota(model, { ...failure.quota, limit: failure.quota.limit });
@@ -27,12 +29,30 @@ export async function learnFromFailure(
     await learned.update(model, () => ({ unavailable: { reason: shortReason(failure), expiresAt } }));
 }
 
-/** Forgets what an answer disproves. `quotas` are as they stood before it. */
+/**
+ * Compares the server's count with ours, if the request was text. Media and tool steps are counted by other rules,
+ * and a ratio learned from them would be wrong for text.
+ */
+export async function learnFromCount(
+  stated: number,
+  { request: { contents, tools }, counted, thoughts, isInexact }: Fitted,
+  model: string,
+  learned: LearnedLimits,
+): Promise<void> {
+  if (isInexact || contents.some(({ parts }) => parts.some((part) => part.text === undefined))) return;
+  // Servers differ in whether they count thoughts and each `Content`, and by up to half on declarations.
+  const uncertain = thoughts + contents.length + 1 + (tools ? JSON.stringify(tools).length / 8 : 0);
+  await learned.learnCount(model, { server: stated - thoughts, local: counted }, uncertain);
+}
+
+/** Forgets what an answer disproves, and notes which model gave it. `quotas` are as they stood before it. */
 export async function learnFromAnswer(
   model: string,
+  modelVersion: string | undefined,
   quotas: KnownQuota[],
   learned: LearnedLimits,
 ): Promise<void> {
+  if (modelVersion) await learned.learnAlias(model, modelVersion);
   if ((await learned.about(model)).unavailable)
     await learned.update(model, () => ({ unavailable: undefined }));
   // An answer beyond the day's quota shows that the quota has been raised.

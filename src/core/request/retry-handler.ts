@@ -1,6 +1,7 @@
 import { FIT_SHARE } from '../models/limits';
 import type { Logger } from '../ports';
 import type { Failure, Settings } from '../types';
+import { mayBeAboutMedia } from './unreadable-media';
 
 /** The size of the request that failed. */
 export interface Attempt {
@@ -19,8 +20,9 @@ export type Remedy =
   | { kind: 'wait'; ms: number }
   | { kind: 'backOff'; ms: number }
   | { kind: 'repair' }
-  /** Leave out the thinking level and the output limit. */
-  | { kind: 'plainConfig' }
+  /** Send it again without the field, or the media, that the server refused. */
+  | { kind: 'dropField' }
+  | { kind: 'dropUnreadable' }
   | { kind: 'fallBack' }
   | { kind: 'stop' };
 
@@ -33,6 +35,8 @@ const LONGEST_OVERLOAD_HINT_MS = 8000;
 const UNHINTED_WAIT_MS = 5000;
 /** A per-minute quota that still rejects after this much waiting will not be cured by more. */
 const PATIENCE_MS = 70_000;
+/** The instruction, the tools, the thinking level and the output limit. */
+const REFUSABLE_FIELDS = 4;
 const BYTES_PER_TOKEN = 4;
 
 /** Chooses the remedy for each failure of one call to one model. Every remedy can be chosen only so often. */
@@ -79,11 +83,13 @@ export class TokenErrorRetryHandler {
         // A stall has already kept the user waiting for long, so it is tried again only once.
         return this.backOff(Math.min(this.retry.maxRetries, failure.how === 'stalled' ? 1 : Infinity));
       case 'badHistory':
-        return this.once('repair');
+        return this.atMost(1, 'repair');
       case 'badConfig':
       case 'outputLimit':
-        return this.once('plainConfig');
+        return this.atMost(REFUSABLE_FIELDS, 'dropField');
       case 'badMedia':
+      case 'other':
+        return mayBeAboutMedia(failure) ? this.atMost(1, 'dropUnreadable') : { kind: 'stop' };
       case 'endpoint':
       case 'billing':
       case 'blocked':
@@ -91,7 +97,6 @@ export class TokenErrorRetryHandler {
       case 'auth':
       case 'permission':
       case 'region':
-      case 'other':
         return { kind: 'stop' };
     }
   }
@@ -143,8 +148,8 @@ export class TokenErrorRetryHandler {
     };
   }
 
-  private once(kind: 'repair' | 'plainConfig'): Remedy {
-    return this.times(kind) === 0 ? { kind } : { kind: 'stop' };
+  private atMost(most: number, kind: 'repair' | 'dropField' | 'dropUnreadable'): Remedy {
+    return this.times(kind) < most ? { kind } : { kind: 'stop' };
   }
 
   private times(kind: Remedy['kind']): number {

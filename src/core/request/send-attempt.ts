@@ -9,7 +9,7 @@ import type { Settlement } from '../usage/reservation';
 import type { UsageLedger } from '../usage/usage-ledger';
 import { sum } from '../util';
 import { billableSizeOf, expectedTokens, RECOVERY_POLICY, type Fitted, type ModelCall } from './call';
-import { learnFromAnswer, learnFromFailure } from './learn';
+import { learnFromAnswer, learnFromCount, learnFromFailure } from './learn';
 import type { Pacer } from './pacer';
 
 /** A count below this share of ours is no count of the request, and the meter would hide a full window behind it. */
@@ -39,7 +39,6 @@ export async function sendAttempt<F extends Fitted>(
   const { port, tokenizer, learned, ledger, pacer, clock, log } = sender;
   const { purpose, chat, client, project, progress, signal } = call;
   const { model } = limits;
-  if (purpose === 'count') return { outcome: await countOnServer(fitted, model, sender, signal) };
 
   const tokens = expectedTokens(fitted, limits);
   const label = l10n.t('Waiting for the per-minute quota of {0}', model);
@@ -68,11 +67,20 @@ export async function sendAttempt<F extends Fitted>(
           label: l10n.t('Waiting for other requests, which may use up the daily cap'),
         }),
     );
-    progress.show({ kind: 'streaming', model });
+    progress.show({ kind: 'streaming', model, silentSince: clock.now() });
+    let pieces = 0;
+    const onPart = (part: Part) => {
+      if (pieces++ === 0) progress.show({ kind: 'streaming', model });
+      call.onPart?.(part);
+    };
     const { maxOutputTokens = fitted.request.maxOutputTokens } = reservation;
     const given = await port.generate(
-      { ...fitted.request, model, maxOutputTokens },
-      (part) => call.onPart?.(part),
+      {
+        ...fitted.request,
+        model,
+        maxOutputTokens: maxOutputTokens && Math.min(maxOutputTokens, limits.maxOutput),
+      },
+      onPart,
       signal,
     );
     const credible = given.usage && given.usage.input >= fitted.counted * LEAST_CREDIBLE_SHARE;
@@ -85,9 +93,9 @@ export async function sendAttempt<F extends Fitted>(
       : outcome.kind;
     log.info(`${purpose} request to ${model}, ${tokens} of ${limits.budget.tokens} tokens: ${result}`);
     const stated = outcome.usage?.input ?? (failure?.kind === 'overflow' ? failure.tokens : undefined);
-    if (stated !== undefined) await learned.learnCount(model, stated - fitted.thoughts, fitted.counted);
+    if (stated !== undefined) await learnFromCount(stated, fitted, model, learned);
     if (failure) await learnFromFailure(failure, limits, learned, clock.now());
-    else await learnFromAnswer(model, quotas, learned);
+    else await learnFromAnswer(model, outcome.modelVersion, quotas, learned);
     return { outcome, costUsd, isBounded: reservation.maxOutputTokens !== undefined };
   } finally {
     release();
@@ -119,22 +127,6 @@ async function settlementOf(
     quota: failure && 'quota' in failure ? failure.quota : undefined,
     tier: failure && 'tier' in failure ? failure.tier : undefined,
   };
-}
-
-/** Counting is free and has a quota of its own, so it is neither paced nor recorded. */
-async function countOnServer(
-  { request, counted }: Fitted,
-  model: string,
-  { port, learned }: Sender,
-  signal: AbortSignal,
-): Promise<ModelOutcome> {
-  const stated = await port.countTokens(
-    model,
-    request.contents.flatMap(({ parts }) => parts),
-    signal,
-  );
-  if (stated !== undefined) await learned.learnCount(model, stated, counted);
-  return { kind: 'complete', parts: [] };
 }
 
 async function estimateUsage(input: number, parts: Part[], tokenizer: TokenizerPort): Promise<Usage> {

@@ -1,6 +1,6 @@
 import * as l10n from '@vscode/l10n';
 import type { Limits } from '../models/limits';
-import { mediaBytesOf, type Failure } from '../types';
+import { mediaBytesOf, type Failure, type Media } from '../types';
 import { SpendingRefused } from '../usage/cost-questions';
 import { sum } from '../util';
 import {
@@ -10,15 +10,21 @@ import {
   type CallResult,
   type Fitted,
   type ModelCall,
+  type RecoveryPolicy,
 } from './call';
 import { Fallbacks } from './fallback';
 import { describeFailure, getTokenLimitErrorMessage, shortReason } from './messages';
+import { mediaKeyOf, refusedFieldOf, withoutRefused } from './refusals';
 import { TokenErrorRetryHandler, type Attempt } from './retry-handler';
 import { sendAttempt, type Sender } from './send-attempt';
+import { findUnreadableMedia } from './unreadable-media';
+import { needsVerifiedCount, verifyCount } from './verify-count';
 
 type OverflowMessage = Parameters<typeof getTokenLimitErrorMessage>[0];
 type Overflow = Omit<OverflowMessage, 'remedy' | 'audience'>;
 type Rejection = Attempt & { failure: Failure; overflow?: Overflow };
+
+const PROBE_REPLY_TOKENS = 16;
 
 /** What one call has tried with one model. A change of model starts a new one. */
 interface ModelRetryState {
@@ -26,7 +32,6 @@ interface ModelRetryState {
   handler: TokenErrorRetryHandler;
   /** What rejections have added to the model's limits. */
   tightened: Partial<Pick<Limits, 'atMost' | 'mediaBytes' | 'plainHistory'>>;
-  plainConfig: boolean;
   /** The last attempt, if it was too large. The next must be smaller. */
   rejected?: Rejection;
 }
@@ -55,7 +60,6 @@ export async function sendWithRecovery<F extends Fitted>(
 }
 
 class RecoveryLoop<F extends Fitted> {
-  private readonly policy;
   private readonly fallbacks: Fallbacks;
   /** The size of the last attempt, in server tokens. */
   private tokens?: number;
@@ -63,9 +67,9 @@ class RecoveryLoop<F extends Fitted> {
   constructor(
     private readonly call: ModelCall<F>,
     private readonly sender: Sender,
+    private readonly policy: RecoveryPolicy = RECOVERY_POLICY[call.purpose],
   ) {
-    this.policy = RECOVERY_POLICY[call.purpose];
-    const configured = this.policy.optional ? [] : sender.settings().fallbackModels;
+    const configured = this.policy.optional || this.policy.goesAsItIs ? [] : sender.settings().fallbackModels;
     this.fallbacks = new Fallbacks(call.model, configured, sender.catalogue, sender.learned, (model) =>
       this.confirmDearer(model),
     );
@@ -78,8 +82,7 @@ class RecoveryLoop<F extends Fitted> {
 
     for (let retries = 0; ; retries++) {
       const { model, rejected } = state;
-      const limits = { ...(await sender.catalogue.limits(model)), ...state.tightened };
-      const fitted = await call.fit(limits).catch(async (error: unknown) => {
+      const { fitted, limits } = await this.fit(state).catch(async (error: unknown) => {
         if (rejected?.overflow && !call.signal.aborted)
           await this.tellTooLong(rejected.overflow, { kind: 'none' });
         throw error;
@@ -94,15 +97,10 @@ class RecoveryLoop<F extends Fitted> {
       }
       await call.beforeSend?.(fitted);
 
-      const plain = state.plainConfig ? { thinking: undefined, maxOutputTokens: undefined } : {};
-      const request = { ...fitted.request, ...plain };
-      const keepsOutputLimit = fitted.keepsOutputLimit || state.plainConfig;
-      const { outcome, ...cost } = await sendAttempt(
-        call,
-        { ...fitted, request, keepsOutputLimit },
-        limits,
-        sender,
-      );
+      const refusals = this.policy.goesAsItIs ? [] : limits.refusals;
+      const adapted = withoutRefused(fitted, model, refusals, this.policy.mayDropTools);
+      for (const { notice, cause } of adapted.notices) await call.progress.tell(notice, cause);
+      const { outcome, ...cost } = await sendAttempt(call, adapted.fitted, limits, sender);
       const sent = { model, fitted, reply: outcome, ...cost };
       if (outcome.kind === 'stopped') {
         await call.onInterrupted?.(sent, 'stopped');
@@ -121,15 +119,48 @@ class RecoveryLoop<F extends Fitted> {
         await call.onInterrupted?.(sent, failure.kind === 'blocked' ? 'blocked' : 'interrupted');
       const rejection = { ...attempt, failure, overflow: overflowOf(failure, attempt, limits) };
       const mayRetry = !this.policy.stopsAfterText || parts.every(({ thought }) => thought);
-      const next = mayRetry && (await this.recover(state, rejection));
+      const next = mayRetry && (await this.recover(state, rejection, adapted.fitted, limits));
       if (!next) return this.fail(rejection, model, retries, fitted);
       survived ??= rejection.overflow;
       state = next;
     }
   }
 
+  /** A request that comes close to the budget is fitted again if the server turns out to count more than we do. */
+  private async fit({ model, tightened }: ModelRetryState): Promise<{ fitted: F; limits: Limits }> {
+    const { call, sender } = this;
+    const currentLimits = async () => ({ ...(await sender.catalogue.limits(model)), ...tightened });
+    const limits = await currentLimits();
+    const fitted = await call.fit(limits);
+    const isFirst = this.tokens === undefined;
+    if (!isFirst || this.policy.goesAsItIs || !needsVerifiedCount(fitted, limits)) return { fitted, limits };
+    await verifyCount(fitted, limits, sender, call.signal);
+    const verified = await currentLimits();
+    return verified.scale > limits.scale
+      ? { fitted: await call.fit(verified), limits: verified }
+      : { fitted, limits };
+  }
+
+  /** Asks for a few tokens about some media, only to see whether the server takes them. */
+  private async probe(media: Media[], model: string): Promise<Failure | undefined> {
+    const { purpose, chat, allowance, signal, progress } = this.call;
+    const parts = [...media.map((inlineData) => ({ inlineData })), { text: 'Reply with OK.' }];
+    const [counted = 0] = await this.sender.tokenizer.countParts([parts]);
+    const request = { contents: [{ role: 'user' as const, parts }], maxOutputTokens: PROBE_REPLY_TOKENS };
+    const fit = async () => ({ request, counted, thoughts: 0 });
+    const call = { purpose, chat, allowance, signal, progress, model, fit };
+    const result = await new RecoveryLoop(call, this.sender, { goesAsItIs: true }).run();
+    signal.throwIfAborted();
+    return result.kind === 'failed' ? result.failure : undefined;
+  }
+
   /** Applies the remedy, and gives the state for the next attempt; none if nothing is left to try. */
-  private async recover(state: ModelRetryState, rejected: Rejection): Promise<ModelRetryState | undefined> {
+  private async recover(
+    state: ModelRetryState,
+    rejected: Rejection,
+    sent: Fitted,
+    limits: Limits,
+  ): Promise<ModelRetryState | undefined> {
     const { catalogue, learned, clock } = this.sender;
     const { progress, signal } = this.call;
     const { failure, overflow } = rejected;
@@ -165,13 +196,23 @@ class RecoveryLoop<F extends Fitted> {
         await progress.tell({ level: 'info', text });
         return { ...state, tightened: { ...tightened, plainHistory: true } };
       }
-      case 'plainConfig': {
-        const text = l10n.t(
-          '{0} rejected the request’s options, so Leeway is trying with its defaults.',
-          model,
-        );
-        await progress.tell({ level: 'info', text });
-        return { ...state, plainConfig: true };
+      case 'dropField': {
+        if (this.policy.goesAsItIs) return undefined;
+        // A stated output limit has been learned already, and applies to the next attempt.
+        if (failure.kind === 'outputLimit' && failure.limit)
+          return failure.limit < limits.maxOutput ? state : undefined;
+        const key = refusedFieldOf(failure, sent, this.policy.mayDropTools);
+        if (!key || limits.refusals.some((known) => known.key === key)) return undefined;
+        await learned.learnRefusals(model, [key], failure.message);
+        return state;
+      }
+      case 'dropUnreadable': {
+        if (this.policy.goesAsItIs) return undefined;
+        const probe = (media: Media[]) => this.probe(media, model);
+        const unreadable = await findUnreadableMedia(failure, sent.request.contents, probe);
+        if (unreadable.length === 0) return undefined;
+        await learned.learnRefusals(model, unreadable.map(mediaKeyOf), failure.message);
+        return state;
       }
       case 'fallBack': {
         const fallback = await this.fallBack(model, shortReason(failure));
@@ -217,7 +258,7 @@ class RecoveryLoop<F extends Fitted> {
     const { clock, log, settings } = this.sender;
     const retry = { ...settings().retry, ...(this.policy.optional && { maxRetries: 0 }) };
     const handler = new TokenErrorRetryHandler(retry, () => clock.random(), log);
-    return { model, handler, tightened: {}, plainConfig: false };
+    return { model, handler, tightened: {} };
   }
 
   private async tellTooLong(overflow: Overflow, remedy: OverflowMessage['remedy']): Promise<void> {

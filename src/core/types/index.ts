@@ -2,6 +2,7 @@
 export type * from './api';
 export type * from './attachment';
 export type * from './edits';
+export type * from './check';
 export type * from './entries';
 export type * from './failure';
 export type * from './items';

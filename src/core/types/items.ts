@@ -111,4 +111,5 @@ export type Activity =
   | { kind: 'idle' }
   | { kind: 'working'; label: string; progress?: Progress }
   | { kind: 'waiting'; label: string; until: number; progress?: Progress }
-  | { kind: 'streaming'; model: string };
+  /** `silentSince` is set until the first piece of the reply arrives. */
+  | { kind: 'streaming'; model: string; silentSince?: number };

@@ -21,7 +21,7 @@ const requestSchema = stamped.extend({
   account: z.string(),
   model: z.string(),
   /** `chat` is a turn's first step, and `tool` each later one. `provider` is a call through `vscode.lm`. */
-  purpose: z.enum(['chat', 'tool', 'summary', 'reading', 'provider', 'proxy']),
+  purpose: z.enum(['chat', 'tool', 'summary', 'reading', 'provider', 'proxy', 'check']),
   /** `complete`, `truncated`, `stopped`, or the kind of failure. */
   outcome: z.string(),
   /** The size that Leeway expected the server to count. */

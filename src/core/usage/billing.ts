@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import type { LearnedLimits } from '../models/learned-limits';
 import type { Account, Clock, KeyValueStore, Logger } from '../ports';
 import { DEFAULT_SETTINGS, type Settings, type Tier } from '../types';
 import { messageOf } from '../util';
@@ -34,15 +35,16 @@ export class Billing {
   constructor(
     private readonly ports: BillingPorts,
     private readonly ledger: UsageLedger,
+    private readonly learned: Pick<LearnedLimits, 'aliases'>,
   ) {}
 
   async pricing(): Promise<Pricing> {
     const { tier, prices } = this.ports.settings();
-    const stored = await this.stored();
+    const [stored, aliases] = await Promise.all([this.stored(), this.learned.aliases()]);
     // The server's word that the account is charged outranks a setting that may be out of date.
-    if (stored?.by === 'server') return { tier: 'paid', prices };
+    if (stored?.by === 'server') return { tier: 'paid', prices, aliases };
     const isVertex = (await this.ports.model.account())?.auth === 'vertex';
-    return { tier: tier ?? (isVertex ? 'paid' : stored?.tier), prices };
+    return { tier: tier ?? (isVertex ? 'paid' : stored?.tier), prices, aliases };
   }
 
   async pricer(): Promise<Pricer> {

@@ -16,6 +16,8 @@ export interface Pricing {
   tier?: Tier;
   /** The user's own prices. */
   prices: Record<string, Price>;
+  /** The model that last answered for each alias. */
+  aliases?: Record<string, string>;
 }
 
 /** Says what a request of this size costs. */
@@ -43,14 +45,21 @@ export interface CostRange {
   mostUsd: number;
 }
 
-export function hasPrice({ prices }: Pricing, model: string): boolean {
-  return priceOf(model, 0, prices) !== undefined;
+export function hasPrice({ prices, aliases }: Pricing, model: string): boolean {
+  return priceOf(model, 0, prices, aliases) !== undefined;
 }
 
 /** A model with no known price is charged as the dearest, so that the limits hold for it too. */
-export function costOfUsage({ tier, prices }: Pricing, model: string, usage: Parameters<Pricer>[1]): number {
+export function costOfUsage(
+  { tier, prices, aliases }: Pricing,
+  model: string,
+  usage: Parameters<Pricer>[1],
+): number {
   if (tier === 'free') return 0;
-  return costOf({ cached: 0, thinking: 0, ...usage }, priceOf(model, usage.input, prices) ?? DEAREST_PRICE);
+  return costOf(
+    { cached: 0, thinking: 0, ...usage },
+    priceOf(model, usage.input, prices, aliases) ?? DEAREST_PRICE,
+  );
 }
 
 /** The most that a request can cost if its reply has this many tokens. */

@@ -74,6 +74,7 @@ export function registerCommands(parts: Parts): vscode.Disposable {
         vscode.l10n.t('Leeway has forgotten the limits and the tier that it learned for this sign-in.'),
       );
     },
+    checkConnection: async () => (await import('./check-connection')).checkConnection(parts, documents),
     showLog: () => log.show(),
   };
   const registrations = Object.entries(commands).map(([name, run]) =>

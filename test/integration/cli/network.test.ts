@@ -5,6 +5,22 @@ import { MAIN_JOB } from '../../support/main-job';
 import { makeCertificate, startProxy } from '../../support/network';
 import { useCli } from './support';
 
+describe('leeway ask with a misspelt model', () => {
+  const cli = useCli();
+
+  it('fails, this time and the next, and asks no other model', async () => {
+    for (let run = 0; run < 2; run++) {
+      const { code, stdout, stderr } = await cli.run(['ask', '--model', 'gemini-3.8-flahs', 'Hi']);
+      assert.deepEqual([code, stdout], [1, '']);
+      assert.match(stderr, /gemini-3.8-flahs was not found/);
+    }
+    assert.deepEqual(
+      cli.server.requests.map(({ status }) => status),
+      [404, 404],
+    );
+  });
+});
+
 describe('leeway ask on a company network', () => {
   const cli = useCli();
   let server, proxy, env;

@@ -48,7 +48,7 @@ describe('the meter', () => {
     const rig = await startRig({ server: { reply: () => ({ text: 'Fine.', usage }) } });
     await ask(rig.chat, 'Hello');
     const meter = await meterOf(rig.chat);
-    assert.deepEqual([meter.tokens, meter.level], [800_000, 'warning']);
+    assert.deepEqual([meter.tokens, meter.level], [800_001, 'warning']);
   });
 
   for (const usage of [null, { promptTokenCount: 0 }, { promptTokenCount: 7 }]) {
@@ -129,8 +129,8 @@ describe('fitting before sending', () => {
   for (const { countScale, fault, whole } of [
     { countScale: 1, whole: true },
     { countScale: 1.15, whole: false },
-    { countScale: 1, fault: 'server', whole: false },
-    { countScale: 1, fault: { status: 200, body: { totalTokens: 0 } }, whole: false },
+    { countScale: 1, fault: 'server', whole: true },
+    { countScale: 1, fault: { status: 200, body: { totalTokens: 0 } }, whole: true },
   ]) {
     it(`sends a first question of 95% ${whole ? 'whole' : 'cut'} when the server counts ${fault ? 'nothing' : `${countScale} times ours`}`, async () => {
       const rig = await startRig({ server: { window: 50_000, countScale } });
@@ -211,7 +211,6 @@ describe('fitting before sending', () => {
     assert.deepEqual([chat.entries().length, rig.server.requests.length], [80, 0]);
     await ask(chat, 'What was Answer 7?');
     assert.deepEqual(JSON.parse(JSON.stringify(next.body)), rig.last().body);
-    // Only the tool declarations are not counted exactly.
-    assert.ok(Math.abs(next.tokens - rig.last().tokens) <= 50);
+    assert.equal(next.tokens, rig.last().tokens);
   });
 });

@@ -186,7 +186,7 @@ describe('the spending limits', () => {
 
   it('ask for the longest reply when the server refuses to bound it', async () => {
     const rig = await start({ spentUsd: 9.8, prices: {}, fallbackModels: [] });
-    rig.server.fail('outputLimit');
+    rig.server.fail({ status: 400, body: 'Unknown name "maxOutputTokens": Cannot find field.' });
     assert.equal((await rig.chat.send(draft('Hello'))).kind, 'failed');
     assert.deepEqual([rig.asked[0].kind, rig.server.requests.length], ['dailyCap', 1]);
   });

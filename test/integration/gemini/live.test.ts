@@ -10,30 +10,24 @@ function runLiveCheck(env) {
   });
 }
 
-function reply({ body, question }) {
-  if (!body.tools) return undefined;
-  return body.contents.length === 1 ? { calls: [{ name: 'get_word' }] } : `The tool said ${question}`;
-}
-
 describe('the live check', () => {
   const bench = useServer();
 
-  it('passes against a server that behaves, and says first what it may cost', async () => {
-    bench.server.set({ window: 20_000, reply });
+  it('passes against a server that behaves, and says what the large request may cost', async () => {
+    bench.server.set({ window: 20_000 });
     const { code, output } = await runLiveCheck(bench.server.env);
-    assert.match(output, /^Five requests.*\$[^]*window of 20,000\n4 passed, 0 failed\n$/);
+    assert.match(output, /The connection works[^]*would cost about \$[^]*window of 20,000\n$/);
     assert.equal(code, 0);
     assert.deepEqual(
       bench.server.requests.map(({ status }) => status),
-      [200, 200, 200, 200, 400],
+      [200, 200, 200, 400],
     );
   });
 
-  it('fails each check against a server that does not', async () => {
-    bench.server.set({ window: 20_000, enforcedWindow: 99_000, countScale: 1.5 });
-    bench.server.fail('cut');
+  it('fails against a server that takes more than its window', async () => {
+    bench.server.set({ window: 20_000, enforcedWindow: 99_000 });
     const { code, output } = await runLiveCheck(bench.server.env);
-    assert.match(output, /0 passed, 4 failed/);
+    assert.match(output, /FAILED +Overflow/);
     assert.equal(code, 1);
   });
 

@@ -36,7 +36,7 @@ describe('the test server', () => {
   it('binds a signature to its model, and counts its thoughts when it comes back', async () => {
     bench.server.set({ reply: () => ({ text: 'Hello', thinkingTokens: 500 }) });
     const contents = [user('Hello'), model(...(await ask(bench.port)).parts), user('Hello')];
-    assert.equal((await ask(bench.port, { contents })).usage.input, 3 * tokenizer.count('Hello') + 500);
+    assert.equal((await ask(bench.port, { contents })).usage.input, 3 * (tokenizer.count('Hello') + 1) + 500);
     assert.equal(await causeOf({ contents, model: 'gemini-3.5-flash-lite' }), 'badHistory');
   });
 

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { calibrate, correctionOf } from '../../../src/core/models/calibration';
+import { correctionOf, withSample } from '../../../src/core/models/calibration';
 import { limitsOf } from '../../../src/core/models/limits';
 import { costOf, priceOf } from '../../../src/core/models/prices';
 import { TokenManager } from '../../../src/core/context/token-manager';
@@ -56,10 +56,32 @@ describe('the budget', () => {
 });
 
 describe('calibration', () => {
-  it('ignores a figure that no vocabulary explains, and keeps the margin on thin evidence', () => {
-    assert.equal(calibrate(undefined, 800_000, 200), undefined);
-    assert.deepEqual(correctionOf(calibrate(undefined, 150, 100)), { scale: 1, calibrated: false });
-    assert.deepEqual(correctionOf(calibrate(undefined, 15_000, 10_000)), { scale: 1.5, calibrated: true });
+  const after = (...samples) =>
+    correctionOf(
+      samples.reduce(
+        (known, [server, local, uncertain]) => withSample(known, { server, local }, uncertain),
+        [],
+      ),
+    );
+
+  it('ignores a figure that no vocabulary explains, and a request that is not clear evidence', () => {
+    for (const sample of [
+      [800_000, 2000],
+      [150, 100],
+      [12_800, 10_000, 3000],
+    ])
+      assert.deepEqual(after(sample), { scale: 1, calibrated: false });
+    assert.deepEqual(after([10_050, 10_000, 60]), { scale: 1, calibrated: true });
+  });
+
+  it('tightens at once, and loosens only when three replies agree', () => {
+    const [more, less] = [
+      [15_000, 10_000],
+      [8000, 10_000],
+    ];
+    assert.deepEqual(after(more), { scale: 1.5, calibrated: true });
+    assert.deepEqual([after(less, less).scale, after(less, less, less).scale], [1, 0.8]);
+    assert.deepEqual([after(more, less, less).scale, after(less, less, less, more).scale], [1.5, 1.5]);
   });
 });
 
@@ -73,6 +95,8 @@ describe('prices', () => {
     assert.equal(priceOf('gemini-3.1-pro-preview', 200_000, {}).input, 2);
     assert.equal(priceOf('gemini-3.1-pro-preview', 200_001, {}).input, 4);
     assert.equal(priceOf('gemini-3.8-flash', 0, { 'gemini-3.8-flash': { input: 9 } }).input, 9);
+    assert.equal(priceOf('gemini-3.5-flash-lite-001', 0, {}).input, 0.3);
+    assert.equal(priceOf('pro', 200_001, {}, { pro: 'gemini-3.1-pro-preview' }).input, 4);
     assert.equal(priceOf('constructor', 0, {}), undefined);
   });
 });

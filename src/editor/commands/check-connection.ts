@@ -1,0 +1,43 @@
+import * as vscode from 'vscode';
+import { reportOnConnection } from '../../connection-report';
+import type { Notice } from '../../core/common';
+import { proxyFor } from '../../gemini/network';
+import type { Parts } from '../parts';
+import type { ReadOnlyDocuments } from './read-only-documents';
+
+export async function checkConnection(
+  { core, accounts }: Parts,
+  documents: ReadOnlyDocuments,
+): Promise<void> {
+  const options = {
+    location: vscode.ProgressLocation.Notification,
+    title: vscode.l10n.t('Checking the connection'),
+    cancellable: true,
+  };
+  await vscode.window.withProgress(options, async (_progress, token) => {
+    const controller = new AbortController();
+    token.onCancellationRequested(() => controller.abort());
+    const setup = { connection: await accounts.connect(), proxyFor: editorProxyFor, describe };
+    const { report } = await reportOnConnection(await core.get(), setup, controller.signal);
+    if (!token.isCancellationRequested) await documents.show(`${vscode.l10n.t('Connection')}.txt`, report);
+  });
+}
+
+/** VS Code may also use the system's proxy, which an extension cannot see. */
+function editorProxyFor(endpoint: URL): string | undefined {
+  return vscode.workspace.getConfiguration('http').get<string>('proxy') || proxyFor(endpoint, process.env);
+}
+
+/** A report has no buttons, so it names the commands behind them. */
+function describe({ text, detail, actions = [] }: Notice): string {
+  const commands: Record<string, string> = {
+    setApiKey: vscode.l10n.t('Run "Leeway: Set API Key".'),
+    signIn: vscode.l10n.t('Run "Leeway: Sign In" to sign in another way.'),
+    selectModel: vscode.l10n.t('Run "Leeway: Select Model".'),
+  };
+  const remedies = actions.map((action) =>
+    action.kind === 'openLink' ? `${action.label}: ${action.url}` : commands[action.kind],
+  );
+  const sentences = detail?.split(/(?<=\.) (?=\p{Lu})/u) ?? [];
+  return [text, ...sentences, ...remedies].filter(Boolean).join('\n');
+}
