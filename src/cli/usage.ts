@@ -81,6 +81,7 @@ function figuresOf({ requests, input, cached, output, thinking, cost }: Totals):
     costUsd: rounded(cost.usd),
     listPriceUsd: rounded(cost.listUsd),
     hasUnknownPrice: cost.unknown,
+    hasEstimatedUsage: cost.estimated ?? false,
   };
 }
 
@@ -101,6 +102,7 @@ function printTable(by: string, rows: [string, Totals][], total: Totals): void {
   const padded = (cell: string, column: number) =>
     column === 0 ? cell.padEnd(widths[0]!) : cell.padStart(widths[column]!);
   print(lines.map((line) => `${line.map(padded).join('  ')}\n`).join(''));
+  if (total.cost.estimated) tell('~ Includes estimates for requests whose usage the server did not report.');
   if (total.cost.listUsd > 0)
     tell('* Includes list prices, which are not a bill: a plan or the free tier may cover those requests.');
 }

@@ -62,6 +62,11 @@ export function Spend({ report, limits }: { report: Report; limits?: Limits }) {
           )}
         </p>
       )}
+      {(total.cost.estimated || month.cost.estimated) && (
+        <p class="footnote muted">
+          {l10n.t('~ Includes estimates for requests whose usage the server did not report.')}
+        </p>
+      )}
       {skipped.length > 0 && (
         <details class="footnote muted">
           <summary>{l10n.t('Gemini CLI files that were skipped: {0}', skipped.length)}</summary>

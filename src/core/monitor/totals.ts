@@ -9,6 +9,8 @@ export interface Cost {
   listUsd: number;
   free: boolean;
   unknown: boolean;
+  /** The server reported no usage for some request, so Leeway's own count stands in for it. */
+  estimated?: boolean;
 }
 
 export interface Totals extends Usage {
@@ -31,13 +33,15 @@ export function addCost(cost: Cost, usd: number | undefined): Cost {
   return cost;
 }
 
-/** A star marks a figure with list prices in it, which a footnote must explain. */
-export function describeCost({ usd, listUsd, free, unknown }: Cost): string {
+/** A star marks a figure with list prices in it, and a tilde one with estimated usage. A footnote must explain each. */
+export function describeCost({ usd, listUsd, free, unknown, estimated }: Cost): string {
   if (usd === 0 && unknown) return l10n.t('Unknown');
   if (usd === 0 && free) return l10n.t('Free');
   // Rounding must not leave a minus sign before nothing.
   const amount =
-    (usd <= -0.005 ? `−${formatUsd(-usd)}` : formatUsd(Math.max(0, usd))) + (listUsd > 0 ? '*' : '');
+    (estimated ? '~' : '') +
+    (usd <= -0.005 ? `−${formatUsd(-usd)}` : formatUsd(Math.max(0, usd))) +
+    (listUsd > 0 ? '*' : '');
   return unknown ? l10n.t('{0} + unknown', amount) : amount;
 }
 
@@ -48,7 +52,7 @@ export function noTotals(): Totals {
 /** A rejected request is a request, but has neither tokens nor a price. */
 export function addRequest(
   totals: Totals,
-  request: Pick<RecordOf<'request'>, 'usage' | 'costUsd' | 'assumedPaid' | 'assumedPrice'>,
+  request: Pick<RecordOf<'request'>, 'usage' | 'estimated' | 'costUsd' | 'assumedPaid' | 'assumedPrice'>,
 ): void {
   const { usage, costUsd } = request;
   totals.requests++;
@@ -58,6 +62,7 @@ export function addRequest(
   totals.output += usage.output;
   totals.thinking += usage.thinking;
   addCost(totals.cost, costUsd);
+  if (request.estimated) totals.cost.estimated = true;
   if (request.assumedPaid || request.assumedPrice) totals.cost.listUsd += costUsd ?? 0;
 }
 
@@ -65,6 +70,7 @@ export function addTotals(totals: Totals, more: Totals): void {
   for (const key of ['requests', 'input', 'cached', 'output', 'thinking'] as const) totals[key] += more[key];
   totals.cost.usd += more.cost.usd;
   totals.cost.listUsd += more.cost.listUsd;
+  if (more.cost.estimated) totals.cost.estimated = true;
   totals.cost.free ||= more.cost.free;
   totals.cost.unknown ||= more.cost.unknown;
 }

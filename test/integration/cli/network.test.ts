@@ -21,6 +21,18 @@ describe('leeway ask with a misspelt model', () => {
   });
 });
 
+describe('leeway ask on a server that reports no usage', () => {
+  const cli = useCli();
+
+  it('marks what it books as an estimate', async () => {
+    cli.server.fail('noUsage');
+    await cli.run(['ask', 'Hi']);
+    const { stdout, stderr } = await cli.run(['usage']);
+    assert.match(stdout, /total .* ~/);
+    assert.match(stderr, /^~ Includes estimates/);
+  });
+});
+
 describe('leeway ask on a company network', () => {
   const cli = useCli();
   let server, proxy, env;

@@ -40,12 +40,14 @@ function Receipt({ item: { model, usage, used, tokens, costUsd } }: { item: Answ
     ? l10n.t('{0} in, {1} out', formatShort(sent.input), formatShort(sent.output))
     : describeTokens(tokens);
   const requests = used ? [l10n.t('{0} requests', formatCount(used.requests))] : [];
-  const title =
-    usage &&
-    l10n.t(
-      'The last request had {0} input tokens, of which {1} cached; {2} output; {3} thinking. The cost is of the whole send, with any look-ups, summaries and reading.',
-      ...[usage.input, usage.cached, usage.output, usage.thinking].map(formatCount),
-    );
+  const isEstimate = Boolean(model && !usage && costUsd);
+  const title = isEstimate
+    ? l10n.t('The server reported no usage, so the cost is an estimate.')
+    : usage &&
+      l10n.t(
+        'The last request had {0} input tokens, of which {1} cached; {2} output; {3} thinking. The cost is of the whole send, with any look-ups, summaries and reading.',
+        ...[usage.input, usage.cached, usage.output, usage.thinking].map(formatCount),
+      );
   return (
     <span class="receipt muted" title={title}>
       {(model ? [model, ...requests, figures] : [figures]).map((part) => (
@@ -53,6 +55,7 @@ function Receipt({ item: { model, usage, used, tokens, costUsd } }: { item: Answ
       ))}
       {model && (
         <span>
+          {isEstimate && '~'}
           <Price usd={costUsd} />
         </span>
       )}
