@@ -52,6 +52,7 @@ const intentSchema = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('attachUris'), uris: z.array(text) }),
   z.object({ kind: z.literal('attachText'), text }),
   z.object({ kind: z.literal('attachBytes'), name: text, data: z.base64() }),
+  z.object({ kind: z.literal('seeWorkspace'), isOn: z.boolean() }),
   z.object({ kind: z.literal('detach'), id }),
   z.object({ kind: z.literal('preview'), id }),
   z.object({ kind: z.literal('readMode'), id, mode: readModeSchema }),
@@ -135,6 +136,9 @@ export interface Chip {
   quote?: AttachmentEstimate;
 }
 
+/** Whether the model may see the workspace. */
+export type ProjectChip = 'unasked' | 'on' | 'off';
+
 export type Preview = { kind: 'text'; start: string } | { kind: 'image'; address: string };
 
 export interface Suggestion {
@@ -186,6 +190,7 @@ export interface Panel {
   isDraftWaiting: boolean;
   /** The name of the active editor's selection or file, while that is not attached. */
   offered?: string;
+  project?: ProjectChip;
 }
 
 /** What the host tells the page. A snapshot answers `ready` and opens each chat; the rest change it. */

@@ -75,8 +75,8 @@ export function startLibrary(distDir: string, home?: string): Library & { dispos
         args,
         args[0].map(({ attachment }) => attachment),
       ),
-    search: (attachments, query, room, signal) =>
-      call('search', [attachments, query, room], attachments, signal),
+    search: (attachments, query, room, held, signal) =>
+      call('search', [attachments, query, room, held], attachments, signal),
     lookUp: (attachments, query, room, signal) =>
       call('lookUp', [attachments, query, room], attachments, signal),
     findName: (attachments, query, signal) => call('findName', [attachments, query], attachments, signal),
@@ -84,6 +84,8 @@ export function startLibrary(distDir: string, home?: string): Library & { dispos
 
     resolvePaths: (...args) => call('resolvePaths', args),
     editFile: (...args) => call('editFile', args),
+    mapFolder: (...args) => call('mapFolder', args),
+    readProject: (query, options, signal) => call('readProject', [query, options], [], signal),
 
     findHidden: (...args) => call('findHidden', args),
     mask: (...args) => call('mask', args),

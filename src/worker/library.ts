@@ -11,6 +11,7 @@ import type { FileServices } from '../files/services';
 import { AttachmentScans } from './attachment-scans';
 import { ChatIndex } from './chat-index';
 import { allFiles, findName, locate, lookUp } from './lookup';
+import { mapFolder, readProject } from './project';
 import { packSnapshots } from './pack';
 import { privacyRules } from './privacy-rules';
 import { selectFocus, selectSearch, selectSlice, selectWhole, withoutFiles } from './selection';
@@ -59,12 +60,12 @@ export function createLibrary(given: Pick<FileServices, 'count'> & Partial<FileS
       const snapshots = (await scans.versions(versions)).map((snapshot) => withoutFiles(snapshot, without));
       return selectSlice(snapshots, from, room, mediaBytes, count, createPause());
     },
-    search: (attachments, query, room, signal) =>
+    search: (attachments, query, room, held, signal) =>
       scans.withSnapshots(attachments, signal, (snapshots) =>
         selectSearch(
           (ranked) => scans.corpusOf(ranked),
           snapshots,
-          { question: query, room, held: [] },
+          { question: query, room, held },
           count,
           createPause(signal),
         ),
@@ -83,6 +84,8 @@ export function createLibrary(given: Pick<FileServices, 'count'> & Partial<FileS
     resolvePaths: async (paths, attachments, roots) =>
       paths.map((path) => resolvePath(path, attachments, roots)),
     editFile: async (...args) => (await import('../files/editing/edit-file')).editFile(...args),
+    mapFolder: (folder, options, room) => mapFolder(folder, options, room, count, createPause()),
+    readProject: (query, options, signal) => readProject(query, options, count, createPause(signal)),
 
     ...privacyRules,
 

@@ -2,6 +2,7 @@ import * as l10n from '@vscode/l10n';
 import { useEffect, useLayoutEffect, useReducer, useRef } from 'preact/hooks';
 import { ActivityLine, WaitingLine } from './activity';
 import { Composer } from './composer/composer';
+import { ProjectQuestion } from './composer/project';
 import { useDrop } from './composer/transfer';
 import { CompressorCard } from './compressor';
 import { listen, post } from './host';
@@ -53,6 +54,7 @@ function Chat({ state }: { state: State }) {
       )}
       <div class="dock">
         <div class="cards">
+          {panel.project === 'unasked' && panel.signedIn && <ProjectQuestion />}
           {panel.compressor && <CompressorCard compressor={panel.compressor} panel={panel} />}
           {problem && <NoticeView notice={{ level: 'error', text: problem }} onDismiss={dismiss} />}
           {panel.problem && <NoticeView notice={panel.problem} onDismiss={() => post({ kind: 'dismiss' })} />}

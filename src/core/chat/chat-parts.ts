@@ -16,6 +16,7 @@ import { ChatNotices } from './chat-notices';
 import { ChatPlanner } from './chat-planner';
 import { ChatCompressions } from './compressing';
 import { ChatMeter } from './meter';
+import { ProjectContext } from './project-context';
 import { ChatProposals } from './proposals';
 
 /** What all chats share. */
@@ -54,7 +55,19 @@ export function createChatParts(id: string, host: Host, { ports, sender, openSca
   const privacy = new PrivacyFilter(transcript, host, library);
   const summaries = new Summaries(jobSources, sender, privacy, (activity) => events.show(activity));
   const planSources = { counter, files: library, clock, recall, summaries };
-  const planner = new ChatPlanner(transcript, scans, privacy, host, planSources, catalogue, settings);
+  const project = new ProjectContext(host, library, scans, privacy.files, clock, (notice, cause) =>
+    notices.tell(notice, cause),
+  );
+  const planner = new ChatPlanner(
+    transcript,
+    scans,
+    privacy,
+    project,
+    host,
+    planSources,
+    catalogue,
+    settings,
+  );
   const meter = new ChatMeter(id, transcript, planner, summaries, billing, ledger);
   const confirm: Host['confirm'] = async (question, signal) => {
     const consent = await host.confirm(question, signal);
@@ -92,6 +105,7 @@ export function createChatParts(id: string, host: Host, { ports, sender, openSca
     counter,
     recall,
     scans,
+    project,
     jobSources,
     summaries,
     planner,

@@ -19,6 +19,7 @@ import { unstored, type Transcript } from '../transcript/transcript';
 import type { Budget, Draft, HistorySelection, Host, Message, Part, Settings } from '../types';
 import { formatCount, LeewayError } from '../util';
 import type { AttachmentScans, Scans } from './attachment-scans';
+import type { ProjectContext } from './project-context';
 
 const LONGEST_MESSAGE = 50_000_000;
 
@@ -29,7 +30,7 @@ const OWN_CHAT: Omit<OwnerPolicy, 'tools'> = {
 };
 
 /** The part of a plan's input that does not depend on the model. */
-export interface ChatInput extends Scans, Pick<PlanInput, 'instructions' | 'findings'> {
+export interface ChatInput extends Scans, Pick<PlanInput, 'instructions' | 'project' | 'findings'> {
   history: SendableHistory;
   /** The history before the privacy filter. */
   stored: History;
@@ -46,7 +47,8 @@ export class ChatPlanner {
     private readonly transcript: Transcript,
     private readonly scans: AttachmentScans,
     readonly privacy: PrivacyFilter,
-    private readonly host: Pick<Host, 'instructions'>,
+    private readonly project: ProjectContext,
+    private readonly host: Pick<Host, 'instructions' | 'findSymbol'>,
     private readonly sources: PlanSources & { summaries: Summaries },
     private readonly catalogue: ModelCatalogue,
     private readonly settings: () => Settings,
@@ -57,6 +59,7 @@ export class ChatPlanner {
     { text, attachments, allowSecrets }: Draft,
     media: Part[] = [],
     before = this.transcript.history,
+    view = this.project.view,
   ): Promise<Message> {
     if (text.length > LONGEST_MESSAGE) {
       throw new LeewayError(
@@ -80,6 +83,7 @@ export class ChatPlanner {
       ...sized,
       ...(attachments.length > 0 && { attachments }),
       ...(allowSecrets && { allowSecrets }),
+      ...(view && { view }),
     };
   }
 
@@ -106,6 +110,7 @@ export class ChatPlanner {
       history,
       stored,
       instructions,
+      project: await this.project.read(history, signal),
       ...(await this.scans.scan(attachmentsIn(history), readAgain, signal)),
     };
   }
@@ -113,9 +118,11 @@ export class ChatPlanner {
   /** The input under the rules as they stand now. It is the same object if nothing has changed. */
   async refresh(input: ChatInput, stored = input.stored): Promise<ChatInput> {
     const history = await this.privacy.apply(stored);
-    if (stored === input.stored && history.withheld.version === input.history.withheld.version) return input;
+    const hidesTheSame = history.withheld.version === input.history.withheld.version;
+    if (stored === input.stored && hidesTheSame) return input;
+    const project = hidesTheSame ? input.project : await this.project.read(history);
     const scans = new Map([...input.scans].filter(([id]) => !history.withheld.attachments.has(id)));
-    return { ...input, history, stored, scans };
+    return { ...input, history, stored, scans, project };
   }
 
   /** Without `given`, against the limits of the model that would answer. */
@@ -132,7 +139,8 @@ export class ChatPlanner {
     const temporarySelection = sameLimit ? this.temporarySelectionIn(input.history) : undefined;
     const isSmallerFallback =
       model !== settings.model && budget.tokens < (await this.catalogue.limits(settings.model)).budget.tokens;
-    const tools = toolDeclarations({ files: input.scans.size > 0, languageServices: false });
+    const files = input.scans.size > 0 || input.project !== undefined;
+    const tools = toolDeclarations({ files, languageServices: files && this.host.findSymbol !== undefined });
     const planInput = {
       ...input,
       owner: { ...OWN_CHAT, tools },

@@ -72,5 +72,6 @@ function coverageIn({ state, segments }: Plan, digests: Digest[]): Coverage | un
   );
   const total = sum(distinct, ({ scan }) => scan.files) + pastes.length;
   if (total === 0) return undefined;
-  return coverageOf([...readingsIn(segments), ...digests], total);
+  const readings = readingsIn(segments).filter(({ mode }) => mode !== 'project');
+  return coverageOf([...readings, ...digests], total);
 }

@@ -84,7 +84,9 @@ async function prepareEntries(
   const media = replacing?.original.parts.filter(({ inlineData }) => inlineData);
   const { lineage } = transcript;
   const before = replacing && readHistory(lineage.slice(0, lineage.indexOf(replacing.original)));
-  const question = await untilAborted(planner.questionOf({ ...draft, attachments }, media, before), signal);
+  // "This file" in another version of a question is the one that was open then.
+  const asking = planner.questionOf({ ...draft, attachments }, media, before, replacing?.original.view);
+  const question = await untilAborted(asking, signal);
   const scanned = attachments.map(({ id }) => id);
   if (!replacing) return { history: readHistory([question], history), entries: [question], scanned };
   return {

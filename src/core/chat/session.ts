@@ -109,9 +109,10 @@ export class ChatSession {
   }
 
   async measure(draft: Draft): Promise<Measurement> {
-    const { planner, scans, meter } = this.parts;
+    const { planner, scans, meter, project } = this.parts;
     const history = await planner.withDraft(draft);
-    if (!this.job) await scans.keepOnly(history.attachments);
+    if (!this.job)
+      await scans.keepOnly({ has: (id) => history.attachments.has(id) || project.hasFolder(id, history) });
     return meter.measure(await planner.readInput(history, () => false));
   }
 
@@ -198,13 +199,13 @@ export class ChatSession {
     );
   }
 
-  async locate(path: string): Promise<string | undefined> {
+  /** The absolute path of an attached file or, with `inWorkspace`, of any that the model may see. */
+  async locate(path: string, { inWorkspace = false } = {}): Promise<string | undefined> {
+    const { project, library } = this.parts;
     const attachments = attachmentsIn(this.history);
     const { scans } = await this.parts.scans.scan(attachments, () => false);
-    return this.parts.library.locate(
-      attachments.filter(({ id }) => scans.has(id)),
-      path,
-    );
+    const folders = inWorkspace ? await project.reach(await project.read(this.history), attachments) : [];
+    return library.locate([...attachments.filter(({ id }) => scans.has(id)), ...folders], path);
   }
 
   async rename(title: string): Promise<void> {

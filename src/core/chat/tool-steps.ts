@@ -1,12 +1,11 @@
 import type { Plan } from '../context/planner';
-import type { Recall } from '../context/recall';
 import type { ModelCatalogue } from '../models/catalogue';
-import type { FileStore, TokenizerPort } from '../ports';
 import { billableSizeOf, expectedTokens } from '../request/call';
 import type { ToolContext } from '../tools/tool';
 import type { Allowance } from '../usage/allowance';
 import { USUAL_REPLY_TOKENS } from '../usage/pricing';
 import type { UsageLedger } from '../usage/usage-ledger';
+import type { ChatParts } from './chat-parts';
 
 const MOST_STEPS = { paid: 8, free: 3 };
 /** The room for the results of one step's calls, in local tokens. */
@@ -24,19 +23,20 @@ export function tokensAfterStep(tokens: number, state: Plan['state']): number {
   );
 }
 
-export function toolContextOf(
+export async function toolContextOf(
   { state, segments }: Plan,
-  { library, recall }: { library: TokenizerPort & FileStore; recall: Recall },
+  { library, recall, project, host }: Pick<ChatParts, 'library' | 'recall' | 'project' | 'host'>,
   signal: AbortSignal,
-): ToolContext {
+): Promise<ToolContext> {
   const attachments = [...new Set([...state.attached, ...state.focused].map(({ attachment }) => attachment))];
   return {
     history: state.history,
-    attachments,
+    attachments: [...attachments, ...(await project.reach(state.project, attachments, signal))],
     segments,
     tokenizer: library,
     files: library,
     recall,
+    findSymbol: host.findSymbol,
     sources: { files: [], messages: [] },
     room: resultRoomOf(state),
     signal,

@@ -275,17 +275,18 @@ export class Turn {
     const { chat, proposal, signal } = this;
     const label = onlyEdits(sent) ? l10n.t('Checking the edits') : l10n.t('Looking things up');
     chat.events.show({ kind: 'working', label });
-    const context = toolContextOf(sent.fitted, chat, signal);
-    const running = runCalls(sent.reply.parts, context, proposal);
-    const results = await untilAborted(running, signal).catch(async (error: unknown) => {
+    const running = toolContextOf(sent.fitted, chat, signal).then(async (context) => ({
+      results: await runCalls(sent.reply.parts, context, proposal),
+      sources: context.sources,
+    }));
+    const step = await untilAborted(running, signal).catch(async (error: unknown) => {
       await this.storePartial(sent, signal.aborted ? 'stopped' : 'interrupted');
       throw error;
     });
     this.toolSteps++;
-    const step = { results, sources: context.sources };
     const isLast = proposal.isOutOfTries || sent.fitted.request.allowedTools !== undefined;
     const allMatch =
-      onlyEdits(sent) && results.every(({ functionResponse }) => !functionResponse?.response.error);
+      onlyEdits(sent) && step.results.every(({ functionResponse }) => !functionResponse?.response.error);
     const { files, missing } = proposal.result;
     if ((isLast || allMatch) && !sent.truncated && files.length > 0)
       return this.finish(sent, { ...step, endsTurn: true });

@@ -6,6 +6,7 @@ import { ContextCompressor, type Candidates } from './compressor';
 import { applyChoices, type ContextState } from './context-state';
 import type { CountedText } from './plan-input';
 import { wholeTokens, type ContextAttachment } from './read-modes';
+import { projectReadings } from './project-readings';
 import { wantedFocus } from './readings';
 import type { Step } from './steps';
 import { STRATEGY } from './strategies';
@@ -135,7 +136,8 @@ export function planCompression(state: ContextState, goal: CompressionGoal): Com
     ? moveToFocus(state.attached, target * (SHARE.attachments / SHARE.checkpoint), smallest)
     : state.attached;
 
-  const carried = carriedReadings({ ...state, attached }, steps.earlier.at(-1)?.end ?? -1);
+  const [choices, through] = [{ ...state, attached }, steps.earlier.at(-1)?.end ?? -1];
+  const carried = [...carriedReadings(choices, through), ...projectReadings(choices, through).all];
   const fixed =
     state.requiredTokens + wholeTokens(attached) + readingTokens(carried) + (userTextOf(state)?.tokens ?? 0);
   const focus = wholeTokens(attached) < wholeTokens(state.attached) ? focusTokens : wantedFocus(state);

@@ -5,6 +5,7 @@ import { sum } from '../util';
 import { carriedReadings, outdatedNote, readingTokens } from './carried-readings';
 import { layOut, type Layout, type LayoutInput } from './layout';
 import { pasteId, type PlanInput } from './plan-input';
+import { projectReadings } from './project-readings';
 import { chooseReadModes, type ContextAttachment } from './read-modes';
 import { findRequiredContent } from './required-content';
 import type { TokenCounter } from './token-counter';
@@ -16,6 +17,8 @@ export interface ContextState extends LayoutInput, Layout {
   focused: { attachment: Attachment; tokens: number }[];
   /** The stored readings that are still sent, apart from any Focus. */
   readings: Reading[];
+  /** What this question adds of the workspace. It is among `readings`, but is not stored yet. */
+  newProjectReading?: Reading;
   /** What whole attachments have yet to add to the segments. */
   unread: number;
   /** The segments, instructions, tools and whole attachments, in local tokens. */
@@ -49,7 +52,8 @@ export async function applyChoices(choices: Choices, counter: TokenCounter): Pro
   const chainOf = ({ attachment }: ContextAttachment) => history.whole.get(attachment.id) ?? [];
   const through = history.positions.indexOf(selection?.through);
   const carried = carriedReadings(choices, through);
-  const readings = [...wholes.flatMap(chainOf), ...carried];
+  const project = projectReadings(choices, through);
+  const readings = [...project.all, ...wholes.flatMap(chainOf), ...carried];
   const outdated = outdatedNote(carried, history);
   const { segments, hasGap } = await layOut({ ...choices, outdated }, readings, undefined, counter);
 
@@ -62,11 +66,24 @@ export async function applyChoices(choices: Choices, counter: TokenCounter): Pro
       .map((message) => ({ attachment: pasteOf(message, history), tokens: message.tokens })),
   ];
   const leavesOut = hasGap || focused.length > 0 || choices.findings !== undefined;
-  const offersTools = toolTokens > 0 && (leavesOut || attached.length > 0 || choices.owner.alwaysOffersTools);
+  const offersTools =
+    toolTokens > 0 &&
+    (leavesOut || attached.length > 0 || choices.project !== undefined || choices.owner.alwaysOffersTools);
   const unread = sum(wholes, (item) => Math.max(0, item.scan.wholeTokens - readingTokens(chainOf(item))));
   const laidOut = Math.ceil(sum(segments, ({ tokens, thoughts }) => tokens + thoughts / limits.scale));
   const stable = choices.instructions.tokens + (offersTools ? toolTokens : 0) + laidOut + unread;
-  return { ...choices, outdated, segments, hasGap, focused, readings, unread, stable, offersTools };
+  return {
+    ...choices,
+    outdated,
+    segments,
+    hasGap,
+    focused,
+    readings,
+    newProjectReading: project.added,
+    unread,
+    stable,
+    offersTools,
+  };
 }
 
 /** The question as it is sent: of one that is too long, its start and end. */

@@ -1,6 +1,12 @@
-import type { ToolDeclaration } from '../ports';
+import type { ProjectFiles, ToolDeclaration } from '../ports';
 import type { History } from '../transcript/history';
-import type { Attachment, HistorySelection, Message, Scan, Settings } from '../types';
+import type { Attachment, Excerpt, HistorySelection, Message, Scan, Settings } from '../types';
+
+/** The workspace as it is now. */
+export interface ProjectInput extends ProjectFiles {
+  folders: Attachment[];
+  maps: Excerpt[];
+}
 
 export interface CountedText {
   text: string;
@@ -28,6 +34,7 @@ export interface PlanInput {
   instructions: CountedText & { source?: string };
   /** Of the attachments that can be read now. */
   scans: ReadonlyMap<string, Scan>;
+  project?: ProjectInput;
   /** A fallback with a smaller budget is answering for the chosen model. */
   isSmallerFallback?: boolean;
   /** A compression that a temporary limit forced. It is used in place of the last checkpoint, and is not stored. */

@@ -50,7 +50,7 @@ export async function readAttachments(
   const followsUp = stored.length > 0;
   return {
     readings: [...readings, ...stored, ...added],
-    newReadings: [...made, ...added],
+    newReadings: [...(state.newProjectReading ? [state.newProjectReading] : []), ...made, ...added],
     stable,
     unread,
     unfocused: options.estimates && !followsUp ? Math.min(planned.freshRoom, tokensOf(state.focused)) : 0,

@@ -5,5 +5,6 @@ export type * from './model';
 export type * from './pack';
 export type * from './ports';
 export type * from './privacy';
+export type * from './project';
 export type * from './storage';
 export type * from './system';

@@ -3,6 +3,7 @@ import type { FileEditor } from './edits';
 import type { LookupQuery, LookupResult, NamePlace, NameQuery } from './lookup';
 import type { Pack, PackQuery } from './pack';
 import type { PrivacyRules } from './privacy';
+import type { ProjectReader } from './project';
 
 export interface ReadOptions {
   /** A name as in VS Code's `files.encoding`, for files with no byte order mark. UTF-8 by default. */
@@ -115,8 +116,14 @@ export interface FileStore {
     mediaBytes: number,
     without: Pick<SentExcerpt, 'path' | 'hash'>[],
   ): Promise<Slice>;
-  /** The best passages for the model's `search` tool. */
-  search(attachments: Attachment[], query: string, room: number, signal?: AbortSignal): Promise<Excerpt[]>;
+  /** The best passages for the model's `search` tool, apart from those that it holds. */
+  search(
+    attachments: Attachment[],
+    query: string,
+    room: number,
+    held: SentExcerpt[],
+    signal?: AbortSignal,
+  ): Promise<Excerpt[]>;
   /** Answers the model's `grep`, `list` or `read`, from the masked text of these attachments alone. */
   lookUp(
     attachments: Attachment[],
@@ -144,4 +151,4 @@ export interface MessageIndex {
  * Counting, reading and indexing, all off the caller's thread. Every `room` is in locally counted tokens.
  * Problems that the user can mend reject with a `LeewayError`; an abort rejects with the signal's reason.
  */
-export type Library = TokenizerPort & FileStore & FileEditor & MessageIndex & PrivacyRules;
+export type Library = TokenizerPort & FileStore & ProjectReader & FileEditor & MessageIndex & PrivacyRules;

@@ -26,12 +26,16 @@ export interface FileLine {
   line: number;
 }
 
+export type SymbolSearch = 'definition' | 'references';
+
 /** Asks for the rows of what a language service found. */
 export interface PlacesQuery {
   kind: 'places';
   name: string;
-  what: 'a definition of' | 'a reference to';
+  find: SymbolSearch;
   places: FileLine[];
+  /** No language service knew the name. Without `places`, every line that holds the word is given. */
+  byText?: boolean;
   offset?: number;
 }
 
@@ -45,6 +49,8 @@ export type LookupResult = { output: string; files: QuotedFile[] } | { error: st
 export interface QuotedFile {
   attachment: string;
   path: string;
+  /** Of the version that `read` gave. */
+  hash?: string;
 }
 
 export interface NameQuery {

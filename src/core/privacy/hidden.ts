@@ -1,6 +1,6 @@
 import { pasteId } from '../context/plan-input';
 import type { History } from '../transcript/history';
-import type { Reading } from '../types';
+import type { Excerpt, Reading } from '../types';
 import type { ShownFile } from './hidden-files';
 
 /** All of one chat that is hidden at one moment. */
@@ -15,9 +15,11 @@ export class Hidden {
     readonly files: Set<string>,
     /** The attachments that a rule hides, with the reasons. */
     readonly attachments: Map<string, string>,
+    /** The ids of workspace folders that the model may no longer see. */
+    closed: string[],
   ) {
     const marked = [...marks].flatMap(([id, mark]) => (mark === 'leftOut' ? id : []));
-    this.leftOut = new Set([...marked, ...attachments.keys()]);
+    this.leftOut = new Set([...marked, ...attachments.keys(), ...closed]);
     this.pastes = new Set(messages.filter(({ id }) => this.leftOut.has(id)).map(pasteId));
   }
 
@@ -40,5 +42,10 @@ export class Hidden {
 
 /** The files that a reading holds, or that its findings were drawn from. */
 export function filesOf({ excerpts, sources }: Reading): ShownFile[] {
-  return sources?.files ?? excerpts;
+  return sources?.files ?? excerpts.flatMap(filesIn);
+}
+
+/** A map of the workspace goes with any file that it names. */
+export function filesIn(excerpt: Excerpt): ShownFile[] {
+  return excerpt.names?.map((path) => ({ attachment: excerpt.attachment, path })) ?? [excerpt];
 }

@@ -8,11 +8,12 @@ import {
   type History,
   type Withheld,
 } from '../transcript/history';
+import { leftOutAmong, projectFolders } from '../transcript/project-folders';
 import type { Transcript } from '../transcript/transcript';
 import type { Host, Message, Reading, ResultSources, Summary } from '../types';
 import { LeewayError } from '../util';
 import { hashOf } from '../util/hash';
-import { filesOf, Hidden } from './hidden';
+import { filesIn, filesOf, Hidden } from './hidden';
 import { HiddenFiles, type ShownFile } from './hidden-files';
 import { Masking, textOfMaskable } from './masking';
 import { originalsOf } from './originals';
@@ -42,7 +43,7 @@ export class PrivacyFilter {
 
   constructor(
     private readonly transcript: Pick<Transcript, 'digests'>,
-    host: Pick<Host, 'readOptions'>,
+    private readonly host: Pick<Host, 'readOptions' | 'project'>,
     private readonly library: PrivacyRules & TokenizerPort,
   ) {
     this.files = new HiddenFiles(library, () => host.readOptions().exclude);
@@ -53,7 +54,9 @@ export class PrivacyFilter {
   async apply(stored: History): Promise<SendableHistory> {
     const { masking } = this;
     const allFindings = [...stored.findings.values()];
-    const readings = [...new Set([...stored.whole.values(), stored.focus, allFindings].flat())];
+    const readings = [
+      ...new Set([...stored.whole.values(), stored.focus, stored.project, allFindings].flat()),
+    ];
     const results = resultSourcesIn(stored);
     const summary = stored.checkpoints.at(-1)?.selection.summary;
     const summaryTexts = [summary ?? [], summary?.userText ?? []]
@@ -95,7 +98,12 @@ export class PrivacyFilter {
     // 5. Take hidden files out of the readings. A Focus is made again, and findings cannot be taken apart.
     const trim = (reading: Reading) =>
       hidden.touches(reading)
-        ? { ...reading, excerpts: reading.excerpts.filter((excerpt) => !hidden.has(excerpt)) }
+        ? {
+            ...reading,
+            excerpts: reading.excerpts.filter(
+              (excerpt) => !filesIn(excerpt).some((file) => hidden.has(file)),
+            ),
+          }
         : reading;
     const whole = new Map(
       [...stored.whole].map(([id, chain]) => [id, chain.map((reading) => trim(masking.resultOf(reading)))]),
@@ -103,6 +111,7 @@ export class PrivacyFilter {
     const focus = stored.focus.some((reading) => hidden.touches(reading))
       ? []
       : stored.focus.map((reading) => masking.resultOf(reading));
+    const project = stored.project.map((reading) => trim(masking.resultOf(reading)));
     const findings = new Map<string, Reading>();
     for (const reading of allFindings.filter((found) => !hidden.touches(found))) {
       const texts = findingsOf(reading).map(clean).map(textOfMaskable);
@@ -116,7 +125,7 @@ export class PrivacyFilter {
     const marks = new Map(stored.marks);
     for (const id of hidden.attachments.keys()) marks.set(id, 'leftOut');
     const withheld = this.describe(stored, messages, hidden);
-    const history = { ...stored, messages, marks, whole, focus, findings, withheld };
+    const history = { ...stored, messages, marks, whole, focus, project, findings, withheld };
     return summary ? withSummary(history, summary, summaryTexts.map(clean).map(textOfMaskable)) : history;
   }
 
@@ -130,7 +139,8 @@ export class PrivacyFilter {
 
   /** Text that was just read comes from the last scan, so the rules are asked about it once more before it leaves. */
   async assertVisible(files: ShownFile[], history: History): Promise<void> {
-    if ((await this.files.among(files, attachmentsIn(history))).size > 0) throw new RulesChanged();
+    const folders = [...projectFolders(this.host.project?.(), history), ...attachmentsIn(history)];
+    if ((await this.files.among(files, folders)).size > 0) throw new RulesChanged();
   }
 
   /** Rejects if a summary that is under way is being made from something that has been hidden since it began. */
@@ -146,11 +156,17 @@ export class PrivacyFilter {
       ...[...results.values()].flatMap(({ files }) => files),
       ...attached.flatMap(({ id }) => readInParts.map((path) => ({ attachment: id, path }))),
     ];
+    const folders = projectFolders(this.host.project?.(), history);
     const [files, attachments] = await Promise.all([
-      this.files.among(drawnOn, attached),
+      this.files.among(drawnOn, [...folders, ...attached]),
       this.files.attachmentsIn(history),
     ]);
-    return new Hidden(history, files, attachments);
+    for (const path of leftOutAmong(drawnOn, folders, history)) files.add(path);
+    // What came from a workspace that is now switched off goes as a left-out attachment does.
+    const closed = history.readings
+      .flatMap(({ mode, attachments: ids }) => (mode === 'project' ? ids : []))
+      .filter((id) => !history.attachments.has(id) && !folders.some((folder) => folder.id === id));
+    return new Hidden(history, files, attachments, closed);
   }
 
   private describe(stored: History, messages: Message[], { leftOut, files, attachments }: Hidden): Withheld {

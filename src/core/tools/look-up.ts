@@ -6,6 +6,9 @@ export async function lookUp(query: LookupQuery, context: ToolContext): Promise<
   const { files, attachments, room, signal, sources } = context;
   const result = await files.lookUp(attachments, query, room, signal);
   if ('error' in result) return result;
-  sources.files.push(...result.files);
+  for (const { hash, ...file } of result.files) {
+    sources.files.push(file);
+    if (hash) (sources.passages ??= []).push({ ...file, hash, form: 'passage', tokens: 0 });
+  }
   return { output: result.output };
 }

@@ -6,11 +6,15 @@ import { grepTool } from './grep';
 import { listTool } from './list';
 import { readTool } from './read';
 import { searchTool } from './search';
+import { symbolTool } from './symbol';
 import type { Tool, ToolContext, ToolNeed } from './tool';
 
 /** To add a tool, define it in a file of its own and list it here. */
 const TOOLS = new Map<string, Tool>(
-  [searchTool, grepTool, listTool, readTool, editTool].map((tool) => [tool.declaration.name, tool]),
+  [searchTool, grepTool, listTool, readTool, symbolTool, editTool].map((tool) => [
+    tool.declaration.name,
+    tool,
+  ]),
 );
 
 export function toolDeclarations(has: Record<ToolNeed, boolean>): ToolDeclaration[] {

@@ -1,17 +1,37 @@
 import * as l10n from '@vscode/l10n';
 import * as z from 'zod';
-import { shownIn } from '../context/segments';
+import { readingsIn, shownIn } from '../context/segments';
+import type { Excerpt, SentExcerpt } from '../types';
 import { defineTool } from './tool';
+
+const FOOTER =
+  '[These are the best new matches, not all. Search again for the next best, or use grep for every line.]\n';
+const FOOTER_TOKENS = 30;
+const NOTHING_NEW = 'Nothing beyond what you already have matches. Try other words.';
+
+function withoutText({ text: _text, media: _media, ...rest }: Excerpt): SentExcerpt {
+  return rest;
+}
 
 export const searchTool = defineTool({
   name: 'search',
-  description: 'Keyword search of the whole conversation and all attachments, including what was left out.',
+  description:
+    'Ranked keyword search of the conversation and the files. It gives only passages that you lack.',
   schema: z.object({ query: z.string('Give a query.').trim().min(1, 'Give a query.') }),
   label: ({ query }) => l10n.t('Searched for "{0}"', query.slice(0, 200)),
 
   async run({ query }, { history, attachments, segments, files, recall, room, signal, sources }) {
     const hasFiles = attachments.length > 0;
-    const shown = shownIn(segments);
+    // A result that was cut or compressed away is no longer with the model, and may be given again.
+    const given = [
+      sources,
+      ...segments.flatMap(({ message, abridged }) => (!abridged && message?.sources) || []),
+    ];
+    const shown = [...shownIn(segments), ...given.flatMap(({ messages }) => messages)];
+    const held = [
+      ...readingsIn(segments).flatMap(({ excerpts }) => excerpts.map(withoutText)),
+      ...given.flatMap(({ passages = [] }) => passages),
+    ];
     const said = await recall.find(
       history,
       history.messages.length,
@@ -19,10 +39,13 @@ export const searchTool = defineTool({
       query,
       hasFiles ? room / 2 : room,
     );
-    const excerpts = hasFiles ? await files.search(attachments, query, room - said.tokens, signal) : [];
+    const excerpts = hasFiles
+      ? await files.search(attachments, query, room - said.tokens - FOOTER_TOKENS, held, signal)
+      : [];
     sources.messages.push(...said.ids);
     sources.files.push(...excerpts.map(({ attachment, path }) => ({ attachment, path })));
+    (sources.passages ??= []).push(...excerpts.map(withoutText));
     const output = [said, ...excerpts].map(({ text }) => text).join('');
-    return { output: output || 'Nothing beyond what you already have matches. Try other words.' };
+    return { output: output ? output + FOOTER : NOTHING_NEW };
   },
 });

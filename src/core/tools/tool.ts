@@ -3,9 +3,9 @@ import type { Recall } from '../context/recall';
 import type { RequestSegment } from '../context/segments';
 import type { FileStore, TokenizerPort, ToolDeclaration } from '../ports';
 import type { History } from '../transcript/history';
-import type { Attachment, ResultSources } from '../types';
+import type { Attachment, Host, ResultSources } from '../types';
 
-/** What a tool can reach: this branch of the chat and its attachments, less what the user left out. */
+/** What a tool can reach: this branch of the chat, its attachments and the workspace, less what the user left out. */
 export interface ToolContext {
   history: History;
   attachments: Attachment[];
@@ -14,6 +14,7 @@ export interface ToolContext {
   tokenizer: TokenizerPort;
   files: FileStore;
   recall: Recall;
+  findSymbol: Host['findSymbol'];
   /** What the results of this step draw on. Each tool adds to it. */
   sources: ResultSources;
   /** The most that the result may take, in local tokens. */

@@ -28,6 +28,8 @@ export interface History {
   findings: Map<string, Reading>;
   /** Every reading, including those that later ones replaced. A reply may quote any of them. */
   readings: Reading[];
+  /** The latest fresh reading of the workspace and those that add to it. */
+  project: Reading[];
   /** Every attachment that a focus has covered. */
   everFocused: Set<string>;
   marks: Map<string, Mark>;
@@ -113,6 +115,7 @@ const EMPTY: History = {
   attachments: new Map(),
   whole: new Map(),
   focus: [],
+  project: [],
   findings: new Map(),
   readings: [],
   everFocused: new Set(),
@@ -214,6 +217,10 @@ function addReading(history: History, reading: Reading): void {
   if (!history.positions.has(reading.question)) return;
   history.readings.push(reading);
   if (reading.mode === 'findings') return void history.findings.set(reading.question, reading);
+  if (reading.mode === 'project') {
+    history.project = reading.fresh ? [reading] : [...history.project, reading];
+    return;
+  }
   if (reading.mode === 'focus') {
     history.focus = reading.fresh ? [reading] : [...history.focus, reading];
     for (const id of reading.attachments) history.everFocused.add(id);

@@ -1,4 +1,4 @@
-import type { ReadOptions, ToolDeclaration } from '../ports';
+import type { FileLine, NamePlace, ReadOptions, SymbolSearch, ToolDeclaration } from '../ports';
 import type { Attachment } from './attachment';
 import type { Content } from './content';
 import type { CompressionReport } from './entries';
@@ -6,6 +6,7 @@ import type { Quota } from './failure';
 import type { Activity, AttachmentEstimate } from './items';
 import type { Meter } from './meter';
 import type { Notice } from './notice';
+import type { Project } from './project';
 import type { StrategyName } from './settings';
 
 export interface Draft {
@@ -44,6 +45,10 @@ export interface Host {
   movedTo?(path: string): { path: string; name: string } | undefined;
   /** The workspace's own instructions, such as its GEMINI.md. Asked for at every send and measurement. */
   instructions(): Promise<{ name: string; text: string } | undefined>;
+  /** The workspace, if the user lets the model see it. Asked for at every send and measurement. */
+  project?(): Project | undefined;
+  /** Asks the language services about the name at a place. Empty where there are none. */
+  findSymbol?: (find: SymbolSearch, name: string, place: NamePlace) => Promise<FileLine[]>;
   /** Whether summaries may be prepared between sends. A process that exits after one answer says no. */
   background: boolean;
 }

@@ -49,8 +49,10 @@ export const excerptSchema = z.object({
   path: z.string(),
   /** Of the whole file's masked text, so that a changed file can be told from one already sent. */
   hash: z.string(),
-  /** `removed` tells the model that a file sent earlier no longer exists. */
-  form: z.enum(['whole', 'passage', 'outline', 'map', 'media', 'removed']),
+  /** `removed` tells the model that a file sent earlier no longer exists, and `view` what the editor shows. */
+  form: z.enum(['whole', 'passage', 'outline', 'map', 'media', 'removed', 'view']),
+  /** The paths that a map of the workspace names. */
+  names: z.array(z.string()).optional(),
   /** The first and last line of a passage or a selection, from 1. */
   lines: z.tuple([z.number(), z.number()]).optional(),
   /** A passage's start and end in the file's text, which tell apart the pieces of one very long line. */

@@ -3,6 +3,7 @@ import { attachmentSchema, excerptSchema } from './attachment';
 import { partSchema, usageSchema } from './content-schemas';
 import { fileStateSchema, proposedFileSchema } from './edits';
 import { noticeSchema } from './notice';
+import { editorViewSchema } from './project';
 import { STRATEGIES } from './settings';
 
 const stamped = z.object({ id: z.string(), at: z.number() });
@@ -28,6 +29,8 @@ const usedSchema = z.object({ requests: z.number(), input: z.number(), output: z
 const resultSourcesSchema = z.object({
   files: z.array(z.object({ attachment: z.string(), path: z.string(), hash: z.string().optional() })),
   messages: z.array(z.string()),
+  /** What was searched out or read, so that no search repeats it, and the model hears when it changes. */
+  passages: z.array(excerptSchema.omit({ text: true, media: true })).optional(),
 });
 
 /** A question, a reply, a tool call (role `model`) or a tool's results (role `user`). */
@@ -38,6 +41,7 @@ const messageSchema = linked.extend({
   /** The local count of the parts. */
   tokens: z.number(),
   attachments: z.array(attachmentSchema).optional(),
+  view: editorViewSchema.optional(),
   sources: resultSourcesSchema.optional(),
   /** The user chose to send it as typed, with any credentials in it. */
   allowSecrets: z.boolean().optional(),
@@ -65,7 +69,7 @@ const readingSchema = linked.extend({
   kind: z.literal('reading'),
   question: z.string(),
   /** `findings` holds what Read everything found, as one excerpt. */
-  mode: z.enum(['whole', 'focus', 'findings']),
+  mode: z.enum(['whole', 'focus', 'project', 'findings']),
   attachments: z.array(z.string()),
   /** A fresh reading replaces the earlier ones of these attachments in this mode; any other adds to them. */
   fresh: z.boolean(),

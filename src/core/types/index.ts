@@ -8,6 +8,7 @@ export type * from './failure';
 export type * from './items';
 export type * from './meter';
 export type * from './notice';
+export type * from './project';
 export type * from './records';
 export * from './content';
 export * from './logged-session';

@@ -1,17 +1,21 @@
 import * as vscode from 'vscode';
 import type { ChatSession } from '../../core';
-import type { Confirmation, Consent, Host, SendResult } from '../../core/common';
+import type { Confirmation, Consent, Host, Project, SendResult } from '../../core/common';
+import { findSymbol } from './language-services';
+import type { ProjectSwitch } from './project-switch';
 
 export type Workspace = Required<Pick<Host, 'readOptions' | 'instructions' | 'movedTo'>>;
 
 /** What the window lends to one chat, and the question that the chat is waiting on. */
 export class ChatHost implements Host {
   readonly background = true;
+  readonly findSymbol = findSymbol;
   /** Holds up a send until the user answers it. */
   confirmation: { question: Confirmation; answer(consent: Consent): void } | undefined;
 
   constructor(
     private readonly workspace: Workspace,
+    private readonly projectSwitch: ProjectSwitch,
     private readonly onChange: () => void,
   ) {}
 
@@ -31,6 +35,10 @@ export class ChatHost implements Host {
 
   instructions(): ReturnType<Host['instructions']> {
     return this.workspace.instructions();
+  }
+
+  project(): Project | undefined {
+    return this.projectSwitch.project();
   }
 
   confirm(question: Confirmation, signal: AbortSignal): Promise<Consent> {

@@ -152,6 +152,7 @@ export class ChatView implements vscode.WebviewViewProvider, vscode.Disposable {
       compressor: this.compression.state,
       left: left.all,
       isDraftWaiting,
+      project: this.current.project.chip,
       offered: chips.some(({ label }) => label === active) ? undefined : active,
     };
   }

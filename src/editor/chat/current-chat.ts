@@ -17,6 +17,7 @@ import {
 import { workspaceId } from '../workspace';
 import { ChatHost, type OpenChat, type Workspace } from './chat-host';
 import { LeftChats } from './left-chats';
+import { ProjectSwitch } from './project-switch';
 import { SavedDraft } from './saved-draft';
 import { SerialTask } from '../serial-task';
 
@@ -45,6 +46,7 @@ export class CurrentChat {
   /** The last chat is reopened. */
   readonly opened: Promise<void>;
   readonly composing: SavedDraft;
+  readonly project: ProjectSwitch;
   readonly left = new LeftChats(() => this.changed.fire());
   /** Why the last thing that the user asked for did not happen. It is not part of the chat. */
   problem: Notice | undefined;
@@ -64,6 +66,11 @@ export class CurrentChat {
     private readonly state: vscode.Memento,
     private readonly workspace: Workspace,
   ) {
+    this.project = new ProjectSwitch(state);
+    this.project.onDidChange(() => {
+      this.changed.fire();
+      this.refresh();
+    });
     this.composing = new SavedDraft(state, leeway.memory, {
       onChange: () => {
         if (this.waiting && !this.draft.text.startsWith(this.waiting.text)) this.waiting = undefined;
@@ -226,6 +233,7 @@ export class CurrentChat {
   /** Stops every chat, and resolves once their partial replies are saved. */
   async close(): Promise<void> {
     this.measuring.dispose();
+    this.project.dispose();
     this.unsubscribe();
     for (const emitter of [this.sessionChanged, this.measured, this.chatEvent, this.changed, this.revealed])
       emitter.dispose();
@@ -240,7 +248,7 @@ export class CurrentChat {
   }
 
   private newHost(): ChatHost {
-    const host: ChatHost = new ChatHost(this.workspace, () => {
+    const host: ChatHost = new ChatHost(this.workspace, this.project, () => {
       this.changed.fire();
       if (host.confirmation)
         void vscode.commands.executeCommand('leeway.chat.focus', { preserveFocus: true });

@@ -95,6 +95,7 @@ const handlers: Handlers = {
   attachText: ({ text }, { current }) =>
     current.attach([{ kind: 'text', name: vscode.l10n.t('Pasted text'), text }]),
   attachBytes: ({ name, data }, { current }) => current.attach([{ kind: 'bytes', name, data }]),
+  seeWorkspace: ({ isOn }, { current }) => current.project.set(isOn),
   detach: ({ id }, { current }) => current.composing.detach(id),
   preview({ id }, view) {
     const { composing, session } = view.current;

@@ -1,5 +1,6 @@
 import { setTimeout } from 'node:timers/promises';
 import * as vscode from 'vscode';
+import type { FileLine, NamePlace, SymbolSearch } from '../../core/common';
 
 /** A language server that is starting, or stuck, must not hold up the chat. */
 const PATIENCE_MS = { click: 1500, search: 10_000 };
@@ -47,4 +48,30 @@ export async function workspaceDeclarations(query: string): Promise<Declaration[
     range,
     nameRange: range,
   }));
+}
+
+/** The lines that define the name at a place, or that refer to it. */
+export async function findSymbol(find: SymbolSearch, name: string, place: NamePlace): Promise<FileLine[]> {
+  const document = await vscode.workspace.openTextDocument(place.location).then(undefined, () => undefined);
+  if (!document || place.line > document.lineCount) return [];
+  // The column is that of the masked line, which a mask before the name makes shorter.
+  const { text } = document.lineAt(place.line - 1);
+  const column = text.startsWith(name, place.column) ? place.column : text.lastIndexOf(name);
+  if (column < 0) return [];
+  const command =
+    find === 'definition' ? 'vscode.executeDefinitionProvider' : 'vscode.executeReferenceProvider';
+  const position = new vscode.Position(place.line - 1, column);
+  const found = await ask<vscode.Location | vscode.LocationLink>(
+    PATIENCE_MS.search,
+    command,
+    document.uri,
+    position,
+  );
+  return found.map((item) => {
+    const [uri, range] =
+      'uri' in item
+        ? [item.uri, item.range]
+        : [item.targetUri, item.targetSelectionRange ?? item.targetRange];
+    return { location: uri.fsPath, line: range.start.line + 1 };
+  });
 }

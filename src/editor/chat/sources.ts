@@ -5,6 +5,7 @@ import type { IntentOf } from '../../protocol/chat';
 import type { TerminalCommands } from '../terminal-commands';
 import { nameOf } from '../workspace-names';
 import { gitChanges } from './git-changes';
+import { linesOf } from './project-switch';
 
 const LONGEST_LINE = 200;
 
@@ -33,8 +34,8 @@ export function sourcesOf(uris: readonly vscode.Uri[]): Promise<Source[]> {
   return Promise.all(uris.map(sourceOf));
 }
 
-function nameOfSelection({ uri }: vscode.TextDocument, { start, end }: vscode.Range): string {
-  const [first, last] = [start.line + 1, end.character === 0 ? end.line : end.line + 1];
+function nameOfSelection({ uri }: vscode.TextDocument, range: vscode.Range): string {
+  const [first, last] = linesOf(range);
   return `${nameOf(uri)}:${last > first ? `${first}-${last}` : first}`;
 }
 

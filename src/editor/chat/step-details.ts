@@ -12,6 +12,10 @@ function clipped(text: string): string {
   return text.length > SHOWN_CHARACTERS ? `${text.slice(0, SHOWN_CHARACTERS)}…` : text;
 }
 
+function describeArgument([name, value]: [string, unknown]): string {
+  return `${name}: ${typeof value === 'string' ? value : JSON.stringify(value)}`;
+}
+
 /** One call of a tool step and its result, word for word. `id` is that of the step's item. */
 export function stepDetails(entries: readonly Entry[], id: string, index: number): StepDetails {
   const messages = entries.filter(({ kind }) => kind === 'message');
@@ -22,7 +26,9 @@ export function stepDetails(entries: readonly Entry[], id: string, index: number
   )[index];
   const text = result?.response.output ?? result?.response.error;
   return {
-    call: call ? clipped(`${call.name} ${JSON.stringify(call.args ?? {})}`) : '',
+    call: call
+      ? clipped([call.name, ...Object.entries(call.args ?? {}).map(describeArgument)].join(' · '))
+      : '',
     result: clipped(typeof text === 'string' ? text : JSON.stringify(result?.response ?? {}, null, 2)),
   };
 }

@@ -17,7 +17,7 @@ export interface VisibleFile {
   location: string | undefined;
   tokens: number;
   /** Masked, and missing for an image or a scan. */
-  content?: { text: string; firstLine?: number } & Partial<Pick<SnapshotFile, 'readFullText'>>;
+  content?: { text: string; firstLine?: number } & Partial<Pick<SnapshotFile, 'readFullText' | 'hash'>>;
   /** Set for a file that is too large to hold, whose `content` is empty. */
   streamed?: StreamedFile;
 }

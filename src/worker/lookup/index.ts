@@ -30,7 +30,12 @@ export async function lookUp(
 ): Promise<LookupResult> {
   try {
     const { output, files: quoted } = await answer(files, query, room, count, pause);
-    return { output, files: quoted.map(({ attachment, path }) => ({ attachment, path })) };
+    const versionOf = ({ content }: VisibleFile) =>
+      query.kind === 'read' && !content?.readFullText && { hash: content?.hash };
+    return {
+      output,
+      files: quoted.map((file) => ({ attachment: file.attachment, path: file.path, ...versionOf(file) })),
+    };
   } catch (error) {
     if (error instanceof LookupError) return { error: error.message };
     throw error;

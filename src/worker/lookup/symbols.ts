@@ -5,7 +5,7 @@ import { definitionsIn } from '../../core/retrieval/definitions';
 import type { Pause } from '../../files/pause';
 import { filesAt, withoutRepeats, type VisibleFile } from './files';
 import { rowOf } from './grep';
-import { pageOf, type Page, type Row } from './page';
+import { PAGE_ROWS, pageOf, type Page, type Row } from './page';
 import { wordPattern } from './pattern';
 import { skipLines } from './read';
 import { searchFiles, type MatchingLine } from './search-files';
@@ -45,19 +45,33 @@ function isSource({ path, content }: VisibleFile): boolean {
  * a place in a hidden file is only counted.
  */
 export async function describePlaces(all: VisibleFile[], query: PlacesQuery, pause: Pause): Promise<Page> {
-  const { name, places, what, offset = 0 } = query;
+  const { name, places, find, byText, offset = 0 } = query;
   const files = withoutRepeats(all);
+  const listsUses = byText && places.length === 0;
+  const uses = await searchFiles(
+    files,
+    wordPattern(name),
+    { offset, limit: listsUses ? PAGE_ROWS : 0 },
+    pause,
+  );
+  const total = counted(uses.total, 'line');
+  if (listsUses) {
+    const heading = `No language service knows ${name}. The word stands in ${total}:`;
+    return { heading, rows: uses.lines.map(rowOf), offset, total: uses.total };
+  }
   const byLocation = new Map(files.map((file) => [file.location, file]));
   const distinct = [...new Map(places.map((place) => [`${place.line} ${place.location}`, place])).values()];
   const visible = distinct
     .filter(({ location }) => byLocation.get(location)?.content)
     .sort((a, b) => a.location.localeCompare(b.location) || a.line - b.line);
   const hidden = distinct.length - visible.length;
-  const uses = await searchFiles(files, wordPattern(name), { limit: 0 }, pause);
+  const found = counted(visible.length, 'line');
   const heading =
-    `The language service found ${counted(visible.length, 'line')} with ${what} ${name}` +
+    (byText
+      ? `No language service knows ${name}. It seems to be defined in ${found}`
+      : `The language service found ${found} with ${find === 'definition' ? 'a definition of' : 'a reference to'} ${name}`) +
     (hidden > 0 ? `, and ${hidden} in files that you may not see` : '') +
-    `. The word stands in ${counted(uses.total, 'line')} in all, which grep lists.`;
+    `. The word stands in ${total} in all, which grep lists.`;
   return pageOf(heading, visible, offset, (place) => rowAt(byLocation.get(place.location)!, place, name));
 }
 

@@ -49,4 +49,35 @@ describe('a chat that knows the project', () => {
     assert.match(text, /src\/cart\.js:4-6\n```\n {2}total\(\) \{\n.*\n {2}\}\n```/);
     assert.match(text, /\$ printf .*\n42\n\[Exit code: 1\]/);
   });
+
+  it('asks once, then shows the model the open file and lets it look up the rest, until it is switched off', async () => {
+    const toggle = () => chat.frame.getByRole('switch', { name: 'Workspace' });
+    assert.doesNotMatch((await chat.ask('What is this?')).text, /cart/);
+    await chat.button('Allow').click();
+    const replies = [
+      {
+        text: '',
+        calls: [{ name: 'symbol', args: { name: 'total', find: 'references', path: 'src/cart.js' } }],
+      },
+    ];
+    chat.server.set({ reply: () => replies.shift() ?? 'Done.' });
+    assert.match((await chat.ask('Who calls this?')).text, /Map of[^]*4\| {2}total\(\) \{/);
+
+    await chat.frame.getByText('Looked up the references to total').click();
+    const result = chat.frame.getByRole('group', { name: 'What the model got' });
+    assert.match(
+      await result.innerText(),
+      /found 2 lines .*, and 1 in files that you may not see.*\n.*cart\.js:4: .*\n.*order\.js:4: /,
+    );
+    await chat.checkLooks('project', ['light', 'dark']);
+    await result.getByRole('link', { name: /order\.js:4/ }).click();
+    await chat.page.locator('.tab.active', { hasText: 'order.js' }).waitFor();
+
+    await chat.reload();
+    await toggle().click();
+    await toggle().and(chat.frame.locator('[aria-checked="false"]')).waitFor();
+    const { text, body } = await chat.ask('And now?');
+    assert.doesNotMatch(text, /Map of|items = /);
+    assert.equal(body.tools, undefined);
+  });
 });

@@ -37,7 +37,9 @@ describe('a workspace that is not trusted', function () {
 
   it('can chat in Restricted Mode, without its instructions', async () => {
     await workbench.page.locator('.statusbar').getByText('Restricted Mode').waitFor();
-    await (await user.ask('Hello')).getByText('Simulated reply').waitFor();
+    const chat = await user.ask('Hello');
+    await chat.getByText('Simulated reply').waitFor();
+    assert.equal(await chat.getByText(/workspace/i).count(), 0);
     assert.doesNotMatch(server.requests[0].system, /pirate/);
     await workbench.screenshot('editor-restricted');
   });
@@ -50,7 +52,7 @@ describe('a workspace that is not trusted', function () {
       .click();
     await workbench.page.locator('.statusbar').getByText('Restricted Mode').waitFor({ state: 'detached' });
     await workbench.page.keyboard.press('Escape');
-    await user.ask('Again');
+    await (await user.ask('Again')).getByText('Let Gemini see this workspace?').waitFor();
     await eventually(() => assert.match(server.requests[1].system, /pirate/));
     assert.deepEqual([server.requests[1].model, decoy.log], ['gemini-3.8-flash', []]);
   });

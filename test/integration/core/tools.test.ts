@@ -36,6 +36,21 @@ describe('the model’s tools', () => {
     assert.equal(rig.server.requests.length, 2);
   });
 
+  it('search only for what the model lacks, and go on until nothing is left', async () => {
+    const rig = await startRig({ settings: { focusTokens: 5000 }, server: { window: 100_000 } });
+    const files = Object.entries(sources(140, 800)).map(([path, text], at) => [
+      path,
+      at < 40 ? `clientIP(${at});\n${text}` : text,
+    ]);
+    const search = [{ name: 'search', args: { query: 'clientIP' } }];
+    script(rig, [...search, ...search], search, search, search, search, search);
+    await ask(rig.chat, 'Who calls clientIP?', attach(rig.chat, folderOf(Object.fromEntries(files))));
+    const uses = JSON.stringify(rig.last().body.contents).match(/clientIP\(\d+\)/g);
+    assert.deepEqual([uses.length, new Set(uses).size], [40, 40]);
+    assert.match(resultsOf(rig.questions()[1])[0].output, /Search again for the next best/);
+    assert.match(resultsOf(rig.last())[0].output, /^Nothing beyond/);
+  });
+
   it('search and read what was compressed away, but not what the user left out', async () => {
     const rig = await startRig({ settings: RECENT_FIRST, server: { window: 20_000 } });
     const contents = conversation(60, 300);
@@ -107,7 +122,8 @@ describe('the model’s tools', () => {
     const [file, ...refused] = resultsOf(rig.questions()[1]);
     const [found, ...mistaken] = resultsOf(rig.last());
     assert.match(file.output, /function feature77/);
-    assert.match(found.output, /function feature93/);
+    assert.match(found.output, /module93\.ts/);
+    assert.equal(JSON.stringify(rig.last().body.contents).match(/function feature93/g).length, 1);
     assert.ok([...refused, ...mistaken].every(({ error }) => error));
     rig.assertNoRejection();
   });

@@ -40,7 +40,7 @@ describe('looking up a name', () => {
     assert.equal(
       await places({
         name: 'parse',
-        what: 'a reference to',
+        find: 'references',
         places: found.map(([path, line]) => ({ location: join(root, path), line })),
       }),
       'The language service found 1 line with a reference to parse, and 1 in files that you may not see. ' +

@@ -56,7 +56,7 @@ describe('the library', () => {
     const held = await library.focus([project], query);
     rmSync(join(root, 'test/index.ts'));
     await write('src/grinder.ts', 'grindBeans();\n');
-    assert.equal((await library.search([project], 'grindBeans', 500))[0].path, 'project/src/grinder.ts');
+    assert.equal((await library.search([project], 'grindBeans', 500, []))[0].path, 'project/src/grinder.ts');
     const added = await library.focus([project], { ...query, question: 'grindBeans', held });
     assert.deepEqual(forms(added), ['removed project/test/index.ts', 'whole project/src/grinder.ts']);
   });

@@ -78,7 +78,7 @@ function ChipView({ chip, open, onToggle }: { chip: Chip; open: boolean; onToggl
   );
 }
 
-/** The active editor's file or selection. Nothing is sent that the user did not attach. */
+/** Attaches the active editor's file or selection. */
 export function Offered({ name }: { name: string }) {
   return (
     <button

@@ -8,6 +8,7 @@ import type { State } from '../state';
 import { Attachments, Offered } from './attachments';
 import { type Completion, CompletionList, useCompletions } from './completions';
 import { FocusOffer } from './focus-offer';
+import { ProjectToggle } from './project';
 import { MeterLine, Pickers, ReadingLine } from './status';
 import {
   mentionsIn,
@@ -131,7 +132,10 @@ export function Composer({ state, box, attachFiles }: ComposerProps) {
   return (
     <div class="composer">
       <Attachments chips={chips} busy={busy} />
-      {panel.offered && <Offered name={panel.offered} />}
+      <div class="context-row">
+        {panel.project && panel.project !== 'unasked' && <ProjectToggle isOn={panel.project === 'on'} />}
+        {panel.offered && <Offered name={panel.offered} />}
+      </div>
       <div class="input">
         {chosen && (
           <CompletionList completions={completions} active={completions.indexOf(chosen)} onPick={pick} />

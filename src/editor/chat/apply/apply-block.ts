@@ -54,7 +54,8 @@ async function attachmentsFor(
 ): Promise<Attachment[]> {
   const wanted = named.length > 0 || !active ? named : [active];
   const unseen: string[] = [];
-  for (const location of wanted) if (!(await session.locate(location))) unseen.push(location);
+  for (const location of wanted)
+    if (!(await session.locate(location, { inWorkspace: true }))) unseen.push(location);
   if (active && unseen.includes(active))
     return (await sourcesOf([vscode.Uri.file(active)])).map((source) => session.attachment(source, []));
   if (unseen.length === 0 || unseen.length < wanted.length) return [];

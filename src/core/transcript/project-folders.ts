@@ -1,0 +1,42 @@
+import type { Attachment, Project } from '../types';
+import { attachmentOf, locationOf } from './attachment-names';
+import type { History } from './history';
+
+function asFolder(path: string): string {
+  return path.replaceAll('\\', '/').replace(/\/?$/, '/');
+}
+
+function leftOutPaths({ attachments, marks }: History): string[] {
+  return [...attachments.values()].flatMap(({ attachment: { id, source } }) =>
+    marks.get(id) === 'leftOut' && source.kind !== 'bytes' && source.path ? asFolder(source.path) : [],
+  );
+}
+
+/** The workspace's folders as attachments. What the user has left out of a chat cannot come back through them. */
+export function projectFolders(project: Project | undefined, history: History): Attachment[] {
+  const leftOut = leftOutPaths(history);
+  const folders: Attachment[] = [];
+  for (const { path, name } of project?.folders ?? []) {
+    const root = asFolder(path);
+    if (leftOut.includes(root)) continue;
+    const exclude = leftOut
+      .filter((other) => other.startsWith(root))
+      .map((other) => other.slice(root.length - 1, -1).replace(/[*?()[\]{}!+@|]/g, '\\$&'));
+    folders.push(attachmentOf({ kind: 'path', path, name, ...(exclude.length > 0 && { exclude }) }, folders));
+  }
+  return folders;
+}
+
+/** The shown paths of those files of the workspace's folders that lie in something left out. */
+export function leftOutAmong(
+  files: { attachment: string; path: string }[],
+  folders: Attachment[],
+  history: History,
+): string[] {
+  const leftOut = leftOutPaths(history);
+  return files.flatMap(({ attachment, path }) => {
+    const folder = leftOut.length > 0 ? folders.find(({ id }) => id === attachment) : undefined;
+    const location = folder && !history.attachments.has(folder.id) && locationOf(folder, path);
+    return location && leftOut.some((other) => asFolder(location).startsWith(other)) ? path : [];
+  });
+}
