@@ -1,8 +1,9 @@
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
-import { symlink, writeFile } from 'node:fs/promises';
+import { mkdir, symlink, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import { eventually } from '../eventually';
+import { docx, linesOf, notebook, paragraph } from '../../unit/readers/support';
 import { withChat } from './chat-driver';
 
 const TOKEN = `ghp_${'aB3dE6gH9jK2mN5pQ8sT1vW4yZ7cF0iL3oR6'}`;
@@ -91,6 +92,45 @@ describe('files in the chat panel', function () {
     await chat.button('Leave Out', chat.attachments()).click();
     await chat.attachments().locator('.chip.leftOut').waitFor();
     assert.doesNotMatch((await chat.ask('And now?')).text, /function total/);
+  });
+
+  it('says on each chip what was made of a log, a notebook and a folder of documents', async () => {
+    const write = (name, content) => writeFile(path.join(chat.root, 'notes', name), content);
+    await mkdir(path.join(chat.root, 'notes', 'papers'));
+    await write('papers/policy.docx', await docx(paragraph('Backups are kept for 45 days.')));
+    await write('papers/menu.txt', Buffer.from('café au lait', 'latin1'));
+    await write('papers/cut.xlsx', 'PK');
+    await write(
+      'fit.ipynb',
+      notebook({ cell_type: 'code', source: 'fit()', outputs: [{ data: { 'image/png': PIXEL } }] }),
+    );
+    await write(
+      'server.log',
+      linesOf(100_000, (n) => `2026-03-01 10:00:00 ${n === 5000 ? 'FATAL disk gone' : `INFO served ${n}`}`),
+    );
+
+    await chat.mention('fit.ipy', 'fit.ipynb');
+    await chat.see(/· 1 cell/);
+    await chat.mention('papers', /^papers/);
+    await chat.see(/1 character of .*menu\.txt could not be read as utf-?8/);
+    await chat.frame.getByText('1 converted or shortened').click();
+    await workbench.screenshot('chat-documents');
+    await chat.mention('server.l', 'server.log');
+    await chat.see(/· Log digest/);
+    await chat.see('Sends every kind of event with its exact count');
+    await chat.checkLooks('digest', ['light', 'dark']);
+
+    const { text } = await chat.ask('What went wrong?');
+    for (const sent of [
+      /1× line 5001: .*FATAL disk gone/,
+      /45 days/,
+      /Skipped \(a damaged Office file.*cut\.xlsx/,
+      /fit\(\)/,
+    ])
+      assert.match(text, sent);
+    await chat.frame.getByText(/^Read \d+ files/).click();
+    await chat.see(/^digest, and lines 1–5/);
+    await workbench.screenshot('chat-digest-sent');
   });
 
   it('draws Markdown, opens its links, and copies, applies and inserts its code', async () => {
