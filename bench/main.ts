@@ -88,5 +88,6 @@ void new Command('npm run bench --')
     'a git repository whose commits are applied; repeatable',
     (typed, all?: string[]) => [...(all ?? []), existingPath(typed)],
   )
+  .option('--gemini-cli <file>', "Gemini CLI's script, bundle/gemini.js, for gemini-cli", existingPath)
   .action(runAll)
   .parseAsync();

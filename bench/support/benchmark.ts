@@ -21,6 +21,7 @@ export interface BenchOptions {
   repomix?: string;
   repositories?: string;
   history?: string[];
+  geminiCli?: string;
 }
 
 /** What each bench/NAME.ts exports. One that lacks its data returns no rows, and is named as passed over. */

@@ -2,6 +2,7 @@ import { reportOnConnection } from '../connection-report';
 import { DEFAULT_SETTINGS } from '../core/common';
 import { connectionFromEnvironment } from '../gemini/connection';
 import { proxyFor } from '../gemini/network';
+import { withoutOuterProxy } from '../proxy/environment';
 import { EXIT } from './exit-codes';
 import { describeNotice } from './notices';
 import { openLeeway, spendingSettings } from './open';
@@ -16,7 +17,7 @@ export async function doctor(options: DoctorOptions): Promise<number> {
   const { report, failed } = await reportOnConnection(
     openLeeway(settings, { savesChats: false }),
     {
-      connection: connectionFromEnvironment(process.env),
+      connection: connectionFromEnvironment(withoutOuterProxy(process.env)),
       proxyFor: (endpoint) => proxyFor(endpoint, process.env),
       describe: (notice) => describeNotice({ ...notice, level: 'info' }, false),
     },

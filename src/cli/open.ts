@@ -2,6 +2,7 @@ import { sharedDailyCap, type ChatSession, type Leeway } from '../core';
 import { DEFAULT_SETTINGS, type Host, type Logger, type Settings } from '../core/common';
 import { connectionFromEnvironment } from '../gemini/connection';
 import { fetchThroughProxy } from '../gemini/network';
+import { withoutOuterProxy } from '../proxy/environment';
 import { createLeeway, sharedHome } from '../runtime';
 import { openStorage } from '../storage';
 import { confirm } from './confirm';
@@ -33,7 +34,7 @@ export function openLeeway(settings: Settings, { savesChats }: { savesChats: boo
     workspace: WORKSPACE,
     savesChats,
     settings: () => settings,
-    connect: async () => connectionFromEnvironment(process.env),
+    connect: async () => connectionFromEnvironment(withoutOuterProxy(process.env)),
     fetch: fetchThroughProxy(process.env),
     log: storageWarnings(),
   });

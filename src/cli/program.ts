@@ -6,6 +6,7 @@ import type { CountOptions } from './count';
 import type { DoctorOptions } from './doctor';
 import { EXIT } from './exit-codes';
 import type { PackOptions } from './pack';
+import type { ProxyFlags } from './proxy';
 import { confirmAboveOption, dailyCapOption, tierOption } from './spending-options';
 import { printable } from './terminal';
 import type { UsageOptions } from './usage';
@@ -22,6 +23,7 @@ export async function runProgram(argv: string[]): Promise<number> {
   const program = new Command('leeway')
     .description('Gemini chat that fits any input to the token limit.')
     .version(version)
+    .enablePositionalOptions()
     .exitOverride()
     .configureOutput({ outputError: (text, write) => write(printable(text)) })
     .showHelpAfterError('Add --help to see the usage.')
@@ -73,6 +75,27 @@ export async function runProgram(argv: string[]): Promise<number> {
     .action(async (question: string, options: AskOptions) => {
       code = await (await import('./ask')).ask(question, options);
     });
+
+  const proxyCommand = (name: string) =>
+    program
+      .command(name)
+      .option('--max-context <tokens>', 'the most that one request may carry', tokenCount)
+      .addOption(tierOption())
+      .addOption(dailyCapOption());
+
+  proxyCommand('run')
+    .description('run a Gemini client, such as Gemini CLI, within its token limits')
+    .usage('[options] -- <command...>')
+    .argument('<command...>', 'the command and its arguments')
+    .passThroughOptions()
+    .action(async (command: string[], flags: ProxyFlags) => {
+      code = await (await import('./run')).run(command, flags);
+    });
+
+  proxyCommand('serve')
+    .description('do the same for any client on this machine, and print the variables to set')
+    .option('--port <number>', 'the port on 127.0.0.1 (default: a free one)', portNumber)
+    .action(async (flags: ProxyFlags) => (await import('./serve')).serve(flags));
 
   program
     .command('pack')
@@ -158,6 +181,12 @@ function tokenCount(value: string): number {
     throw new InvalidArgumentError('Give a whole number of tokens above zero, such as 100000.');
   }
   return Number(value.replace(/[,_]/g, ''));
+}
+
+function portNumber(value: string): number {
+  if (!/^\d{1,5}$/.test(value) || Number(value) > 65_535)
+    throw new InvalidArgumentError('Give a port from 1 to 65535.');
+  return Number(value);
 }
 
 function localMidnight(value: string): number {

@@ -27,4 +27,5 @@ export type { CompressionStatistics } from './monitor/compressions';
 export type { InsightAction } from './monitor/insights/insight';
 export type { Alert, Moment } from './monitor/monitor';
 export type { Report } from './monitor/report';
+export type { ProxiedCaller, ProxiedResult } from './chat/proxied';
 export type { Timeline, TimelineEvent } from './monitor/timeline';

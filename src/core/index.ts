@@ -5,6 +5,7 @@ export { attachmentSchema, readModeSchema } from './types/attachment';
 export { markSchema } from './types/entries';
 export { actionSchema } from './types/notice';
 export { sharedDailyCap } from './usage/billing';
+export type { AgentMonitor } from './monitor/agent-monitor';
 export { toCsv } from './monitor/csv';
 export { noticeOf, ProactiveTokenMonitor } from './monitor/monitor';
 export { reachOf, reportOf } from './monitor/report';

@@ -1,8 +1,10 @@
 import * as l10n from '@vscode/l10n';
 import type { SharedServices } from './chat/chat-parts';
 import { answerExternal, type Caller, type ExternalResult } from './chat/external';
+import { ProxiedRequests } from './chat/proxied';
 import { ChatSession } from './chat/session';
 import { checkConnection } from './jobs/check-connection';
+import { AgentMonitor } from './monitor/agent-monitor';
 import type { Account, ChatStore, KeyValueStore, Library, Ports } from './ports';
 import { createSender } from './request/create-sender';
 import type { Sender } from './request/send-attempt';
@@ -11,6 +13,7 @@ import { messagesOf } from './transcript/from-contents';
 import type { ImportedChat } from './transfer/import';
 import { recount } from './transfer/recount';
 import type {
+  AgentStatus,
   Budget,
   Check,
   ExternalRequest,
@@ -32,6 +35,7 @@ export class Leeway {
   readonly chats: ChatStore;
   readonly memory: KeyValueStore;
   readonly ledger: Pick<UsageLedger, 'read' | 'today' | 'usageLimits'>;
+  readonly proxied: ProxiedRequests;
   private readonly sender: Sender;
   private readonly shared: SharedServices;
 
@@ -39,6 +43,7 @@ export class Leeway {
     ({ library: this.library, chats: this.chats, memory: this.memory } = ports);
     const sender = (this.sender = createSender(ports, ports.library));
     this.ledger = sender.ledger;
+    this.proxied = new ProxiedRequests(ports);
     this.shared = { ports, sender, openScans: new Set() };
   }
 
@@ -79,6 +84,11 @@ export class Leeway {
 
   complete(request: ExternalRequest, caller: Caller): Promise<ExternalResult> {
     return answerExternal(request, caller, this.sender, this.library);
+  }
+
+  /** Follows one program that sends through the proxy. */
+  monitorAgent(names: Pick<AgentStatus, 'client' | 'project'>, onChange: () => void): AgentMonitor {
+    return new AgentMonitor(names, this.sender, onChange);
   }
 
   account(): Promise<Account | undefined> {

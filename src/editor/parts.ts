@@ -14,6 +14,9 @@ import { WorkspaceHost, workspaceId } from './workspace';
 export class Parts {
   readonly core = new Lazy(() => this.startCore());
   readonly chat = new Lazy(() => this.startChat());
+  readonly terminals = new Lazy(
+    async () => new (await import('./terminal')).ProtectedTerminals(await this.core.get()),
+  );
   readonly workspace: WorkspaceHost;
   private stopCore?: () => Promise<void>;
 
@@ -33,6 +36,7 @@ export class Parts {
   /** Saving a reply that was still arriving takes the worker, so the chat goes first. */
   async stop(): Promise<void> {
     await (await this.chat.started?.catch(() => undefined))?.close();
+    await (await this.terminals.started?.catch(() => undefined))?.close();
     await this.stopCore?.();
     this.workspace.dispose();
   }

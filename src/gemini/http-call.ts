@@ -66,7 +66,7 @@ export function secretsIn(headers: Headers): string[] {
 }
 
 export function classifyRejection(
-  status: number,
+  status: number | undefined,
   headers: Headers,
   body: string,
   secrets: string[],

@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { actionSchema, markSchema } from '../core';
 import type {
   AgentSession,
+  AgentStatus,
   KnownQuota,
   Meter,
   MeterSnapshot,
@@ -39,6 +40,8 @@ export type ToDashboard =
   | { kind: 'live'; live: Live }
   | { kind: 'report'; report: Report }
   | { kind: 'limits'; limits: Limits }
+  /** The programs that are sending through a proxy now, in any process. */
+  | { kind: 'proxied'; agents: AgentStatus[] }
   /** Why the history could not be read, or what the user asked for could not be done. */
   | { kind: 'problem'; text: string };
 

@@ -1,4 +1,5 @@
 import * as l10n from '@vscode/l10n';
+import { useId } from 'preact/hooks';
 import {
   describeLevel,
   describeUsage,
@@ -36,13 +37,21 @@ function Tick({ percent }: { percent: number }) {
   );
 }
 
+interface GaugeProps {
+  meter: Pick<Meter, 'tokens' | 'measured' | 'level' | 'budget'>;
+  thresholds: Thresholds;
+}
+
 /** What the server measured is solid, and what was counted here is hatched. */
-export function Gauge({ meter, thresholds }: { meter: Meter; thresholds: Thresholds }) {
+export function Gauge({ meter, thresholds }: GaugeProps) {
+  // A page may hold several gauges, each hatched in its own colour.
+  const hatch = useId();
   const { tokens, level } = meter;
   const budget = meter.budget.tokens;
   return (
     <div
       class={`gauge ${level}`}
+      style={{ '--hatch': `url(#${hatch})` }}
       role="meter"
       aria-label={l10n.t('Context usage')}
       aria-valuemin={0}
@@ -52,7 +61,7 @@ export function Gauge({ meter, thresholds }: { meter: Meter; thresholds: Thresho
       aria-valuetext={`${describeUsage(tokens, budget)}, ${describeLevel(level)}`}
     >
       <svg viewBox="-112 -110 224 164" aria-hidden="true">
-        <pattern id="hatch" width="4" height="4" patternUnits="userSpaceOnUse" patternTransform="rotate(45)">
+        <pattern id={hatch} width="4" height="4" patternUnits="userSpaceOnUse" patternTransform="rotate(45)">
           <rect width="4" height="4" opacity="0.35" />
           <rect width="2" height="4" />
         </pattern>

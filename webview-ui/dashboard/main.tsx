@@ -1,6 +1,6 @@
 import * as l10n from '@vscode/l10n';
 import { useEffect, useMemo, useReducer } from 'preact/hooks';
-import { firstLimitOf, type Report } from '../../src/core/common';
+import { firstLimitOf, type AgentStatus, type Report } from '../../src/core/common';
 import type { FilterChoice, Limits, Live, ToDashboard } from '../../src/protocol/dashboard';
 import { Icon, IconButton } from '../shared/icon';
 import { startPage } from '../shared/page';
@@ -13,6 +13,7 @@ import { FirstLimitBanner } from './first-limit';
 import { listen, post } from './host';
 import { Insights } from './insights';
 import { Choice } from './parts';
+import { ProtectedAgent } from './protected-agent';
 import { Spend } from './spend';
 import { Timeline } from './timeline';
 import { Usage } from './usage';
@@ -24,6 +25,7 @@ interface State {
   live?: Live;
   report?: Report;
   limits?: Limits;
+  proxied?: AgentStatus[];
   problem?: string;
 }
 
@@ -35,6 +37,8 @@ function reduce(state: State, message: ToDashboard | { kind: 'problemSeen' }): S
       return { ...state, report: message.report };
     case 'limits':
       return { ...state, limits: message.limits };
+    case 'proxied':
+      return { ...state, proxied: message.agents };
     case 'problem':
       return { ...state, problem: message.text };
     case 'problemSeen':
@@ -43,7 +47,7 @@ function reduce(state: State, message: ToDashboard | { kind: 'problemSeen' }): S
 }
 
 function Dashboard() {
-  const [{ live, report, limits, problem }, dispatch] = useReducer(reduce, {});
+  const [{ live, report, limits, proxied, problem }, dispatch] = useReducer(reduce, {});
   useEffect(() => {
     const stop = listen(dispatch);
     post({ kind: 'ready' });
@@ -73,6 +77,9 @@ function Dashboard() {
         </div>
       )}
       {first && <FirstLimitBanner first={first} />}
+      {proxied?.map((agent) => (
+        <ProtectedAgent key={agent.id} agent={agent} thresholds={live.thresholds} />
+      ))}
       <Usage live={live} otherLevel={first?.level} />
       <Contents live={live} />
       {limits && limits.agents.length > 0 && <Agents sessions={limits.agents} thresholds={live.thresholds} />}

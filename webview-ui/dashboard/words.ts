@@ -19,6 +19,7 @@ export const formatTime = dateFormat({ month: 'short', day: 'numeric', hour: 'nu
 export function folderName(path: string): string {
   return path.split(/[\\/]/).findLast(Boolean) ?? path;
 }
+export const formatClock = dateFormat({ timeStyle: 'medium' });
 
 export function formatDuration(ms: number): string {
   return ms < 995 ? l10n.t('{0} ms', Math.round(ms)) : l10n.t('{0} s', (ms / 1000).toFixed(1));
@@ -36,8 +37,11 @@ export function formatChange(before: number, after: number): string {
 
 /** Why a request has no answer, which a newer release may have recorded in a word that this one does not know. */
 export function describeOutcome(outcome: string): string {
-  const words: Record<FailureKind | 'stopped', string> = {
+  const words: Record<FailureKind | 'stopped' | 'mustWait' | 'cannotFit' | 'dailyCap', string> = {
     stopped: l10n.t('Stopped'),
+    mustWait: l10n.t('Told to retry later'),
+    cannotFit: l10n.t('Cannot be made to fit'),
+    dailyCap: l10n.t('Daily cap reached'),
     overflow: l10n.t('Input too long'),
     rateLimit: l10n.t('Rate limit'),
     dailyQuota: l10n.t('Daily quota used up'),

@@ -1,4 +1,5 @@
 import type { ToolDeclaration } from '../ports';
+import type { Part } from '../types';
 
 /** What Google counts beyond the text of a request. These rules are read from recorded traffic: see docs/benchmarks.md. */
 export interface CountingRules {
@@ -27,6 +28,12 @@ export function declarationsText(tools: readonly ToolDeclaration[]): string {
   const declare = ({ name, parametersJsonSchema: parameters, ...rest }: ToolDeclaration) =>
     `${CONTROL}declaration:${name}${schemaText({ parameters, ...rest })}${CONTROL}`;
   return tools.map(declare).join('');
+}
+
+/** The same for a tool call or its result, whose strings Google does not quote as JSON does. */
+export function toolPartText({ functionCall: call, functionResponse: result }: Part): string | undefined {
+  if (call) return `${CONTROL}call:${call.name}${schemaText(call.args ?? {})}${CONTROL}`;
+  return result && `${CONTROL}response:${result.name}${schemaText(result.response)}${CONTROL}`;
 }
 
 function schemaText(value: unknown, key = ''): string {

@@ -22,6 +22,8 @@ export interface Fitted {
   leftOutTokens?: number;
   /** Its `maxOutputTokens` may not be set or lowered, so the longest reply must be paid for. */
   keepsOutputLimit?: boolean;
+  /** The base64 in a proxied request, whose contents stay with the port that relays it. */
+  mediaBytes?: number;
 }
 
 /** The size that the server is expected to count. */
@@ -78,6 +80,8 @@ export interface ModelCall<F extends Fitted> {
   /** This fit will be sent, so whatever it made may be stored and told. */
   beforeSend?(fitted: F): Promise<void>;
   onPart?(part: Part): void;
+  /** Whether part of a reply has been relayed, so that no other attempt can follow. */
+  hasRelayed?(): boolean;
   /** An attempt ended early, and `sent` holds what had arrived. */
   onInterrupted?(sent: Sent<F>, finish: Finish): Promise<void>;
 }
@@ -104,7 +108,7 @@ export const RECOVERY_POLICY: Record<ModelCall<Fitted>['purpose'], RecoveryPolic
   chat: { hasHistory: true, mayDropTools: true },
   tool: { hasHistory: true, mayDropTools: true },
   provider: { hasHistory: true, stopsAfterText: true },
-  proxy: { goesAsItIs: true, stopsAfterText: true },
+  proxy: { goesAsItIs: true },
   reading: {},
   summary: { optional: true },
   check: { optional: true },

@@ -28,6 +28,7 @@ export function earliestStart(
 export class Pacer {
   /** Requests that have left but are not in the ledger yet. */
   private readonly inFlight = new Set<Use & { model: string }>();
+  private released = 0;
 
   constructor(
     private readonly learned: LearnedLimits,
@@ -46,8 +47,11 @@ export class Pacer {
       const { quotas, quietUntil = 0 } = await this.learned.about(model);
       const most = { tokens: Infinity, requests: Infinity };
       for (const quota of quotas) if (quota.per === 'minute') most[quota.metric] = quota.limit;
+      const { released } = this;
       const attempts =
         quotas.length > 0 ? await this.ledger.attempts(model, this.clock.now() - MINUTE_MS) : [];
+      // A request that ended during the read may be neither among its records nor in flight.
+      if (quotas.length > 0 && released !== this.released) continue;
       const now = this.clock.now();
       const uses = [
         ...attempts.flatMap(({ at, usage }) => (usage ? [{ at, tokens: usage.input }] : [])),
@@ -65,7 +69,10 @@ export class Pacer {
       if (start <= now) {
         const use = { model, tokens, at: now };
         this.inFlight.add(use);
-        return () => this.inFlight.delete(use);
+        return () => {
+          this.inFlight.delete(use);
+          this.released++;
+        };
       }
       onWait(start);
       await this.clock.sleep(start - now, signal);

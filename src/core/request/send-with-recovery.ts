@@ -119,7 +119,8 @@ class RecoveryLoop<F extends Fitted> {
         await call.onInterrupted?.(sent, failure.kind === 'blocked' ? 'blocked' : 'interrupted');
       const rejection = { ...attempt, failure, overflow: overflowOf(failure, attempt, limits) };
       const mayRetry = !this.policy.stopsAfterText || parts.every(({ thought }) => thought);
-      const next = mayRetry && (await this.recover(state, rejection, adapted.fitted, limits));
+      const next =
+        mayRetry && !call.hasRelayed?.() && (await this.recover(state, rejection, adapted.fitted, limits));
       if (!next) return this.fail(rejection, model, retries, fitted);
       survived ??= rejection.overflow;
       state = next;
@@ -289,7 +290,7 @@ function sizeOf(fitted: Fitted, limits: Limits): Attempt {
   return {
     counted: fitted.counted + Math.round(fitted.thoughts / limits.scale),
     tokens: expectedTokens(fitted, limits),
-    mediaBytes: sum(fitted.request.contents, ({ parts }) => mediaBytesOf(parts)),
+    mediaBytes: fitted.mediaBytes ?? sum(fitted.request.contents, ({ parts }) => mediaBytesOf(parts)),
   };
 }
 

@@ -1,4 +1,5 @@
 // Schemas are imported from their own files, so that the worker and the editor start without loading zod.
+export type * from './agent';
 export type * from './api';
 export type * from './attachment';
 export type * from './edits';

@@ -48,6 +48,7 @@ export function registerCommands(parts: Parts): vscode.Disposable {
     ),
 
     openDashboard: async () => (await parts.chat.get()).dashboard.show(),
+    openProtectedTerminal: async () => (await parts.terminals.get()).open(),
     showNextRequest: async () =>
       (await import('./next-request')).showNextRequest(await currentChat(), documents),
     importChat: async (file) => (await import('./transfer')).importChat(await currentChat(), file),

@@ -13,6 +13,8 @@ import {
   type Report,
 } from '../../core/common';
 import type { ToDashboard } from '../../protocol/dashboard';
+import { readAgents, watchAgents } from '../../storage/agent-files';
+import { sharedHome } from '../../storage/shared-home';
 import type { CurrentChat } from '../chat/current-chat';
 import { SerialTask } from '../serial-task';
 import { loggedSessions } from './logged-sessions';
@@ -40,6 +42,7 @@ export class Feed implements vscode.Disposable {
 
   private readonly live = new SerialTask(() => this.sendLive(), LIVE_DELAY_MS);
   private readonly history = new SerialTask(() => this.sendHistory(), REPORT_DELAY_MS);
+  private readonly proxied = new SerialTask(() => this.sendProxied(), LIVE_DELAY_MS);
   private readonly subscriptions: vscode.Disposable;
   /** Counts the changes, besides new records and a new day, that call for a new report. */
   private version = 0;
@@ -58,6 +61,8 @@ export class Feed implements vscode.Disposable {
     this.subscriptions = vscode.Disposable.from(
       this.live,
       this.history,
+      this.proxied,
+      { dispose: watchAgents(sharedHome(), () => this.proxied.schedule()) },
       { dispose: () => clearInterval(poll) },
       { dispose: leeway.onRecord(() => this.history.schedule()) },
       current.onDidMeasure(() => this.live.schedule()),
@@ -76,6 +81,7 @@ export class Feed implements vscode.Disposable {
     this.canUndo = undefined;
     this.version++;
     void this.live.run();
+    void this.proxied.run();
     void this.history.run();
   }
 
@@ -96,6 +102,10 @@ export class Feed implements vscode.Disposable {
       canUndo: this.canUndo,
     };
     this.post({ kind: 'live', live });
+  }
+
+  private async sendProxied(): Promise<void> {
+    this.post({ kind: 'proxied', agents: await readAgents(sharedHome()) });
   }
 
   private async sendHistory(): Promise<void> {

@@ -12,7 +12,7 @@ import { asLastMeasured, type MeterView, viewOfMeter, viewOfNoChat } from './met
 
 /** The meter follows the chat once that has started. Until then it shows what it showed last. */
 export function registerStatusBar(
-  { chat, context, accounts, log }: Parts,
+  { chat, terminals, context, accounts, log }: Parts,
   models: ModelList,
 ): vscode.Disposable {
   const item = new MeterItem();
@@ -33,6 +33,7 @@ export function registerStatusBar(
 
   const rest = () => void showAtRest().catch((error: unknown) => showError(error, log));
   chat.onStart(({ current }) => context.subscriptions.push(follow(current, item, last)));
+  terminals.onStart((started) => started.onDidChange(() => item.showAgent(started.meterView())));
   item.show(viewOfMeter(undefined));
   rest();
   return vscode.Disposable.from(

@@ -4,6 +4,8 @@ import { type MeterView, TOOLTIP_COMMANDS } from './meter-view';
 export class MeterItem implements vscode.Disposable {
   private readonly item = vscode.window.createStatusBarItem('meter', vscode.StatusBarAlignment.Right, 50);
   private shown = '';
+  private chatView?: MeterView;
+  private agentView?: MeterView;
 
   constructor() {
     this.item.name = vscode.l10n.t('Leeway Token Meter');
@@ -11,6 +13,19 @@ export class MeterItem implements vscode.Disposable {
   }
 
   show(view: MeterView): void {
+    this.chatView = view;
+    this.draw();
+  }
+
+  /** An agent's view takes the place of the chat's for as long as one is given. */
+  showAgent(view: MeterView | undefined): void {
+    this.agentView = view;
+    this.draw();
+  }
+
+  private draw(): void {
+    const view = this.agentView ?? this.chatView;
+    if (!view) return;
     // Setting the same values again would redraw a tooltip that the user is reading.
     const next = JSON.stringify(view);
     if (next === this.shown) return;

@@ -37,7 +37,7 @@ export const TOOLTIP_COMMANDS = [
 ] as const;
 
 /** The icon changes with the colour, so that the level does not rest on colour alone. */
-const LOOKS: Record<Level, { icon: string; background?: string }> = {
+export const LOOKS: Record<Level, { icon: string; background?: string }> = {
   ok: { icon: 'dashboard' },
   info: { icon: 'info' },
   warning: { icon: 'warning', background: 'statusBarItem.warningBackground' },
@@ -94,7 +94,7 @@ export function asLastMeasured(view: MeterView): MeterView {
   return { ...view, tooltip: `${view.tooltip}\n\n${escapeMarkdown(note)}` };
 }
 
-function figure(tokens: number, budget: number): string {
+export function figure(tokens: number, budget: number): string {
   return `${formatShort(tokens)} / ${formatShort(budget)} (${percentOf(tokens, budget)}%)`;
 }
 
