@@ -80,6 +80,7 @@ export function startLibrary(distDir: string, home?: string): Library & { dispos
     lookUp: (attachments, query, room, signal) =>
       call('lookUp', [attachments, query, room], attachments, signal),
     findName: (attachments, query, signal) => call('findName', [attachments, query], attachments, signal),
+    changedAmong: (...args) => call('changedAmong', args, args[0]),
     locate: (...args) => call('locate', args, args[0]),
 
     resolvePaths: (...args) => call('resolvePaths', args),

@@ -14,7 +14,7 @@ import { allFiles, findName, locate, lookUp } from './lookup';
 import { mapFolder, readProject } from './project';
 import { packSnapshots } from './pack';
 import { privacyRules } from './privacy-rules';
-import { selectFocus, selectSearch, selectSlice, selectWhole, withoutFiles } from './selection';
+import { changedAmong, selectFocus, selectSearch, selectSlice, selectWhole, withoutFiles } from './selection';
 
 /** The library on the calling thread, as the worker runs it. */
 export function createLibrary(given: Pick<FileServices, 'count'> & Partial<FileServices>): Library {
@@ -78,6 +78,8 @@ export function createLibrary(given: Pick<FileServices, 'count'> & Partial<FileS
       scans.withSnapshots(attachments, signal, (snapshots) =>
         findName(allFiles(snapshots), query, createPause(signal)),
       ),
+    changedAmong: (attachments, versions) =>
+      scans.withSnapshots(attachments, undefined, (snapshots) => changedAmong(snapshots, versions)),
     locate: (attachments, path) =>
       scans.withSnapshots(attachments, undefined, (snapshots) => locate(allFiles(snapshots), path)),
 

@@ -187,6 +187,19 @@ export async function selectSearch(
   return [...search(corpusOf(ranked), question, room - tokensOf(lines), held, count), ...lines];
 }
 
+export function changedAmong(
+  snapshots: Snapshot[],
+  versions: Pick<SentExcerpt, 'attachment' | 'path' | 'hash'>[],
+): string[] {
+  const changed = snapshots.flatMap((snapshot) => {
+    const present = new Map(contentsOf(snapshot).map(({ path, hash }) => [path, hash]));
+    return versions.filter(
+      ({ attachment, path, hash }) => attachment === snapshot.attachment && present.get(path) !== hash,
+    );
+  });
+  return [...new Set(changed.map(({ path }) => path))];
+}
+
 export function withoutFiles(snapshot: Snapshot, known: Pick<SentExcerpt, 'path' | 'hash'>[]): Snapshot {
   const versions = new Map(known.map(({ path, hash }) => [path, hash]));
   const isNew = ({ path, hash }: Pick<SentExcerpt, 'path' | 'hash'>) => versions.get(path) !== hash;

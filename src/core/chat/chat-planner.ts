@@ -15,10 +15,12 @@ import {
   readHistory,
   type History,
 } from '../transcript/history';
+import { withMovedAttachments } from '../transcript/moved-attachments';
 import { unstored, type Transcript } from '../transcript/transcript';
 import type { Budget, Draft, HistorySelection, Host, Message, Part, Settings } from '../types';
 import { formatCount, LeewayError } from '../util';
 import type { AttachmentScans, Scans } from './attachment-scans';
+import { changedFilesNote } from './changed-files';
 import type { ProjectContext } from './project-context';
 
 const LONGEST_MESSAGE = 50_000_000;
@@ -30,7 +32,8 @@ const OWN_CHAT: Omit<OwnerPolicy, 'tools'> = {
 };
 
 /** The part of a plan's input that does not depend on the model. */
-export interface ChatInput extends Scans, Pick<PlanInput, 'instructions' | 'project' | 'findings'> {
+export interface ChatInput
+  extends Scans, Pick<PlanInput, 'instructions' | 'project' | 'findings' | 'changedFiles'> {
   history: SendableHistory;
   /** The history before the privacy filter. */
   stored: History;
@@ -48,7 +51,7 @@ export class ChatPlanner {
     private readonly scans: AttachmentScans,
     readonly privacy: PrivacyFilter,
     private readonly project: ProjectContext,
-    private readonly host: Pick<Host, 'instructions' | 'findSymbol'>,
+    private readonly host: Pick<Host, 'instructions' | 'findSymbol' | 'movedTo'>,
     private readonly sources: PlanSources & { summaries: Summaries },
     private readonly catalogue: ModelCatalogue,
     private readonly settings: () => Settings,
@@ -100,29 +103,34 @@ export class ChatPlanner {
     readAgain: (id: string) => boolean,
     signal?: AbortSignal,
   ): Promise<ChatInput> {
-    const history = await this.privacy.apply(stored);
+    const history = await this.privacy.apply(withMovedAttachments(stored, this.host));
     const own = await this.host.instructions();
     const text = own
       ? `${SYSTEM_PROMPT}\n\nThe user’s instructions, from ${own.name}:\n${await this.privacy.maskText(own.text)}`
       : SYSTEM_PROMPT;
     const instructions = { text, tokens: await this.sources.counter.count(text), source: own?.name };
-    return {
-      history,
-      stored,
-      instructions,
-      project: await this.project.read(history, signal),
-      ...(await this.scans.scan(attachmentsIn(history), readAgain, signal)),
-    };
+    const project = await this.project.read(history, signal);
+    const { scans, errors } = await this.scans.scan(attachmentsIn(history), readAgain, signal);
+    const scanned = attachmentsIn(history).filter(({ id }) => scans.has(id));
+    const changedFiles = await changedFilesNote(history, scanned, this.sources.files, this.sources.counter);
+    return { history, stored, instructions, project, scans, errors, changedFiles };
   }
 
   /** The input under the rules as they stand now. It is the same object if nothing has changed. */
   async refresh(input: ChatInput, stored = input.stored): Promise<ChatInput> {
-    const history = await this.privacy.apply(stored);
+    const history = await this.privacy.apply(withMovedAttachments(stored, this.host));
     const hidesTheSame = history.withheld.version === input.history.withheld.version;
     if (stored === input.stored && hidesTheSame) return input;
     const project = hidesTheSame ? input.project : await this.project.read(history);
     const scans = new Map([...input.scans].filter(([id]) => !history.withheld.attachments.has(id)));
-    return { ...input, history, stored, scans, project };
+    return {
+      ...input,
+      history,
+      stored,
+      scans,
+      project,
+      changedFiles: hidesTheSame ? input.changedFiles : undefined,
+    };
   }
 
   /** Without `given`, against the limits of the model that would answer. */

@@ -72,6 +72,6 @@ function coverageIn({ state, segments }: Plan, digests: Digest[]): Coverage | un
   );
   const total = sum(distinct, ({ scan }) => scan.files) + pastes.length;
   if (total === 0) return undefined;
-  const readings = readingsIn(segments).filter(({ mode }) => mode !== 'project');
+  const readings = readingsIn(segments).filter(({ mode }) => mode === 'whole' || mode === 'focus');
   return coverageOf([...readings, ...digests], total);
 }

@@ -1,5 +1,6 @@
 import * as l10n from '@vscode/l10n';
 import { CannotFit } from '../context/cannot-fit';
+import { isPaste } from '../context/plan-input';
 import { billableSizeOf } from '../request/call';
 import { describeFailure } from '../request/messages';
 import { branchWith, marksOf } from '../transcript/branching';
@@ -78,7 +79,10 @@ async function prepareEntries(
   if (draft.attachments.length > 0) events.show({ kind: 'working', label: l10n.t('Reading attachments') });
   const found = await scans.scan(draft.attachments, () => true, signal);
   const confirm = (question: Confirmation) => untilAborted(host.confirm(question, signal), signal);
-  const checked = await checkAttachments(draft.attachments, found, history, confirm, library);
+  // Another version of a question keeps an attachment that has been deleted or renamed since.
+  const lost = replacing?.original.attachments?.filter(({ id }) => found.errors.has(id)) ?? [];
+  const readable = draft.attachments.filter((attachment) => !lost.includes(attachment));
+  const checked = [...lost, ...(await checkAttachments(readable, found, history, confirm, library))];
   const attachments = await Promise.all(checked.map((each) => planner.privacy.files.withOrigins(each)));
   // An imported question may carry media in itself.
   const media = replacing?.original.parts.filter(({ inlineData }) => inlineData);
@@ -87,10 +91,11 @@ async function prepareEntries(
   // "This file" in another version of a question is the one that was open then.
   const asking = planner.questionOf({ ...draft, attachments }, media, before, replacing?.original.view);
   const question = await untilAborted(asking, signal);
-  const scanned = attachments.map(({ id }) => id);
+  const scanned = [...found.scans.keys()];
   if (!replacing) return { history: readHistory([question], history), entries: [question], scanned };
+  const isGone = (id: string) => found.errors.has(id) || !(history.attachments.has(id) || isPaste({ id }));
   return {
-    ...branchWith(question, replacing, transcript),
+    ...branchWith(question, replacing, transcript, isGone),
     parent: transcript.parentOf(replacing.original.id),
     scanned,
   };

@@ -4,6 +4,7 @@ import { isPaste } from '../context/plan-input';
 import { attachmentOf } from '../transcript/attachment-names';
 import { missingMessage } from '../transcript/branching';
 import { attachmentsIn, isQuestion, type History } from '../transcript/history';
+import { withMovedAttachments } from '../transcript/moved-attachments';
 import { labelOf, titleOf } from '../transcript/title';
 import type { Transcript } from '../transcript/transcript';
 import {
@@ -202,7 +203,7 @@ export class ChatSession {
   /** The absolute path of an attached file or, with `inWorkspace`, of any that the model may see. */
   async locate(path: string, { inWorkspace = false } = {}): Promise<string | undefined> {
     const { project, library } = this.parts;
-    const attachments = attachmentsIn(this.history);
+    const attachments = attachmentsIn(withMovedAttachments(this.history, this.parts.host));
     const { scans } = await this.parts.scans.scan(attachments, () => false);
     const folders = inWorkspace ? await project.reach(await project.read(this.history), attachments) : [];
     return library.locate([...attachments.filter(({ id }) => scans.has(id)), ...folders], path);

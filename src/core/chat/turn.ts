@@ -1,6 +1,6 @@
 import * as l10n from '@vscode/l10n';
 import type { Plan } from '../context/planner';
-import { findingsWithin, type Findings } from '../jobs/findings';
+import { findingsReading, findingsWithin, type Findings } from '../jobs/findings';
 import { ReadEverythingJob } from '../jobs/read-everything';
 import { readingTaskOf } from '../jobs/reading-requests';
 import { FIT_SHARE, type Limits } from '../models/limits';
@@ -265,7 +265,8 @@ export class Turn {
     }
     if (plan.compression?.lasting) await compressions.store(plan.compression, true);
     planner.keepTemporaryCompression(plan);
-    await transcript.append(plan.newReadings);
+    const found = this.findings ? await findingsReading(this.findings, plan.state, this.chat.counter) : [];
+    await transcript.append([...plan.newReadings, ...found]);
     const usage = { input: expectedTokens(plan, limits), output: USUAL_REPLY_TOKENS };
     this.live.start(await meter.meterOf(plan, (await billing.pricer())(limits.model, usage)));
   }

@@ -54,7 +54,7 @@ export async function applyChoices(choices: Choices, counter: TokenCounter): Pro
   const carried = carriedReadings(choices, through);
   const project = projectReadings(choices, through);
   const readings = [...project.all, ...wholes.flatMap(chainOf), ...carried];
-  const outdated = outdatedNote(carried, history);
+  const outdated = (outdatedNote(carried, history) ?? '') + (choices.changedFiles?.text ?? '');
   const { segments, hasGap } = await layOut({ ...choices, outdated }, readings, undefined, counter);
 
   const focused = [

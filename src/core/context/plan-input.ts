@@ -39,6 +39,8 @@ export interface PlanInput {
   isSmallerFallback?: boolean;
   /** A compression that a temporary limit forced. It is used in place of the last checkpoint, and is not stored. */
   temporarySelection?: HistorySelection;
+  /** Names the files that have changed since a tool result or a finding quoted them. */
+  changedFiles?: CountedText;
   /** What Read everything found for this question. */
   findings?: CountedText;
 }

@@ -49,7 +49,8 @@ export async function findRequiredContent(
   const hasTools =
     owner.tools.length > 0 && (owner.alwaysOffersTools || limits.budget.tokens >= LEAST_BUDGET_FOR_TOOLS);
   const toolTokens = hasTools ? await counter.count(declarationsText(owner.tools)) : 0;
-  const notes = (await counter.count(GAP_NOTE)) + 2 * (await counter.count(FILLER));
+  const notes =
+    (await counter.count(GAP_NOTE)) + 2 * (await counter.count(FILLER)) + (input.changedFiles?.tokens ?? 0);
   const found = findings ? findings.tokens + (await counter.count(FINDINGS_HEADING)) : 0;
   const pins = sum(steps.earlier, (step) => (step.pinned && step !== question ? step.tokens : 0));
   const pinnedFiles = sum(scans, ([id, scan]) =>

@@ -133,6 +133,11 @@ export interface FileStore {
   ): Promise<LookupResult>;
   /** A few lines that hold a name as a whole word, the likeliest to define it first. */
   findName(attachments: Attachment[], query: NameQuery, signal?: AbortSignal): Promise<NamePlace[]>;
+  /** The paths of those files of the attachments that are now gone or different. */
+  changedAmong(
+    attachments: Attachment[],
+    versions: Pick<SentExcerpt, 'attachment' | 'path' | 'hash'>[],
+  ): Promise<string[]>;
   /** The absolute path of an attached file, from a path as the model was shown it or an unambiguous end of one. */
   locate(attachments: Attachment[], path: string): Promise<string | undefined>;
   /** Frees the memory held for these attachment and chat ids. */

@@ -1,6 +1,5 @@
-import type { Attachment, Host, Source } from '../types';
+import type { Attachment, Source } from '../types';
 import { hashOf } from '../util/hash';
-import type { History } from './history';
 
 /** A name for the model and the chips, on one line. */
 function nameOf(source: Source): string {
@@ -63,22 +62,4 @@ export function overlaps(a: Labelled, b: Labelled): boolean {
   const [first, second] = [pathOf(a), pathOf(b)];
   if (first === undefined || second === undefined) return false;
   return first.startsWith(`${second}/`) || second.startsWith(`${first}/`);
-}
-
-/** An attachment keeps its id when it is renamed, so that the chat's pins and readings stay with it. */
-export function withMovedAttachments(history: History, host: Pick<Host, 'movedTo'>): History {
-  const attachments = new Map(history.attachments);
-  for (const [id, { attachment, question }] of history.attachments) {
-    const moved = attachment.source.kind === 'path' && host.movedTo?.(attachment.source.path);
-    if (!moved) continue;
-    const source = { ...attachment.source, ...moved };
-    const others = Array.from(attachments.values(), (other) => other.attachment).filter(
-      (other) => other.id !== id,
-    );
-    attachments.set(id, {
-      attachment: { ...attachment, source, label: attachmentOf(source, others).label },
-      question,
-    });
-  }
-  return { ...history, attachments };
 }

@@ -67,7 +67,7 @@ export function branchWith(
   version: Message,
   { original, attachedAgain }: Replacement,
   transcript: Transcript,
-  isGone: (attachment: string) => boolean = () => false,
+  isGone: (attachment: string) => boolean,
 ): { history: History; entries: LinkedEntry[] } {
   const {
     lineage,
@@ -85,7 +85,10 @@ export function branchWith(
   );
   if (mark === 'pinned') decisions.push({ kind: 'mark', ...unstored(), target: version.id, mark });
   const sent = lineage.flatMap((entry) =>
-    entry.kind === 'reading' && entry.question === original.id && entry.attachments.every(isGone)
+    entry.kind === 'reading' &&
+    (entry.mode === 'whole' || entry.mode === 'focus') &&
+    entry.question === original.id &&
+    entry.attachments.every(isGone)
       ? { ...entry, ...unstored(), question: version.id }
       : [],
   );

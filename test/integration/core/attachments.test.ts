@@ -271,10 +271,10 @@ describe('an attachment that does not fit', () => {
       [itemsOf(chat, 'question').length, answer.coverage.whole, chat.coverage(answer.id).length],
       [1, 300, 300],
     );
-    const resumed = [...readings(rig).slice(3), rig.last()];
+    const paid = [...readings(rig), rig.last()];
     assert.deepEqual(
       [answer.used.requests, answer.used.input],
-      [resumed.length, resumed.reduce((total, { tokens }) => total + tokens, 0)],
+      [paid.length, paid.reduce((total, { tokens }) => total + tokens, 0)],
     );
     const input = (await rig.leeway.library.countFiles([root], {})).tokens;
     assert.ok([...readings(rig), rig.last()].reduce((total, { tokens }) => total + tokens, 0) < input * 1.1);

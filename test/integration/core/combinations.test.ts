@@ -311,8 +311,11 @@ describe('a summary', () => {
   it('is shortened, not lost, when it no longer fits its room', async () => {
     const rig = await startRig();
     const chat = await rig.importing(conversation(50, 300));
-    await chat.applyCompression(await chat.previewCompression({ targetTokens: 12_000 }));
-    await chat.editSummary(itemsOf(chat, 'checkpoint')[0].id, prose(4000));
+    rig.server.set({ reply: () => `## Goal\n${prose(2100)}\n## Decisions\nNone.` });
+    const first = await chat.previewCompression({ targetTokens: 12_000 });
+    assert.ok(first.summary.tokens > 2000);
+    await chat.applyCompression(first);
+    rig.server.set({ reply: undefined });
     const preview = await chat.previewCompression({ targetTokens: 8000 });
     assert.ok(preview.summary?.tokens < 2000);
   });
