@@ -39,7 +39,7 @@ function shownAsCurrent(request) {
     if (note.includes('has changed')) shift = 0;
     else if (note.includes('removed')) files.delete(path);
     else if (note !== '' && !note.includes('changed')) continue;
-    else if (!first) body !== undefined && files.set(path, lines);
+    else if (!first) files.set(path, lines);
     else {
       const known = files.get(path) ?? [];
       const gone = replaced ? replaced[2] - replaced[1] + 1 : lines.length;
