@@ -1,4 +1,5 @@
-import { describeUnreadable, formatCount } from '../core/common';
+import { sep } from 'node:path';
+import { describeUnreadable, formatCount, TokenTree, type FileCount, type TokenNode } from '../core/common';
 import { countFiles } from '../files/count-files';
 import { createPause } from '../files/pause';
 import type { StartHelper } from '../files/services';
@@ -7,6 +8,7 @@ import { oneLine, print, tell } from './terminal';
 
 export interface CountOptions {
   json?: boolean;
+  tree?: boolean;
   encoding?: string;
 }
 
@@ -18,7 +20,7 @@ function countHere(paths: string[], encoding: string | undefined) {
   return countFiles(paths, { encoding }, { ...services, startHelper }, createPause());
 }
 
-export async function count(paths: string[], { json, encoding }: CountOptions): Promise<void> {
+export async function count(paths: string[], { json, tree, encoding }: CountOptions): Promise<void> {
   const { tokens, files, skipped } = await countHere(paths, encoding);
   for (const { path, unreadable } of files)
     if (unreadable) tell(`warning: ${oneLine(describeUnreadable(path, unreadable))}`);
@@ -32,6 +34,26 @@ export async function count(paths: string[], { json, encoding }: CountOptions): 
     path: `total, in ${formatCount(files.length)} ${files.length === 1 ? 'file' : 'files'}`,
   };
   const width = formatCount(tokens).length;
-  const rows = [...files.toSorted((a, b) => b.tokens - a.tokens), total];
+  const rows = [...(tree ? treeRowsOf(files) : files.toSorted((a, b) => b.tokens - a.tokens)), total];
   print(rows.map((row) => `${formatCount(row.tokens).padStart(width)}  ${oneLine(row.path)}\n`).join(''));
+}
+
+/** Each folder with its sum, and below it what it holds, largest first. */
+function treeRowsOf(files: FileCount[]): FileCount[] {
+  const tree = new TokenTree();
+  let depth = 0;
+  for (const { path, tokens } of files) {
+    tree.add(path.replaceAll(sep, '/'), tokens);
+    depth = Math.max(depth, path.split(sep).length);
+  }
+  const rowsOf = (node: TokenNode, indent: string, prefix = ''): FileCount[] => {
+    const { name, tokens, children } = node;
+    if (!children) return [{ tokens, path: indent + prefix + name }];
+    if (children.length === 1) return rowsOf(children[0]!, indent, `${prefix}${name}/`);
+    return [
+      { tokens, path: `${indent}${prefix}${name}/` },
+      ...children.flatMap((child) => rowsOf(child, `${indent}  `)),
+    ];
+  };
+  return tree.view('', Array<number>(depth).fill(Infinity)).children!.flatMap((child) => rowsOf(child, ''));
 }

@@ -120,6 +120,7 @@ export async function runProgram(argv: string[]): Promise<number> {
     .command('count')
     .description('count the tokens of files and folders, offline')
     .argument('<path...>', 'files or folders', addPath)
+    .addOption(new Option('--tree', 'sum by folder').conflicts('json'))
     .option('--json', 'print {"tokens", "files", "skipped"}')
     .addOption(encoding())
     .action(async (paths: string[], options: CountOptions) =>

@@ -1,6 +1,7 @@
 import picomatch from 'picomatch';
+import { isLeftOut } from '../core/util';
 
-/** What `--include` and `--exclude` keep of a folder. Paths are within it, with forward slashes. */
+/** What `--include`, `--exclude` and the dashboard's ticks keep of a folder. Paths are within it, with forward slashes. */
 export interface PathFilter {
   keepsFile(path: string): boolean;
   entersFolder(path: string): boolean;
@@ -8,9 +9,14 @@ export interface PathFilter {
 
 export function pathFilter(
   folder: string,
-  { include = [], exclude = [] }: { include?: string[]; exclude?: string[] },
+  {
+    include = [],
+    exclude = [],
+    leftOut = [],
+  }: { include?: string[]; exclude?: string[]; leftOut?: string[] },
 ): PathFilter {
-  const [isIncluded, isExcluded] = [matcherOf(folder, include), matcherOf(folder, exclude)];
+  const [isIncluded, matchesExclude] = [matcherOf(folder, include), matcherOf(folder, exclude)];
+  const isExcluded = (path: string) => matchesExclude(path) || isLeftOut(path, leftOut);
   return {
     keepsFile: (path) => !isExcluded(path) && (include.length === 0 || isIncluded(path)),
     entersFolder: (path) => !isExcluded(path),

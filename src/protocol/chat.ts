@@ -55,6 +55,7 @@ const intentSchema = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('seeWorkspace'), isOn: z.boolean() }),
   z.object({ kind: z.literal('detach'), id }),
   z.object({ kind: z.literal('preview'), id }),
+  z.object({ kind: z.literal('showTree'), id }),
   z.object({ kind: z.literal('readMode'), id, mode: readModeSchema }),
 
   z.object({ kind: z.literal('mark'), id, mark: markSchema }),

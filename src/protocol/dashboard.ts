@@ -8,6 +8,7 @@ import type {
   MeterSnapshot,
   Report,
   Thresholds,
+  TokenNode,
   UsageLimit,
 } from '../core/common';
 
@@ -21,6 +22,8 @@ export interface Live {
   turnsLeft?: number;
   busy: boolean;
   canUndo: boolean;
+  /** The ids of the attachments that are folders. */
+  folders: string[];
 }
 
 export interface Limits {
@@ -36,7 +39,19 @@ export interface Limits {
   pricesDate: string;
 }
 
+/** One folder of a tree, with two levels below it. */
+export interface FolderView {
+  label: string;
+  folder: TokenNode;
+  /** Of the whole tree, less what is left out. */
+  tokens: number;
+  /** Missing for files that were only counted, of which nothing can be left out. */
+  leftOut?: string[];
+}
+
 export type ToDashboard =
+  /** With no `folder` none is open, and with no `view` its files are being counted. */
+  | { kind: 'folder'; folder?: { view?: FolderView } }
   | { kind: 'live'; live: Live }
   | { kind: 'report'; report: Report }
   | { kind: 'limits'; limits: Limits }
@@ -52,14 +67,19 @@ export const filterSchema = z.object({
 });
 
 export const fromDashboardSchema = z.discriminatedUnion('kind', [
-  z.object({ kind: z.enum(['ready', 'undo', 'exportCsv', 'restoreInsights']) }),
+  z.object({ kind: z.enum(['ready', 'undo', 'exportCsv', 'restoreInsights', 'closeFolder']) }),
   z.object({ kind: z.literal('filter'), change: filterSchema.partial() }),
   z.object({ kind: z.literal('declareTier'), tier: z.enum(['free', 'paid']) }),
+  z.object({ kind: z.enum(['openPart', 'ignorePart']), path: z.string() }),
+  z.object({ kind: z.literal('leavePartOut'), path: z.string(), isLeftOut: z.boolean() }),
   z.object({ kind: z.literal('act'), action: actionSchema }),
   z.object({ kind: z.literal('mark'), id: z.string(), mark: markSchema }),
   /** Without `chat`, the current one. Without `item`, its message box. */
   z.object({ kind: z.literal('goTo'), chat: z.string().optional(), item: z.string().optional() }),
-  z.object({ kind: z.enum(['followInsight', 'dismissInsight', 'continueSession']), id: z.string() }),
+  z.object({
+    kind: z.enum(['followInsight', 'dismissInsight', 'continueSession', 'showFolder']),
+    id: z.string(),
+  }),
 ]);
 
 export type FromDashboard = z.infer<typeof fromDashboardSchema>;

@@ -7,7 +7,7 @@ import { Empty, keepPlace, Key, Section, useRows } from './parts';
 import { plainLabel } from './plain-label';
 import { formatShare } from './words';
 
-export function Contents({ live: { meter, busy } }: { live: Live }) {
+export function Contents({ live: { meter, busy, folders } }: { live: Live }) {
   const [largest, footer] = useRows(meter?.largest ?? []);
   return (
     <Section id="contents" title={l10n.t('What fills the window')}>
@@ -20,7 +20,7 @@ export function Contents({ live: { meter, busy } }: { live: Live }) {
       ) : (
         <ol class="occupants">
           {largest.map((occupant) => (
-            <OccupantRow key={occupant.id} occupant={occupant} busy={busy} />
+            <OccupantRow key={occupant.id} occupant={occupant} busy={busy} folders={folders} />
           ))}
         </ol>
       )}
@@ -54,14 +54,30 @@ function Breakdown({ meter }: { meter: Meter }) {
   );
 }
 
-function OccupantRow({ occupant, busy }: { occupant: ContextItem; busy: boolean }) {
+function OccupantRow({
+  occupant,
+  busy,
+  folders,
+}: { occupant: ContextItem } & Pick<Live, 'busy' | 'folders'>) {
   const { id, kind, tokens, pinned, item } = occupant;
+  const isFolder = folders.includes(id);
   const label = kind === 'message' ? plainLabel(occupant.label) : occupant.label;
   return (
     <li>
-      <Icon name={kind === 'message' ? 'comment' : 'file'} />
+      <Icon name={kind === 'message' ? 'comment' : isFolder ? 'folder' : 'file'} />
       <span class="clip" title={label}>
-        {label}
+        {isFolder ? (
+          <button
+            type="button"
+            class="link"
+            title={l10n.t('See and trim what is inside')}
+            onClick={() => post({ kind: 'showFolder', id })}
+          >
+            {label}
+          </button>
+        ) : (
+          label
+        )}
       </span>
       <span>{formatCount(tokens)}</span>
       <span class="actions" role="group" aria-label={label}>

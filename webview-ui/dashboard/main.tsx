@@ -1,7 +1,7 @@
 import * as l10n from '@vscode/l10n';
 import { useEffect, useMemo, useReducer } from 'preact/hooks';
 import { firstLimitOf, type AgentStatus, type Report } from '../../src/core/common';
-import type { FilterChoice, Limits, Live, ToDashboard } from '../../src/protocol/dashboard';
+import type { FilterChoice, FolderView, Limits, Live, ToDashboard } from '../../src/protocol/dashboard';
 import { Icon, IconButton } from '../shared/icon';
 import { startPage } from '../shared/page';
 import { Agents } from './agents';
@@ -10,6 +10,7 @@ import { Compression } from './compression';
 import { Contents } from './contents';
 import { Extensions } from './extensions';
 import { FirstLimitBanner } from './first-limit';
+import { Folder } from './folder';
 import { listen, post } from './host';
 import { Insights } from './insights';
 import { Choice } from './parts';
@@ -20,12 +21,14 @@ import { Usage } from './usage';
 import './layout.css';
 import './sections.css';
 import './graphics.css';
+import './folder.css';
 
 interface State {
   live?: Live;
   report?: Report;
   limits?: Limits;
   proxied?: AgentStatus[];
+  folder?: { view?: FolderView };
   problem?: string;
 }
 
@@ -39,6 +42,8 @@ function reduce(state: State, message: ToDashboard | { kind: 'problemSeen' }): S
       return { ...state, limits: message.limits };
     case 'proxied':
       return { ...state, proxied: message.agents };
+    case 'folder':
+      return { ...state, folder: message.folder };
     case 'problem':
       return { ...state, problem: message.text };
     case 'problemSeen':
@@ -47,7 +52,7 @@ function reduce(state: State, message: ToDashboard | { kind: 'problemSeen' }): S
 }
 
 function Dashboard() {
-  const [{ live, report, limits, proxied, problem }, dispatch] = useReducer(reduce, {});
+  const [{ live, report, limits, proxied, folder, problem }, dispatch] = useReducer(reduce, {});
   useEffect(() => {
     const stop = listen(dispatch);
     post({ kind: 'ready' });
@@ -82,6 +87,7 @@ function Dashboard() {
       ))}
       <Usage live={live} otherLevel={first?.level} />
       <Contents live={live} />
+      {folder && <Folder view={folder.view} meter={live.meter} />}
       {limits && limits.agents.length > 0 && <Agents sessions={limits.agents} thresholds={live.thresholds} />}
       {report && (
         <>

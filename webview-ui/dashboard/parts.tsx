@@ -102,13 +102,17 @@ const FIRST_ROWS = 6;
 const MORE_ROWS = 50;
 
 /** The start of a long list, and what stands under it. `total` counts rows that the host did not send too. */
-export function useRows<Row>(rows: Row[], total = rows.length): [Row[], ComponentChildren] {
-  const [count, setCount] = useState(FIRST_ROWS);
+export function useRows<Row>(
+  rows: Row[],
+  total = rows.length,
+  first = FIRST_ROWS,
+): [Row[], ComponentChildren] {
+  const [count, setCount] = useState(first);
   const shown = rows.slice(0, count);
   const more = shown.length < rows.length;
-  const footer = total > FIRST_ROWS && (
+  const footer = total > first && (
     <p class="more">
-      <button type="button" class="link" onClick={() => setCount(more ? count + MORE_ROWS : FIRST_ROWS)}>
+      <button type="button" class="link" onClick={() => setCount(more ? count + MORE_ROWS : first)}>
         {more ? l10n.t('Show More') : l10n.t('Show Fewer')}
       </button>
       <span class="muted">{l10n.t('{0} of {1}', formatCount(shown.length), formatCount(total))}</span>

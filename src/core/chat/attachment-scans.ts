@@ -35,7 +35,10 @@ export class AttachmentScans {
     for (const attachment of attachments) {
       const { id, source, label, allowSecret } = attachment;
       const known = this.known.get(id);
-      const same = known?.attachment.label === label && known.attachment.allowSecret === allowSecret;
+      const same =
+        known?.attachment.label === label &&
+        known.attachment.allowSecret === allowSecret &&
+        (source.kind !== 'path' || JSON.stringify(source) === JSON.stringify(known.attachment.source));
       if (same && !readAgain(id) && (source.kind !== 'path' || clock.now() < known.staleAt)) {
         result.scans.set(id, known.scan);
         continue;

@@ -11,6 +11,8 @@ const sourceSchema = z.discriminatedUnion('kind', [
     /** Globs that narrow a folder. They are stored with it, so that they hold for later questions too. */
     include: z.array(z.string()).optional(),
     exclude: z.array(z.string()).optional(),
+    /** The files and folders in it that the user unticked, by their exact paths. */
+    leftOut: z.array(z.string()).optional(),
   }),
   /** A selection, a diff, a list of problems or a paste. A selection gives its `path` and `firstLine`. */
   z.object({

@@ -2,6 +2,7 @@
 export * from './abort';
 export * from './errors';
 export * from './format';
+export * from './left-out';
 export * from './queue';
 export * from './sum';
 export * from './mask';

@@ -40,7 +40,7 @@ export function startChat(
     leeway,
     current,
     view,
-    dashboard: new Dashboard(context, leeway, current),
+    dashboard: new Dashboard(context, leeway, current, workspace),
     close() {
       subscriptions.dispose();
       return current.close();

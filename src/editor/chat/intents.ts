@@ -102,7 +102,8 @@ const handlers: Handlers = {
     const source = composing.find(id, session)?.source;
     view.post({ kind: 'preview', id, preview: source && previewOf(source) });
   },
-  readMode: ({ id, mode }, { current }) => current.composing.setMode(id, mode, current.session),
+  readMode: ({ id, mode }, { current }) => current.composing.change(id, { mode }, current.session),
+  showTree: ({ id }) => vscode.commands.executeCommand('leeway.openDashboard', { attachment: id }),
 
   mark: ({ id, mark }, { current }) => current.session.mark(id, mark),
   edit: ({ id }, view) => view.post({ kind: 'editing', id, text: textOfMessage(id, view.current) }),

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import type * as vscode from 'vscode';
 import * as z from 'zod';
 import { attachmentSchema, type ChatSession } from '../../core';
-import type { Attachment, Draft, KeyValueStore, ReadMode, Source } from '../../core/common';
+import type { Attachment, Draft, KeyValueStore, Source } from '../../core/common';
 import { SerialTask } from '../serial-task';
 import { workspaceId } from '../workspace';
 
@@ -70,12 +70,12 @@ export class SavedDraft {
   }
 
   /** An attachment of an earlier message joins the draft, since the next send is what reads it anew. */
-  setMode(id: string, mode: ReadMode, session: ChatSession): void {
+  change(id: string, changes: Partial<Pick<Attachment, 'mode' | 'source'>>, session: ChatSession): void {
     const { attachments } = this.draft;
     const index = attachments.findIndex((attachment) => attachment.id === id);
     const found = this.find(id, session);
     if (!found) return;
-    const changed = { ...found, mode };
+    const changed = { ...found, ...changes };
     this.setAttachments(index < 0 ? [...attachments, changed] : attachments.with(index, changed));
   }
 

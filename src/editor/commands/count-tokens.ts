@@ -143,8 +143,10 @@ async function showTally({ leeway, documents }: Services, tally: Tally): Promise
     kind: vscode.QuickPickItemKind.Separator,
   });
   const report = { label: `$(list-flat) ${vscode.l10n.t('Open as a Report')}`, alwaysShow: true };
+  const treemap = { label: `$(graph) ${vscode.l10n.t('Show as a Treemap')}`, alwaysShow: true };
   const items: (vscode.QuickPickItem & { path?: string })[] = [
     report,
+    treemap,
     section(vscode.l10n.t('Largest first'), files.length),
     // The count comes before the folder, since a long path is cut off.
     ...files.slice(0, LISTED).map(({ path, tokens }) => ({
@@ -165,7 +167,8 @@ async function showTally({ leeway, documents }: Services, tally: Tally): Promise
   });
   if (choice === report) {
     await documents.show(`${vscode.l10n.t('Token Count')}.txt`, tallyDocument(tally, nameOf));
-  } else if (choice?.path) await vscode.commands.executeCommand('vscode.open', vscode.Uri.file(choice.path));
+  } else if (choice === treemap) await vscode.commands.executeCommand('leeway.openDashboard', { files });
+  else if (choice?.path) await vscode.commands.executeCommand('vscode.open', vscode.Uri.file(choice.path));
 }
 
 function nameOf(resource: string | vscode.Uri): string {

@@ -47,8 +47,8 @@ export function registerCommands(parts: Parts): vscode.Disposable {
       view.review.runOnActive('discard', current.session, 'shown'),
     ),
 
-    openDashboard: async () => (await parts.chat.get()).dashboard.show(),
     openProtectedTerminal: async () => (await parts.terminals.get()).open(),
+    openDashboard: async (subject) => (await parts.chat.get()).dashboard.show(subject),
     showNextRequest: async () =>
       (await import('./next-request')).showNextRequest(await currentChat(), documents),
     importChat: async (file) => (await import('./transfer')).importChat(await currentChat(), file),

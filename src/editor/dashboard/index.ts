@@ -2,19 +2,31 @@ import * as vscode from 'vscode';
 import type { Leeway } from '../../core';
 import type { CurrentChat } from '../chat/current-chat';
 import { DASHBOARD_VIEW } from '../views';
+import type { WorkspaceHost } from '../workspace';
+import type { TreeSubject } from './folder-tree';
+import type { DashboardPanel } from './panel';
 
 /** Keeps a window to one dashboard. */
 export class Dashboard {
   private open: vscode.WebviewPanel | undefined;
+  private page: DashboardPanel | undefined;
 
   constructor(
     private readonly context: vscode.ExtensionContext,
     private readonly leeway: Leeway,
     private readonly current: CurrentChat,
+    private readonly workspace: WorkspaceHost,
   ) {}
 
-  async show(): Promise<void> {
-    if (this.open) return this.open.reveal();
+  /** `subject` is the command's argument. If it names a folder's attachment or counted files, their tree opens. */
+  async show(subject?: unknown): Promise<void> {
+    if (this.open) this.open.reveal();
+    else await this.create();
+    if (subject instanceof Object && ('attachment' in subject || 'files' in subject))
+      await this.page?.showFolder(subject as TreeSubject);
+  }
+
+  private async create(): Promise<void> {
     const title = vscode.l10n.t('Leeway Dashboard');
     await this.adopt(
       vscode.window.createWebviewPanel(DASHBOARD_VIEW, title, vscode.ViewColumn.Active, {
@@ -31,6 +43,7 @@ export class Dashboard {
       if (this.open === panel) this.open = undefined;
     });
     const { DashboardPanel } = await import('./panel');
-    if (this.open === panel) new DashboardPanel(panel, this.context, this.leeway, this.current);
+    if (this.open === panel)
+      this.page = new DashboardPanel(panel, this.context, this.leeway, this.current, this.workspace);
   }
 }

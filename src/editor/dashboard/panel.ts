@@ -5,8 +5,10 @@ import { fromDashboardSchema, type FromDashboard, type ToDashboard } from '../..
 import { runAction } from '../actions';
 import type { CurrentChat } from '../chat/current-chat';
 import { mountPage } from '../webview-page';
+import type { WorkspaceHost } from '../workspace';
 import { exportUsage } from './export-usage';
 import { Feed } from './feed';
+import { FolderTree, type TreeSubject } from './folder-tree';
 import { followInsight } from './follow-insight';
 import { Preferences } from './preferences';
 
@@ -14,12 +16,14 @@ import { Preferences } from './preferences';
 export class DashboardPanel {
   private readonly preferences: Preferences;
   private feed: Feed | undefined;
+  private folder: { tree: FolderTree; isLoaded: boolean } | undefined;
 
   constructor(
     private readonly panel: vscode.WebviewPanel,
     context: vscode.ExtensionContext,
     private readonly leeway: Leeway,
     private readonly current: CurrentChat,
+    private readonly workspace: WorkspaceHost,
   ) {
     this.preferences = new Preferences(context.globalState);
     panel.iconPath = vscode.Uri.joinPath(context.extensionUri, 'media', 'icon.png');
@@ -33,13 +37,50 @@ export class DashboardPanel {
       // A page that was hidden for only a moment is not loaded again, and does not say that it is ready.
       else if (!this.feed) this.startFeed();
     });
-    panel.onDidDispose(() => this.stopFeed());
+    const following = vscode.Disposable.from(
+      current.onDidChangeSession(() => this.closeFolder()),
+      // Removing the chip from the draft takes its ticks with it.
+      current.onDidMeasure(({ moment }) => moment !== 'stream' && this.folder && this.sendFolder()),
+    );
+    panel.onDidDispose(() => {
+      following.dispose();
+      this.stopFeed();
+    });
     mountPage(panel.webview, context.extensionUri, 'dashboard', panel.title);
+  }
+
+  async showFolder(subject: TreeSubject): Promise<void> {
+    const count = async (path: string) =>
+      (await this.leeway.library.countFiles([path], this.workspace.readOptions())).files;
+    const folder = (this.folder = {
+      tree: new FolderTree(subject, this.current, count),
+      isLoaded: false as boolean,
+    });
+    this.sendFolder();
+    try {
+      await folder.tree.load();
+      folder.isLoaded = true;
+    } finally {
+      if (this.folder === folder && !folder.isLoaded) this.closeFolder();
+    }
+    this.sendFolder();
+  }
+
+  private closeFolder(): void {
+    this.folder = undefined;
+    this.sendFolder();
+  }
+
+  private sendFolder(): void {
+    const view = this.folder?.isLoaded ? this.folder.tree.view() : undefined;
+    if (this.folder?.isLoaded && !view) this.folder = undefined;
+    this.post({ kind: 'folder', folder: this.folder && { view } });
   }
 
   private startFeed(): void {
     this.feed ??= new Feed(this.leeway, this.current, this.preferences, (message) => this.post(message));
     this.feed.sendAll();
+    this.sendFolder();
   }
 
   private stopFeed(): void {
@@ -74,6 +115,19 @@ export class DashboardPanel {
       case 'declareTier':
         await this.leeway.declareTier(message.tier);
         return current.refresh();
+      case 'showFolder':
+        return this.showFolder({ attachment: message.id });
+      case 'closeFolder':
+        return this.closeFolder();
+      case 'openPart':
+        await this.folder?.tree.open(message.path);
+        return this.sendFolder();
+      case 'leavePartOut':
+        this.folder?.tree.setLeftOut(message.path, message.isLeftOut);
+        return this.sendFolder();
+      case 'ignorePart':
+        await this.folder?.tree.ignore(message.path);
+        return this.sendFolder();
       case 'act':
         return runAction(message.action, current);
       case 'mark':

@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { readFile } from 'node:fs/promises';
 import path from 'node:path';
 import { formatUsd } from '../../../src/core/util/format';
 import { fillLedger } from '../../support/fill-ledger';
@@ -18,6 +19,12 @@ const lines = (count, lineOf) => Array.from({ length: count }, (_, index) => lin
 const files = {
   'handbook.md': lines(500, (index) => `Rule ${index}: travel expenses are approved by the team's manager.`),
   'web/app.js': lines(300, (index) => `export const route${index} = () => render('page-${index}');`),
+  ...Object.fromEntries(
+    [0, 1, 2, 3].map((part) => [
+      `web/parts/part[${part}].js`,
+      lines(30 + 25 * part, (index) => `const piece${part}_${index} = ${index};`),
+    ]),
+  ),
   'web/package-lock.json': `{\n${lines(600, (index) => `"node_modules/part-${index}": { "version": "1.${index}.0" },`)}\n"": {}}`,
 };
 
@@ -139,6 +146,32 @@ describe('the dashboard, with a year of history', function () {
     await dashboard.button('Edit .geminiignore').click();
     await eventually(async () =>
       assert.match(await chat.page.locator('.tab.active').last().innerText(), /\.geminiignore/),
+    );
+  });
+
+  it('opens a folder into its parts, leaves one out at once, and makes that a rule', async () => {
+    await workbench.runCommand('View: Revert and Close Editor');
+    await dashboard.find();
+    const full = await dashboard.tokens();
+    await dashboard.button('web').click();
+    const inside = dashboard.section('Inside web');
+    await inside.getByRole('listitem').filter({ hasText: 'app.js' }).getByText('sent whole').waitFor();
+    await inside.getByRole('checkbox', { name: 'Send package-lock.json' }).press('Space');
+    await eventually(async () => assert.ok((await dashboard.tokens()) < full - 5000));
+    await dashboard.checkLooks('folder', [300, 1280]);
+
+    await inside.getByRole('button', { name: 'parts', exact: true }).press('Enter');
+    await inside.getByRole('checkbox', { name: 'Send part[0].js' }).click();
+    await dashboard.button('Add to .geminiignore').click();
+    await inside.getByRole('button', { name: 'part[0].js' }).waitFor({ state: 'detached' });
+    assert.equal(
+      await readFile(path.join(chat.root, 'web/.geminiignore'), 'utf8'),
+      '/parts/part\\[0\\].js\n',
+    );
+    const { text } = await chat.ask('And now?');
+    assert.deepEqual(
+      [/route7/, /part-7/, /piece0_/, /piece1_/].map((words) => words.test(text)),
+      [true, false, false, true],
     );
   });
 });

@@ -49,4 +49,23 @@ describe('leeway count', () => {
     assert.match(run.stderr, /^error: .*no space left/);
     assert.equal(run.code, 1);
   });
+
+  it('sums by folder with --tree, largest first', async () => {
+    for (const [name, words] of Object.entries({
+      'app/a.txt': 4,
+      'app/lib/b.txt': 3,
+      'app/lib/c.txt': 2,
+      'app/only/d.txt': 1,
+    }))
+      cli.write(name, ' word'.repeat(words));
+    const { stdout } = await cli.run(['count', '--tree', 'app']);
+    assert.deepEqual(stdout.split('\n').slice(0, 6), [
+      '10  app/',
+      ' 5    lib/',
+      ' 3      b.txt',
+      ' 2      c.txt',
+      ' 4    a.txt',
+      ' 1    only/d.txt',
+    ]);
+  });
 });

@@ -162,6 +162,13 @@ export function AttachmentDetails({
       {scan && mark !== 'leftOut' && (scan.mediaBytes === 0 || quote.mode !== 'whole') && (
         <Offers quote={quote} />
       )}
+      {scan?.isFolder && mark !== 'leftOut' && (
+        <p>
+          <button class="link" onClick={() => post({ kind: 'showTree', id })}>
+            {l10n.t('See and trim what is inside')}
+          </button>
+        </p>
+      )}
       {scan && <Findings scan={scan} />}
     </div>
   );
