@@ -2,6 +2,7 @@ import * as l10n from '@vscode/l10n';
 import * as vscode from 'vscode';
 import { Accounts } from './editor/accounts';
 import { registerCommands } from './editor/commands';
+import { watchGeminiCli } from './editor/dashboard/watch-agents';
 import { Parts } from './editor/parts';
 import { registerProvider } from './editor/provider';
 import { ModelList } from './editor/provider/model-list';
@@ -26,6 +27,7 @@ export function activate(context: vscode.ExtensionContext): void {
     registerCommands(parts),
     registerProvider(parts.core, models),
     reportInvalidSettings(log),
+    watchGeminiCli(log),
     models,
     accounts,
   );

@@ -1,4 +1,5 @@
 import {
+  existsSync,
   mkdirSync,
   readdirSync,
   readFileSync,
@@ -7,10 +8,10 @@ import {
   writeFileSync,
   type Dirent,
 } from 'node:fs';
-import { homedir } from 'node:os';
 import { dirname, join, sep } from 'node:path';
 import { deserialize, serialize } from 'node:v8';
 import type { LoggedSessions } from '../core/types';
+import { projectsFolder } from './projects-folder';
 import { readSessionUsage, type SessionUsage } from './session-usage';
 
 /** Raised whenever `readSessionUsage` would give another result for the same file. */
@@ -29,7 +30,7 @@ export interface SessionFolders {
 
 export function sessionFolders(sharedHome: string): SessionFolders {
   return {
-    projects: join(process.env.GEMINI_CLI_HOME || homedir(), '.gemini', 'tmp'),
+    projects: projectsFolder(),
     cacheFile: join(sharedHome, 'cache', 'gemini-cli-usage.bin'),
   };
 }
@@ -95,6 +96,16 @@ export function readLoggedSessions({ projects, cacheFile }: SessionFolders): Log
     addAll(join(projects, name, 'chats'), root ?? name.replace(/^([0-9a-f]{8})[0-9a-f]{56}$/, '$1'));
   if (hasChanged || current.size !== known.size) writeCache(cacheFile, current);
   return logged;
+}
+
+/** The usage in these files of projects' `chats` folders alone, past the cache. One that has gone is passed over. */
+export function readSessionFiles(paths: string[]): LoggedSessions {
+  const sessions = paths.filter(existsSync).flatMap((path) => {
+    const { sessionId: id, models, rows } = readSessionUsage(path);
+    const project = projectRootOf(dirname(dirname(path)));
+    return id !== undefined && rows.length > 0 ? { id, path, isSubagent: false, project, models, rows } : [];
+  });
+  return { sessions, problems: [] };
 }
 
 function projectRootOf(folder: string): string | undefined {

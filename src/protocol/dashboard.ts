@@ -67,7 +67,9 @@ export const filterSchema = z.object({
 });
 
 export const fromDashboardSchema = z.discriminatedUnion('kind', [
-  z.object({ kind: z.enum(['ready', 'undo', 'exportCsv', 'restoreInsights', 'closeFolder']) }),
+  z.object({
+    kind: z.enum(['ready', 'undo', 'exportCsv', 'restoreInsights', 'closeFolder', 'openProtectedTerminal']),
+  }),
   z.object({ kind: z.literal('filter'), change: filterSchema.partial() }),
   z.object({ kind: z.literal('declareTier'), tier: z.enum(['free', 'paid']) }),
   z.object({ kind: z.enum(['openPart', 'ignorePart']), path: z.string() }),

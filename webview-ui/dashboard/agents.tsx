@@ -1,5 +1,6 @@
 import * as l10n from '@vscode/l10n';
 import { describeUsage, type AgentSession, type Thresholds } from '../../src/core/common';
+import { Icon } from '../shared/icon';
 import { post } from './host';
 import { LevelLabel, Section } from './parts';
 import { formatTime } from './words';
@@ -7,7 +8,16 @@ import { formatTime } from './words';
 /** The context of the Gemini CLI sessions that are running in this workspace. */
 export function Agents({ sessions, thresholds }: { sessions: AgentSession[]; thresholds: Thresholds }) {
   return (
-    <Section id="agents" title={l10n.t('Gemini CLI in this workspace')}>
+    <Section
+      id="agents"
+      title={l10n.t('Gemini CLI in this workspace')}
+      tools={
+        <button type="button" class="secondary" onClick={() => post({ kind: 'openProtectedTerminal' })}>
+          <Icon name="shield" />
+          {l10n.t('Open Protected Terminal')}
+        </button>
+      }
+    >
       <ul class="allowances">
         {sessions.map(({ id, model, at, tokens, window }) => {
           const percent = (100 * tokens) / window;

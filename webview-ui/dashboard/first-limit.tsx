@@ -39,13 +39,15 @@ export function TierQuestion() {
   return (
     <p class="footnote muted">
       {l10n.t('Costs assume that you pay for Gemini.')}{' '}
-      <button type="button" class="link" onClick={() => answer('free')}>
-        {l10n.t('I am on the free tier')}
-      </button>
-      {' · '}
-      <button type="button" class="link" onClick={() => answer('paid')}>
-        {l10n.t('I pay')}
-      </button>
+      <span class="tier-answers">
+        <button type="button" class="link" onClick={() => answer('free')}>
+          {l10n.t('I am on the free tier')}
+        </button>
+        {' · '}
+        <button type="button" class="link" onClick={() => answer('paid')}>
+          {l10n.t('I pay')}
+        </button>
+      </span>
     </p>
   );
 }

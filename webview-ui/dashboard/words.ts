@@ -75,6 +75,7 @@ export function labelOf(action: InsightAction): string {
     ignoreFiles: l10n.t('Edit .geminiignore'),
     leaveOut: l10n.t('Leave Out'),
     newChat: l10n.t('New Chat'),
+    openProtectedTerminal: l10n.t('Open Protected Terminal'),
     openSetting: l10n.t('Change Setting'),
     selectModel: l10n.t('Select Model'),
   }[action.kind];

@@ -3,6 +3,7 @@ import { alertHistoryOf, type PastAlert } from './alert-history';
 import { compressionStatisticsOf, type CompressionStatistics } from './compressions';
 import { dayStart } from './days';
 import { insightsOf, type Surroundings } from './insights';
+import { uncappedAgents } from './insights/agent-context';
 import { EVIDENCE_DAYS, type Insight } from './insights/insight';
 import { describeProblem, requestsOf } from './sources';
 import {
@@ -81,7 +82,11 @@ export async function reportOf(
       (filter.alertChats === 'all' || alert.chat === chat),
   );
   const alerts = matching.slice(0, MOST_ROWS);
-  const found = await inTurn(() => insightsOf(records, options));
+  const recent = requestsSince(dayStart(now, EVIDENCE_DAYS - 1));
+  const found = [
+    ...(await inTurn(() => insightsOf(records, options))),
+    ...(await inTurn(() => [...uncappedAgents(recent, prices)])),
+  ];
   const insights = found.filter(({ id }) => !dismissed.has(id));
   const named = new Set([...chats, ...alerts.map(({ alert }) => alert)].map((row) => row.chat));
   return {

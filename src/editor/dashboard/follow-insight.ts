@@ -12,6 +12,8 @@ export async function followInsight(action: InsightAction, current: CurrentChat)
     case 'ignoreFiles':
       await current.open(action.chat);
       return openIgnoreFile(current.session, action.attachment);
+    case 'openProtectedTerminal':
+      return vscode.commands.executeCommand('leeway.openProtectedTerminal');
     case 'setCap':
       return vscode.workspace
         .getConfiguration('leeway')

@@ -6,10 +6,10 @@ import { sessionFolders } from '../../gemini-cli/sessions';
 import { sharedHome } from '../../storage/shared-home';
 import { readsGeminiCliUsage } from '../settings';
 
-/** The usage in Gemini CLI's session files, read on a thread that ends when it is done. */
-export async function loggedSessions(): Promise<LoggedSessions> {
+/** The usage in Gemini CLI's session files, or in those given, read on a thread that ends when it is done. */
+export async function loggedSessions(files?: string[]): Promise<LoggedSessions> {
   if (!readsGeminiCliUsage()) return { sessions: [], problems: [] };
-  const workerData = sessionFolders(sharedHome());
+  const workerData = files ?? sessionFolders(sharedHome());
   const worker = new Worker(join(__dirname, 'gemini-cli-usage.js'), { workerData, execArgv: [] });
   const [logged] = (await once(worker, 'message')) as [LoggedSessions];
   return logged;

@@ -128,6 +128,8 @@ export class DashboardPanel {
       case 'ignorePart':
         await this.folder?.tree.ignore(message.path);
         return this.sendFolder();
+      case 'openProtectedTerminal':
+        return followInsight({ kind: message.kind }, current);
       case 'act':
         return runAction(message.action, current);
       case 'mark':

@@ -69,6 +69,18 @@ describe('the dashboard, with a year of history', function () {
     const spend = dashboard.section('Spend and quota');
     await spend.getByRole('row', { name: /^Gemini CLI 12,001 .*\*$/ }).waitFor();
     await spend.getByText('Gemini CLI files that were skipped: 1').waitFor();
+    await insight('A cap on Gemini CLI’s context').waitFor();
+
+    await workbench.updateSettings({ 'leeway.notifications.critical': true });
+    const toast = chat.page.locator('.notification-toast', { hasText: 'Gemini CLI’s context is at 960,000' });
+    await eventually(async () => {
+      writeSessionFile(home, 'here/chats/session-live.jsonl', [
+        header('live'),
+        loggedReply('a', Date.now(), 959_900),
+      ]);
+      await toast.waitFor({ timeout: 6000 });
+    });
+    await workbench.runCommand('Notifications: Clear All Notifications');
   });
 
   it('finds an unused attachment and a lockfile in a real chat', async () => {

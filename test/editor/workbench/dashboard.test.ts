@@ -6,6 +6,7 @@ import { promisify } from 'node:util';
 import { formatShort, formatUsd } from '../../../src/core/util/format';
 import { openStorage } from '../../../src/storage';
 import { CLI } from '../../integration/cli/support';
+import { prose } from '../../integration/core/rig';
 import { request } from '../../unit/monitor/fixtures';
 import { eventually } from '../eventually';
 import { withDashboard } from './dashboard-driver';
@@ -70,7 +71,12 @@ describe('the dashboard, following one chat', function () {
   it('shows beforehand the size that the server then counts, and follows the reply', async () => {
     await chat.box().fill(questionOf('=Why does the migration lock the table?', 5000));
     const before = await dashboard.agreed('OK', BUDGET, (tokens) => assert.ok(tokens > 5000));
-    server.set({ reply: () => ({ text: Array(60).fill('and so on '.repeat(10)), chunkDelayMs: 40 }) });
+    server.set({
+      reply: () => ({
+        text: Array.from({ length: 60 }, (_, piece) => `${prose(30, piece)} `),
+        chunkDelayMs: 40,
+      }),
+    });
     const answered = chat.requestOf(() => chat.box().press('Enter'));
     await eventually(async () => assert.ok((await dashboard.tokens()) > before));
     const midway = await dashboard.tokens();
@@ -94,7 +100,7 @@ describe('the dashboard, following one chat', function () {
 
     // A send above 80% compresses first, so it takes a long reply to reach the last level.
     server.set({
-      reply: ({ system }) => (system?.startsWith('You summarise') ? undefined : 'word '.repeat(8000)),
+      reply: ({ system }) => (system?.startsWith('You summarise') ? undefined : prose(8000)),
     });
     await ask('Explain all of it', 'Critical');
     server.set({ reply: () => undefined });

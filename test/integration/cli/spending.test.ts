@@ -11,7 +11,10 @@ describe('what the command may spend', () => {
   const cli = useCli();
   const spend = (costUsd: number) => fillLedger(cli.home, [request({ at: Date.now(), costUsd })]);
   const total = async () => JSON.parse((await cli.run(['usage', '--json'])).stdout).total;
-  const slowReply = () => ({ text: Array(400).fill('and so on '), chunkDelayMs: 50 });
+  const slowReply = () => ({
+    text: Array.from({ length: 400 }, (_, step) => `and so on to ${step * 7919} `),
+    chunkDelayMs: 50,
+  });
 
   it('stays within the cap with eight processes at once, whose replies think at length and break off', async () => {
     await spend(8);

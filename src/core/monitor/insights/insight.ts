@@ -9,6 +9,7 @@ export type InsightAction =
   | { kind: 'leaveOut'; chat: string; attachment: string }
   /** Opens the `.geminiignore` of an attached folder. */
   | { kind: 'ignoreFiles'; chat: string; attachment: string }
+  | { kind: 'openProtectedTerminal' }
   | { kind: 'setCap'; tokens: number };
 
 export interface Insight {
