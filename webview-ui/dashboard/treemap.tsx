@@ -10,7 +10,7 @@ const TONES = ['messages', 'attachments', 'pins', 'summary', 'toolResults', 'dra
 interface TreemapProps {
   folder: TokenNode;
   leftOut: readonly string[];
-  onOpen(path: string): void;
+  onOpen: (path: string) => void;
 }
 
 /** Two levels of a folder, by area. The list beside it does all that this does, so screen readers pass it over. */

@@ -2,6 +2,7 @@ import type { PrivacyRules, ReadOptions } from '../ports';
 import { locationOf } from '../transcript/attachment-names';
 import { isQuestion, type History } from '../transcript/history';
 import type { Attachment, Excerpt, Source } from '../types';
+import { isLeftOut } from '../util';
 
 /** A file by the path that the model is shown. */
 export type ShownFile = Pick<Excerpt, 'attachment' | 'path'>;
@@ -26,6 +27,7 @@ export class HiddenFiles {
       attachment.source.kind === 'path' && shown.size > 0
         ? {
             shown: [...shown],
+            isUnticked: untickedIn(attachment),
             folder: attachment.source.path,
             paths: [...shown].map((path) => locationOf(attachment, path)!),
           }
@@ -37,7 +39,9 @@ export class HiddenFiles {
       this.exclude(),
     );
     return new Set(
-      queries.flatMap(({ shown, paths }, at) => shown.filter((_, index) => hidden[at]!.has(paths[index]!))),
+      queries.flatMap(({ shown, paths, isUnticked }, at) =>
+        shown.filter((path, index) => hidden[at]!.has(paths[index]!) || isUnticked(path)),
+      ),
     );
   }
 
@@ -68,6 +72,11 @@ export class HiddenFiles {
       }),
     );
   }
+}
+
+function untickedIn({ label, source }: Attachment): (shown: string) => boolean {
+  const leftOut = (source.kind === 'path' && source.leftOut) || [];
+  return (shown) => isLeftOut(shown.slice(label.length + 1), leftOut);
 }
 
 function pathsOf(source: Source): string[] {
