@@ -23,6 +23,8 @@ import './sections.css';
 import './graphics.css';
 import './folder.css';
 
+const SAME_REPLY_MS = 120_000;
+
 interface State {
   live?: Live;
   report?: Report;
@@ -67,6 +69,11 @@ function Dashboard() {
 
   if (!live) return null;
   const first = live.meter && limits && firstLimitOf(live.meter, limits.usageLimits, limits.now);
+  // A session that is proxied has the proxy's panel, whose last reply is the same one.
+  const unprotected = limits?.agents.filter(
+    ({ at, model }) =>
+      !proxied?.some((agent) => agent.model === model && Math.abs(agent.updatedAt - at) < SAME_REPLY_MS),
+  );
   return (
     <main>
       <Header live={live} />
@@ -88,7 +95,9 @@ function Dashboard() {
       <Usage live={live} otherLevel={first?.level} />
       <Contents live={live} />
       {folder && <Folder view={folder.view} meter={live.meter} />}
-      {limits && limits.agents.length > 0 && <Agents sessions={limits.agents} thresholds={live.thresholds} />}
+      {unprotected && unprotected.length > 0 && (
+        <Agents sessions={unprotected} thresholds={live.thresholds} />
+      )}
       {report && (
         <>
           <Timeline timeline={report.timeline} meter={live.meter} />

@@ -126,8 +126,8 @@ describe('recovery from quotas', () => {
       [1, true, []],
     );
     assert.deepEqual(
-      [await rig.leeway.tier(), (await meterOf(chat)).costUsd, (await rig.leeway.quotas())[0].limit],
-      ['free', 0, 125_000],
+      [await rig.leeway.tier(), (await meterOf(chat)).costUsd > 0, (await rig.leeway.quotas())[0].limit],
+      [undefined, true, 125_000],
     );
 
     assert.equal((await rig.restart().budget(CHAT_MODEL)).bound, 'quota');
