@@ -1,6 +1,6 @@
-import { cpSync, statSync } from 'node:fs';
+import { cpSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { formatCount, sum } from '../src/core/util';
+import { formatCount } from '../src/core/util';
 import { LIMITS } from '../src/files/limits';
 import { walk } from '../src/files/walk';
 import type { BenchOptions, Row } from './support/benchmark';
@@ -12,8 +12,7 @@ const CLI = join(__dirname, '..', 'dist', 'cli.js');
 /** Asks about as many copies of a repository as one folder may hold. Nothing that is read is shared between copies. */
 export async function run({ folder }: BenchOptions): Promise<Row[]> {
   if (!folder) return [];
-  const { files } = await walk(folder, [], async () => {});
-  const bytes = sum(files, ({ location }) => statSync(location).size);
+  const { files, bytes } = await walk(folder, [], async () => {});
   const copies = Math.floor(Math.min(LIMITS.totalBytes / bytes, LIMITS.files / files.length));
   return inScratch(async (scratch) => {
     for (let copy = 0; copy < copies; copy++) {

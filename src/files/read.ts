@@ -30,7 +30,7 @@ export interface Readable {
 }
 
 export type Listing =
-  | { kind: 'folder'; files: Readable[]; skipped: Skipped[] }
+  | { kind: 'folder'; files: Readable[]; skipped: Skipped[]; bytes: number }
   | { kind: 'file'; file: Readable; looksSecret: boolean };
 
 /** Finds what a source holds. Whatever is named outright is listed, whichever rules would skip it in a folder. */
@@ -66,14 +66,14 @@ async function listPath(
   const unsaved = options.unsaved?.[location];
   const stats = statSync(location, { throwIfNoEntry: unsaved === undefined });
   if (stats?.isDirectory()) {
-    const { files, skipped } = await walk(
+    const { files, skipped, bytes } = await walk(
       location,
       options.exclude,
       pause,
       LIMITS,
       pathFilter(location, source),
     );
-    return { kind: 'folder', files: files.map((file) => fromDisk(file, options, pause)), skipped };
+    return { kind: 'folder', files: files.map((file) => fromDisk(file, options, pause)), skipped, bytes };
   }
   if (stats) checkFile(stats, MAX_STREAMED_BYTES);
   const found = { path: '', location, stamp: stats && stampOf(stats) };

@@ -39,8 +39,10 @@ export class TextBudget {
   }
 
   /** Gives back what was taken for any file but these. */
-  recount(files: SnapshotFile[]): void {
-    this.left = files.reduce((left, file) => left - file.keptLength, this.characters);
+  recount(files: SnapshotFile[], folderBytes: number): void {
+    // Of a far larger folder, most would be read again anyway, and the index needs the memory.
+    const characters = folderBytes > 4 * this.characters ? this.characters / 8 : this.characters;
+    this.left = files.reduce((left, file) => left - file.keptLength, characters);
     this.lastRead = undefined;
   }
 }

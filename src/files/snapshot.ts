@@ -83,7 +83,7 @@ export class SnapshotReader {
     const isFolder = listing.kind === 'folder';
     const readables = isFolder ? listing.files : [listing.file];
     if (!this.hasLoadedCache) this.loadCache(readables);
-    const unread = this.forgetOutdated(readables);
+    const unread = this.forgetOutdated(readables, isFolder ? listing.bytes : 0);
 
     const workers = {
       here: (job: AnalysisJob) => analyse(job, this.services.count, pause),
@@ -131,7 +131,7 @@ export class SnapshotReader {
   }
 
   /** Drops all that is not known to stand as it was, and gives the files that must be read. */
-  private forgetOutdated(readables: Readable[]): Readable[] {
+  private forgetOutdated(readables: Readable[], folderBytes: number): Readable[] {
     const stamps = new Map(readables.map(({ path, stamp }) => [path, stamp]));
     for (const [path, { stamp }] of this.known) {
       if (stamp !== undefined && stamp === stamps.get(path)) continue;
@@ -140,6 +140,7 @@ export class SnapshotReader {
     }
     this.budget.recount(
       [...this.known.values()].flatMap(({ content }) => (content.kind === 'text' ? content.file : [])),
+      folderBytes,
     );
     return readables.filter(({ path }) => !this.known.has(path));
   }

@@ -34,7 +34,7 @@ export async function walk(
   pause: Pause,
   limits: FolderLimits = LIMITS,
   filter?: PathFilter,
-): Promise<{ files: FoundFile[]; skipped: Skipped[] }> {
+): Promise<{ files: FoundFile[]; skipped: Skipped[]; bytes: number }> {
   const root = resolve(folder);
   const realRoot = realpathSync(root);
   const files: FoundFile[] = [];
@@ -91,7 +91,7 @@ export async function walk(
   }
 
   await visit(root, () => scopeOfNamed(root, exclude));
-  return { files, skipped };
+  return { files, skipped, bytes };
 }
 
 /**

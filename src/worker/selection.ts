@@ -64,7 +64,7 @@ export function selectWhole(snapshot: Snapshot, held: SentExcerpt[], count: Coun
 }
 
 /** The room that is left in a request, in tokens and in bytes of media. */
-class Room {
+class RequestSpace {
   constructor(
     public tokens: number,
     private bytes: number,
@@ -100,7 +100,7 @@ export async function selectFocus(
 ): Promise<Excerpt[]> {
   const snapshots = withoutRepeats(given);
   const { room, held, mediaBytes } = query;
-  const left = new Room(room, mediaBytes);
+  const left = new RequestSpace(room, mediaBytes);
   const wanted = snapshots.flatMap((snapshot) => mediaAndRemovals(snapshot, seenOf(snapshot, held), count));
   const asked = wordsOf(query.question);
   const isUrgent = (excerpt: Excerpt) =>
@@ -239,7 +239,7 @@ export async function selectSlice(
   );
   const end = text.end + sum([...streamed, ...media], ({ length }) => length);
   const slice: Slice = { excerpts: text.excerpts, unread: [], next: from < text.end ? text.next : from, end };
-  const left = new Room(room - tokensOf(text.excerpts), mediaBytes);
+  const left = new RequestSpace(room - tokensOf(text.excerpts), mediaBytes);
   let start = text.end;
   const isIn = (length: number) => start <= slice.next && slice.next < start + length;
   const add = ({ excerpts, next }: Pick<Slice, 'excerpts' | 'next'>, offset: number) => {
@@ -256,7 +256,7 @@ export async function selectSlice(
   for (const { excerpt, file, length } of media) {
     if (isIn(1)) {
       const isTaken = left.take(excerpt);
-      if (!isTaken && new Room(room, mediaBytes).fits(excerpt)) break;
+      if (!isTaken && new RequestSpace(room, mediaBytes).fits(excerpt)) break;
       if (isTaken) slice.excerpts.push(excerpt);
       else if (!file)
         slice.unread.push({

@@ -4,8 +4,11 @@ import { createBirpc, type BirpcReturn } from 'birpc';
 import { LeewayError, messageOf, untilAborted } from '../core/util';
 import type { ClientCalls, Method, WorkerCalls, WorkerData } from './protocol';
 
-/** Room for the largest folder that may be attached, should all of its text take two bytes a character. */
-const HEAP_MB = 4096;
+/**
+ * Room for several copies of the largest file. From 2,048 on, V8 lets the heap grow fourfold between collections,
+ * and a large folder's garbage would then take more memory than its index.
+ */
+const HEAP_MB = 2000;
 
 interface Piece {
   field: string | undefined;

@@ -1,9 +1,12 @@
+import { isAssent } from '../retrieval/terms';
 import { hasCalls, hasResults, isQuestion } from '../transcript/history';
-import type { HistorySelection } from '../types';
+import { textOf, type HistorySelection } from '../types';
 import { stubbedTokens, type Step } from './steps';
 
 /** A message cut shorter than this says nothing. */
 const LEAST_ABRIDGED = 60;
+/** What is kept of a reply for the sake of the "ok" that follows it. */
+const ANSWERED_TOKENS = 300;
 
 /** The server may count a token for each `Content`: a step's one or two, and a filler's after a tool step. */
 function contentTokensOf({ results }: Step): number {
@@ -91,11 +94,21 @@ export class StepPicker {
     }
   }
 
-  /** Takes each wanted step that fits, newest first. */
+  /** Takes each wanted step that fits, newest first. An assent goes with what it answers, or not at all. */
   takeEach(wanted: (step: Step) => boolean): void {
-    for (const step of this.steps.toReversed()) {
+    for (let index = this.steps.length - 1; index >= 0; index--) {
+      const step = this.steps[index] as Step;
       const size = this.usualSize(step);
-      if (this.used + size <= this.limit && wanted(step) && !this.sizes.has(step)) this.take(step, size);
+      if (this.used + size > this.limit || !wanted(step) || this.sizes.has(step)) continue;
+      const answered = this.steps[index - 1];
+      const isReply =
+        isQuestion(step.message) && answered?.message.role === 'model' && !hasCalls(answered.message);
+      if (isReply && !this.sizes.has(answered) && isAssent(textOf(step.message.parts))) {
+        const part = Math.min(this.fullSize(answered), ANSWERED_TOKENS);
+        if (this.used + size + part > this.limit) continue;
+        this.take(answered, part);
+      }
+      this.take(step, size);
     }
   }
 

@@ -16,7 +16,7 @@ function withoutText({ text: _text, media: _media, ...rest }: Excerpt): SentExce
 export const searchTool = defineTool({
   name: 'search',
   description:
-    'Ranked keyword search of the conversation and the files. It gives only passages that you lack.',
+    'Ranked keyword search of the conversation and the files. It gives only passages that you lack. Use the words and language of the code itself.',
   schema: z.object({ query: z.string('Give a query.').trim().min(1, 'Give a query.') }),
   label: ({ query }) => l10n.t('Searched for "{0}"', query.slice(0, 200)),
 

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { folderOf } from '../../unit/files/fixtures';
-import { ask, attach, closeRigs, draft, noticesOf, prose, sources, startRig } from './rig';
+import { ask, attach, closeRigs, conversation, draft, noticesOf, prose, sources, startRig } from './rig';
 
 afterEach(closeRigs);
 
@@ -43,5 +43,21 @@ describe('a Focus in a chat', () => {
     assert.ok(Math.abs(focus.tokens - whole.tokens / 4) < 2);
     await ask(rig.chat, 'What is feature7?', { ...attachment, mode: 'focus' });
     assert.ok(Math.abs(rig.last().tokens / focus.tokens - 1) < 0.1, String(rig.last().tokens));
+  });
+});
+
+describe('an assent in a compressed chat', () => {
+  it('is kept with the proposal that it answers', async () => {
+    const rig = await startRig({ server: { window: 20_000 } });
+    const say = (role, text) => ({ role, parts: [{ text }] });
+    const turns = conversation(30, 600).map((turn, at) =>
+      turn.role === 'user' ? say('user', `Question ${at}.`) : turn,
+    );
+    turns.splice(3, 0, say('model', `I propose Kafka. ${prose(600)}`), say('user', 'ok go with that'));
+    const contents = [...turns, ...turns.slice(6), ...turns.slice(6)];
+    const chat = await rig.leeway.importChat({ kind: 'contents', contents }, rig.host);
+    await ask(chat, 'Thanks');
+    assert.doesNotMatch(rig.last().text, /Answer 0\./);
+    assert.match(rig.last().text, /I propose Kafka\.[^]*ok go with that/);
   });
 });
