@@ -59,7 +59,8 @@ export class ReadEverythingJob {
       finished,
     );
     if (slice.next === position && position < slice.end) throw tooLittleRoom(limits);
-    return { ...fill(partsOfExcerpts(slice.excerpts), tokensOf(slice.excerpts)), slice };
+    const nameOf: Fitted['nameOf'] = (item) => slice.excerpts.find(({ media }) => media === item)?.path;
+    return { ...fill(partsOfExcerpts(slice.excerpts), tokensOf(slice.excerpts)), slice, nameOf };
   }
 
   async run(job: Job): Promise<Findings | JobInterrupted['result']> {

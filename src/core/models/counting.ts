@@ -9,7 +9,10 @@ export interface CountingRules {
   thoughts: 'all' | 'turn' | 'none';
 }
 
-/** The control tokens around a tool call or its result. */
+/**
+ * What a tool call or result in Leeway's own chats counts beyond its JSON. That overstates text with many quotes and
+ * line breaks, but holds too when the step has to go as plain text.
+ */
 export const TOOL_PART_TOKENS = 6;
 
 /** An unknown model or an alias is taken to count like the newest. */

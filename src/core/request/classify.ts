@@ -64,11 +64,14 @@ function kindOf(report: ErrorReport): FailureKind {
   const { text, message, status } = report;
   if (namesQuota(text)) return 'rateLimit';
   if (status === 402) return 'billing';
+  // Some gateways pass on a 400 as a 500.
+  const isRefusal = (status ?? 400) < 500 || /not (?:enabled|supported)|unknown name/i.test(message);
   const worded =
     lookUp(REASONS, text) ??
     lookUp(MESSAGES, withoutAddresses(message)) ??
-    (refusedField(message) && (status ?? 400) < 500 ? 'badConfig' : undefined) ??
-    lookUp(MESSAGES, withoutAddresses(text)) ??
+    (refusedField(message) && isRefusal ? 'badConfig' : undefined) ??
+    // A web page may speak of anything.
+    (/<html/i.test(text) ? undefined : lookUp(MESSAGES, withoutAddresses(text))) ??
     (statesTooManyTokens(report) ? 'overflow' : undefined);
   // Under these statuses "too many tokens" is about a rate or a queue, unless a gateway has wrapped an overflow.
   const isBusy = [429, 503, 529].includes(status!) && !/context|token count|too long/i.test(message);

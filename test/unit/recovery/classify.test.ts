@@ -200,6 +200,8 @@ describe('classifying what is not an overflow', () => {
     ['This model models/gemini-2.0-flash is no longer available.', { kind: 'modelNotFound' }],
     ['Requested entity was not found.', { kind: 'modelNotFound' }, 404],
     ['<html><title>Not Found</title></html>', address, 404],
+    ['<html><title>Oops</title>See our daily quota</html>', address, 404],
+    ['Thinking is not enabled for api version v1.', refused('thinking'), 500],
     ['', address, 404],
     ['404 page not found', address, 404],
     ['Cannot POST /v1/models/gemini-3.8-flash:streamGenerateContent', address, 404],
