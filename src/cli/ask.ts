@@ -112,6 +112,10 @@ function attachmentsFor(
       `${readEverything ? '--read-everything' : '--read'} has nothing to read. Add --attach PATH.`,
     );
   }
+  if (mode === 'everything')
+    tell(
+      'A search for exact text is free, and misses nothing: to list or count, ask without reading everything.',
+    );
   return Array.from(chosen.values(), (attachment) => ({ ...attachment, mode }));
 }
 

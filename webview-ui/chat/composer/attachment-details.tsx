@@ -27,9 +27,7 @@ export function describeModes(): Record<ReadMode, { name: string; does: string }
     focus: { name: l10n.t('Focus'), does: l10n.t('Sends the parts that bear on your question.') },
     everything: {
       name: l10n.t('Read everything'),
-      does: l10n.t(
-        'Reads every line, and merges the findings. To list or count exact text, keep Focus: that search is free and misses nothing.',
-      ),
+      does: l10n.t('Reads every line, and merges the findings.'),
     },
   };
 }

@@ -50,7 +50,12 @@ export function Pickers({ panel: { model, thinking } }: { panel: Panel }) {
 }
 
 export function ReadingLine({ reading }: { reading: MeterSnapshot | undefined }) {
-  return reading ? <p class="reading-line muted">{describeSnapshot(reading)}</p> : null;
+  return reading ? (
+    <p class="reading-line muted">
+      {describeSnapshot(reading)}{' '}
+      {l10n.t('A search for exact text is free, and misses nothing: ask for it in Focus.')}
+    </p>
+  ) : null;
 }
 
 /** `priced`: there is something to send, so its price is worth showing. */
