@@ -5,7 +5,7 @@ import { ProxiedRequests } from './chat/proxied';
 import { ChatSession } from './chat/session';
 import { checkConnection } from './jobs/check-connection';
 import { AgentMonitor } from './monitor/agent-monitor';
-import type { Account, ChatStore, KeyValueStore, Library, Ports } from './ports';
+import type { Account, ChatStore, Host, KeyValueStore, Library, Ports } from './ports';
 import { createSender } from './request/create-sender';
 import type { Sender } from './request/send-attempt';
 import { forkOf } from './transcript/branching';
@@ -17,7 +17,6 @@ import type {
   Budget,
   Check,
   ExternalRequest,
-  Host,
   KnownQuota,
   LedgerRecord,
   ModelInfo,

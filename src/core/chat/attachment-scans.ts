@@ -1,5 +1,5 @@
-import type { Clock, FileStore } from '../ports';
-import type { Attachment, Host, Scan } from '../types';
+import type { Clock, FileStore, Host } from '../ports';
+import type { Attachment, Scan } from '../types';
 import { messageOf } from '../util';
 
 /** The meter reuses a scan for this many times as long as it took, so typing never keeps a large folder being read. */

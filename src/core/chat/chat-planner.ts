@@ -6,6 +6,7 @@ import { SYSTEM_PROMPT } from '../context/prompts';
 import type { Summaries } from '../jobs/summaries';
 import type { ModelCatalogue } from '../models/catalogue';
 import type { Limits } from '../models/limits';
+import type { Host } from '../ports';
 import type { PrivacyFilter, SendableHistory } from '../privacy/privacy-filter';
 import { toolDeclarations } from '../tools/registry';
 import {
@@ -17,7 +18,7 @@ import {
 } from '../transcript/history';
 import { withMovedAttachments } from '../transcript/moved-attachments';
 import { unstored, type Transcript } from '../transcript/transcript';
-import type { Budget, Draft, HistorySelection, Host, Message, Part, Settings } from '../types';
+import type { Budget, Draft, HistorySelection, Message, Part, Settings } from '../types';
 import { formatCount, LeewayError } from '../util';
 import type { AttachmentScans, Scans } from './attachment-scans';
 import { changedFilesNote } from './changed-files';

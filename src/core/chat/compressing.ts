@@ -17,7 +17,15 @@ import type { Summaries } from '../jobs/summaries';
 import type { History } from '../transcript/history';
 import { labelOf } from '../transcript/title';
 import type { Transcript } from '../transcript/transcript';
-import type { CompressionPreview, CompressOptions, Entry, Message, PreviewGroup } from '../types';
+import {
+  toLocalTokens,
+  toServerTokens,
+  type CompressionPreview,
+  type CompressOptions,
+  type Entry,
+  type Message,
+  type PreviewGroup,
+} from '../types';
 import type { Allowance } from '../usage/allowance';
 import type { UsageLedger } from '../usage/usage-ledger';
 import { LeewayError, sum, tokensOf, untilAborted } from '../util';
@@ -54,7 +62,7 @@ export class ChatCompressions {
     const state = await untilAborted(inspect(), signal);
     const { history, settings, limits, room, steps } = state;
     const asked =
-      options.targetTokens === undefined ? defaultTarget(state) : options.targetTokens / limits.scale;
+      options.targetTokens === undefined ? defaultTarget(state) : toLocalTokens(options.targetTokens, limits);
     if (!(asked > 0)) throw new LeewayError(l10n.t('The target size must be a positive number of tokens.'));
     const targetTokens = Math.floor(Math.min(asked, room.fitted));
     const focus = options.focus?.trim() ? await planner.privacy.maskText(options.focus.trim()) : undefined;
@@ -162,11 +170,10 @@ function previewOf(
   before: ContextState,
 ): CompressionPreview {
   const { summary } = selection;
-  const { scale } = state.limits;
   const covered = state.history.positions.indexOf(summary?.through);
   const groupOf = (messages: Message[], tokens: number): PreviewGroup => ({
     messages: messages.length,
-    tokens: Math.round(tokens * scale),
+    tokens: toServerTokens(tokens, state.limits),
     samples: messages
       .filter((_message, index) => index < SAMPLES || index >= messages.length - SAMPLES)
       .map((message) => labelOf(plainTextOf(message))),
@@ -184,7 +191,7 @@ function previewOf(
     ),
     summarised: groupOfSteps(leaving.filter(({ end }) => end <= covered)),
     dropped: groupOfSteps(leaving.filter(({ end }) => end > covered)),
-    summary: summary && { text: summary.text, tokens: Math.round(summary.tokens * scale) },
+    summary: summary && { text: summary.text, tokens: toServerTokens(summary.tokens, state.limits) },
     summaryProblem,
     focused: moved,
   };

@@ -6,7 +6,7 @@ import { ReadingProgress } from '../jobs/reading-progress';
 import { readingTaskOf } from '../jobs/reading-requests';
 import type { Summaries } from '../jobs/summaries';
 import type { Transcript } from '../transcript/transcript';
-import type { Measurement, Message, Meter } from '../types';
+import { toServerTokens, type Measurement, type Message, type Meter } from '../types';
 import type { Billing } from '../usage/billing';
 import { hasPrice, USUAL_REPLY_TOKENS } from '../usage/pricing';
 import type { UsageLedger } from '../usage/usage-ledger';
@@ -37,12 +37,12 @@ export class ChatMeter {
 
   /** Of a planned request, with the summary and the rest of Read everything that it still needs. */
   async costOf({ state, plannedTokens, missingSummary }: Plan): Promise<number> {
-    const { model, scale } = state.limits;
+    const { model } = state.limits;
     const price = await this.billing.pricer();
     const task = state.findings ? undefined : readingTaskOf(state);
     const remaining = task && new ReadingProgress(task, this.transcript).remaining;
     return (
-      price(model, { input: plannedTokens * scale, output: USUAL_REPLY_TOKENS }) +
+      price(model, { input: toServerTokens(plannedTokens, state.limits), output: USUAL_REPLY_TOKENS }) +
       (missingSummary ? await this.summaries.estimate(missingSummary) : 0) +
       (remaining ? estimateReadEverything(remaining, state, price).costUsd : 0)
     );
@@ -70,8 +70,11 @@ export class ChatMeter {
       ...figures,
       largest: largestOf(state, plan.segments, draft),
       correction: limits.calibrated ? limits.scale : undefined,
-      attachedTokens: Math.round(sum(attached, ({ scan }) => scan.wholeTokens) * limits.scale),
-      compressible: Math.max(0, Math.round((state.stable - compressed.stable) * limits.scale)),
+      attachedTokens: toServerTokens(
+        sum(attached, ({ scan }) => scan.wholeTokens),
+        limits,
+      ),
+      compressible: Math.max(0, toServerTokens(state.stable - compressed.stable, limits)),
       costUsd,
       usageLimits: await this.ledger.usageLimits(
         limits.model,

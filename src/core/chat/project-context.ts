@@ -1,11 +1,11 @@
 import * as l10n from '@vscode/l10n';
 import type { ProjectInput } from '../context/plan-input';
-import type { Clock, ProjectQuery, ProjectReader } from '../ports';
+import type { Clock, Host, ProjectQuery, ProjectReader } from '../ports';
 import { filesIn } from '../privacy/hidden';
 import type { HiddenFiles } from '../privacy/hidden-files';
 import { isQuestion, type History } from '../transcript/history';
 import { projectFolders } from '../transcript/project-folders';
-import type { Attachment, EditorView, Excerpt, Host, Notice } from '../types';
+import type { Attachment, EditorView, Excerpt, Notice } from '../types';
 import { untilAborted } from '../util';
 import type { AttachmentScans } from './attachment-scans';
 

@@ -1,9 +1,11 @@
 import * as l10n from '@vscode/l10n';
-import { describeProblem, parseDiff, proposedFile } from '../edits';
-import type { EditedFile, EditOptions, FileEditor } from '../ports';
+import { describeProblem } from '../edits/describe-problem';
+import { parseDiff } from '../edits/parse-diff';
+import { proposedFile } from '../edits/proposed-file';
+import type { EditedFile, EditOptions, FileEditor, Host } from '../ports';
 import { attachmentsIn } from '../transcript/history';
 import type { Transcript } from '../transcript/transcript';
-import type { Edit, FileState, Host, Proposal, ProposedFile } from '../types';
+import type { Edit, FileState, Proposal, ProposedFile } from '../types';
 import { LeewayError } from '../util';
 import { newId } from '../util/hash';
 import type { ChatLock } from './chat-lock';

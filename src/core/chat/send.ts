@@ -5,7 +5,7 @@ import { billableSizeOf } from '../request/call';
 import { describeFailure } from '../request/messages';
 import { branchWith, marksOf } from '../transcript/branching';
 import { readHistory, type History } from '../transcript/history';
-import type { Action, Confirmation, LinkedEntry, SendResult } from '../types';
+import { toServerTokens, type Action, type Confirmation, type LinkedEntry, type SendResult } from '../types';
 import type { Allowance } from '../usage/allowance';
 import { LeewayError, untilAborted } from '../util';
 import { noticeOfError } from './chat-notices';
@@ -113,7 +113,7 @@ async function confirmSend(
   const plan = await untilAborted(planner.plan(input, { estimates: true }), signal);
   const { limits } = plan.state;
   if (!plan.state.obstacle) {
-    const size = billableSizeOf(Math.round(plan.plannedTokens * limits.scale), limits);
+    const size = billableSizeOf(toServerTokens(plan.plannedTokens, limits), limits);
     const offersTools = plan.state.offersTools || plan.plannedTokens < plan.before.stable;
     const nextTokens = offersTools ? tokensAfterStep(size.tokens, plan.state) : undefined;
     await allowance.approve(size, { usualUsd: await meter.costOf(plan), nextTokens }, signal);

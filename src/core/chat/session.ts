@@ -1,6 +1,7 @@
 import * as l10n from '@vscode/l10n';
 import { filesIn } from '../context/coverage';
 import { isPaste } from '../context/plan-input';
+import type { Host } from '../ports';
 import { attachmentOf } from '../transcript/attachment-names';
 import { missingMessage } from '../transcript/branching';
 import { attachmentsIn, isQuestion, type History } from '../transcript/history';
@@ -18,7 +19,6 @@ import {
   type CoveredFile,
   type Draft,
   type Entry,
-  type Host,
   type Mark,
   type Measurement,
   type NextRequest,

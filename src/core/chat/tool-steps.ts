@@ -2,6 +2,7 @@ import type { Plan } from '../context/planner';
 import type { ModelCatalogue } from '../models/catalogue';
 import { billableSizeOf, expectedTokens } from '../request/call';
 import type { ToolContext } from '../tools/tool';
+import { toServerTokens, type ServerTokens } from '../types';
 import type { Allowance } from '../usage/allowance';
 import { USUAL_REPLY_TOKENS } from '../usage/pricing';
 import type { UsageLedger } from '../usage/usage-ledger';
@@ -16,10 +17,10 @@ function resultRoomOf({ room }: Plan['state']): number {
 }
 
 /** The size of the request that would follow a tool step, in server tokens, with the step's calls and thoughts. */
-export function tokensAfterStep(tokens: number, state: Plan['state']): number {
+export function tokensAfterStep(tokens: ServerTokens, state: Plan['state']): ServerTokens {
   return Math.min(
     state.limits.budget.tokens,
-    tokens + resultRoomOf(state) * state.limits.scale + USUAL_REPLY_TOKENS,
+    tokens + toServerTokens(resultRoomOf(state), state.limits) + USUAL_REPLY_TOKENS,
   );
 }
 

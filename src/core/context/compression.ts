@@ -1,12 +1,19 @@
 import * as l10n from '@vscode/l10n';
 import type { History } from '../transcript/history';
-import type { CompressionReport, HistorySelection, StrategyName, Summary } from '../types';
+import {
+  toServerTokens,
+  type CompressionReport,
+  type HistorySelection,
+  type LocalTokens,
+  type StrategyName,
+  type Summary,
+} from '../types';
 import { carriedReadings, readingTokens } from './carried-readings';
 import { ContextCompressor, type Candidates } from './compressor';
 import { applyChoices, type ContextState } from './context-state';
 import type { CountedText } from './plan-input';
-import { wholeTokens, type ContextAttachment } from './read-modes';
 import { projectReadings } from './project-readings';
+import { wholeTokens, type ContextAttachment } from './read-modes';
 import { wantedFocus } from './readings';
 import type { Step } from './steps';
 import { STRATEGY } from './strategies';
@@ -35,7 +42,7 @@ export interface CompressionGoal {
   /** `deep` makes room for many turns. `shallow` keeps all that it can, for a limit that will soon be gone. */
   depth: 'deep' | 'shallow';
   /** In local tokens, in place of the usual share. */
-  targetTokens?: number;
+  targetTokens?: LocalTokens;
   focus?: string;
   favoured?: ReadonlySet<string>;
 }
@@ -70,7 +77,7 @@ export interface CompressionPlan {
   attached: ContextAttachment[];
   need?: SummaryNeed;
   /** The stable part afterwards, at most, in local tokens. */
-  stable: number;
+  stable: LocalTokens;
 }
 
 export interface Compression {
@@ -178,7 +185,7 @@ function userTextOf({ selection, room }: ContextState): CountedText | undefined 
 
 function sizeOf({ segments, stable, limits }: ContextState): CompressionReport['before'] {
   const messages = segments.filter(({ message }) => message).length;
-  return { messages, tokens: Math.round(stable * limits.scale) };
+  return { messages, tokens: toServerTokens(stable, limits) };
 }
 
 /** Completes a plan with whatever summary could be had. Undefined when there is no history to select from. */

@@ -1,6 +1,13 @@
 import type { Limits } from '../models/limits';
 import type { History } from '../transcript/history';
-import { textOf, type Attachment, type Message, type Reading } from '../types';
+import {
+  textOf,
+  toLocalTokens,
+  type Attachment,
+  type LocalTokens,
+  type Message,
+  type Reading,
+} from '../types';
 import { sum } from '../util';
 import { carriedReadings, outdatedNote, readingTokens } from './carried-readings';
 import { layOut, type Layout, type LayoutInput } from './layout';
@@ -20,9 +27,9 @@ export interface ContextState extends LayoutInput, Layout {
   /** What this question adds of the workspace. It is among `readings`, but is not stored yet. */
   newProjectReading?: Reading;
   /** What whole attachments have yet to add to the segments. */
-  unread: number;
+  unread: LocalTokens;
   /** The segments, instructions, tools and whole attachments, in local tokens. */
-  stable: number;
+  stable: LocalTokens;
   offersTools: boolean;
 }
 
@@ -70,7 +77,9 @@ export async function applyChoices(choices: Choices, counter: TokenCounter): Pro
     toolTokens > 0 &&
     (leavesOut || attached.length > 0 || choices.project !== undefined || choices.owner.alwaysOffersTools);
   const unread = sum(wholes, (item) => Math.max(0, item.scan.wholeTokens - readingTokens(chainOf(item))));
-  const laidOut = Math.ceil(sum(segments, ({ tokens, thoughts }) => tokens + thoughts / limits.scale));
+  const laidOut = Math.ceil(
+    sum(segments, ({ tokens, thoughts }) => tokens + toLocalTokens(thoughts, limits)),
+  );
   const stable = choices.instructions.tokens + (offersTools ? toolTokens : 0) + laidOut + unread;
   return {
     ...choices,

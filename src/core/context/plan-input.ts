@@ -1,6 +1,15 @@
-import type { ProjectFiles, ToolDeclaration } from '../ports';
+import type { ProjectFiles } from '../ports';
 import type { History } from '../transcript/history';
-import type { Attachment, Excerpt, HistorySelection, Message, Scan, Settings } from '../types';
+import type {
+  Attachment,
+  Excerpt,
+  HistorySelection,
+  LocalTokens,
+  Message,
+  Scan,
+  Settings,
+  ToolDeclaration,
+} from '../types';
 
 /** The workspace as it is now. */
 export interface ProjectInput extends ProjectFiles {
@@ -10,7 +19,7 @@ export interface ProjectInput extends ProjectFiles {
 
 export interface CountedText {
   text: string;
-  tokens: number;
+  tokens: LocalTokens;
 }
 
 /** What may be done to a conversation, which depends on whose it is. */

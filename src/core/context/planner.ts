@@ -1,6 +1,6 @@
 import type { Clock, FileStore } from '../ports';
 import type { Fitted } from '../request/call';
-import type { Summary } from '../types';
+import type { LocalTokens, Summary } from '../types';
 import type { Allowance } from '../usage/allowance';
 import { sum, tokensOf } from '../util';
 import { CannotFit } from './cannot-fit';
@@ -8,10 +8,10 @@ import { finishCompression, type Compression, type SummaryNeed, type SummaryResu
 import { dueCompression, isTemporary } from './compression-trigger';
 import type { ContextState } from './context-state';
 import { layOut } from './layout';
+import { nameOfMedia } from './media-names';
 import { fillLimit, readAttachments, type AttachedText } from './readings';
 import type { Recall } from './recall';
 import { recallPassages } from './recalled-passages';
-import { nameOfMedia } from './media-names';
 import { contentsOf, type RequestSegment } from './segments';
 import type { TokenCounter } from './token-counter';
 
@@ -44,7 +44,7 @@ export interface Plan extends Fitted, Pick<AttachedText, 'newReadings' | 'unread
   state: ContextState;
   segments: RequestSegment[];
   /** The size once all is read and compressed, in local tokens. */
-  plannedTokens: number;
+  plannedTokens: LocalTokens;
   /** `lasting` is set unless a temporary limit forced it. */
   compression?: Compression & { lasting: boolean };
   /** A summary that the policy did not allow asking for. */

@@ -1,6 +1,6 @@
 import { declarationsText } from '../models/counting';
 import { roomOf, type Limits, type Room } from '../models/limits';
-import type { Message, Notice } from '../types';
+import { toLocalTokens, type LocalTokens, type Message, type Notice } from '../types';
 import { sum } from '../util';
 import { describeObstacle } from './cannot-fit';
 import { pasteId, type PlanInput } from './plan-input';
@@ -25,9 +25,9 @@ export interface RequiredContent {
   steps: Steps;
   question: Message;
   /** Of the tool declarations; 0 if none can be offered. */
-  toolTokens: number;
+  toolTokens: LocalTokens;
   /** Instructions, tools, notes, findings, pinned messages, the question and the last tool step. */
-  requiredTokens: number;
+  requiredTokens: LocalTokens;
   /** The sizes that some messages are cut to, whatever else is kept. */
   caps: Map<string, number>;
   /** Messages that keep only their start and end, and whose bulk is treated as an attachment. */
@@ -81,7 +81,7 @@ export async function findRequiredContent(
     if (size < latest.tokens) caps.set(results.id, size - (latest.tokens - results.tokens));
     tokens += size;
   }
-  const thoughts = Math.ceil(thoughtsIn(latest.message, limits, true) / limits.scale);
+  const thoughts = Math.ceil(toLocalTokens(thoughtsIn(latest.message, limits, true), limits));
   const dropsLastSignature = thoughts > 0 && tokens + thoughts > room.usable;
   if (!dropsLastSignature) tokens += thoughts;
 

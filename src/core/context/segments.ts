@@ -3,10 +3,12 @@ import {
   type Breakdown,
   type Content,
   type Excerpt,
+  type LocalTokens,
   type Message,
   type Part,
   type Reading,
   type Role,
+  type ServerTokens,
 } from '../types';
 import { sum, tokensOf } from '../util';
 import type { CountedText } from './plan-input';
@@ -18,9 +20,9 @@ export interface RequestSegment {
   role: Role;
   parts: Part[];
   /** The local count. */
-  tokens: number;
+  tokens: LocalTokens;
   /** Thoughts that its signatures bring back, in server tokens. */
-  thoughts: number;
+  thoughts: ServerTokens;
   category: keyof Breakdown;
   /** It takes the room that is left, and so never counts toward compression. */
   flexible?: boolean;

@@ -1,7 +1,7 @@
 import { TOOL_PART_TOKENS } from '../models/counting';
 import type { Limits } from '../models/limits';
 import { hasCalls, isExcluded, isQuestion, type History } from '../transcript/history';
-import type { Message, Part } from '../types';
+import type { LocalTokens, Message, Part } from '../types';
 import { sum } from '../util';
 
 const STUB_TOKENS = 20 + TOOL_PART_TOKENS;
@@ -12,7 +12,7 @@ export interface Step {
   results?: Message;
   /** The position of its last message in the history. */
   end: number;
-  tokens: number;
+  tokens: LocalTokens;
   pinned: boolean;
 }
 

@@ -1,5 +1,4 @@
-import type { ToolDeclaration } from '../ports';
-import type { Part } from '../types';
+import type { Part, ToolDeclaration } from '../types';
 
 /** What Google counts beyond the text of a request. These rules are read from recorded traffic: see docs/benchmarks.md. */
 export interface CountingRules {

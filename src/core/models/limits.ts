@@ -1,4 +1,4 @@
-import type { Budget, ModelInfo } from '../types';
+import { toLocalTokens, type Budget, type LocalTokens, type ModelInfo, type ServerTokens } from '../types';
 import { sharesWindow } from './bundled-models';
 import { correctionOf } from './calibration';
 import { countingRulesOf, type CountingRules } from './counting';
@@ -25,22 +25,22 @@ export interface Limits {
   counting: CountingRules;
   refusals: Refusal[];
   /** In local tokens: set after a rejection, so that the retry is smaller. */
-  atMost?: number;
+  atMost?: LocalTokens;
   /** The most base64 that a request may carry. */
   mediaBytes: number;
   /** The longest reply, thinking included. */
-  maxOutput: number;
+  maxOutput: ServerTokens;
   /** Set after the server rejected the history: signatures are left out, and tool steps go as text. */
   plainHistory?: boolean;
 }
 
 /** Limits in locally counted tokens, which is what planning works in. */
 export interface Room {
-  budget: number;
+  budget: LocalTokens;
   /** No request is larger. */
-  usable: number;
+  usable: LocalTokens;
   /** What a request that must shrink is brought down to. */
-  fitted: number;
+  fitted: LocalTokens;
 }
 
 function budgetOf(model: ModelInfo, learned: LearnedModelLimits, cap: number | undefined): Budget {
@@ -80,7 +80,7 @@ export function limitsOf(
 
 /** `least` is the smallest request worth sending, and `atMost` never lowers the room below it. */
 export function roomOf(limits: Limits, least = 0): Room {
-  const budget = limits.budget.tokens / limits.scale;
+  const budget = toLocalTokens(limits.budget.tokens, limits);
   const usable = budget / (limits.scale === 1 ? MARGIN.exact : MARGIN.scaled);
   const atMost = limits.atMost === undefined ? Infinity : Math.max(limits.atMost, least);
   return {

@@ -1,5 +1,5 @@
 import type { Attachment, Edit, EditProblem } from '../types';
-import type { ReadOptions } from './library';
+import type { ReadOptions } from './read-options';
 
 export interface EditOptions extends ReadOptions {
   /** The workspace's folders. Nothing outside them is edited. */

@@ -1,4 +1,5 @@
 export type * from './edits';
+export type * from './host';
 export type * from './library';
 export type * from './lookup';
 export type * from './model';
@@ -6,5 +7,6 @@ export type * from './pack';
 export type * from './ports';
 export type * from './privacy';
 export type * from './project';
+export type * from './read-options';
 export type * from './storage';
 export type * from './system';

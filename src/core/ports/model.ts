@@ -1,4 +1,4 @@
-import type { Content, Failure, Part, ThinkingLevel, Usage } from '../types';
+import type { Content, Failure, Part, ThinkingLevel, ToolDeclaration, Usage } from '../types';
 
 /** `google` is Application Default Credentials on the Gemini API; the last two are Vertex AI. */
 export type AuthKind = 'apiKey' | 'google' | 'vertex' | 'vertexExpress';
@@ -8,12 +8,6 @@ export interface Account {
   id: string;
   auth: AuthKind;
   project?: string;
-}
-
-export interface ToolDeclaration {
-  name: string;
-  description: string;
-  parametersJsonSchema?: object;
 }
 
 export interface ModelRequest {

@@ -1,5 +1,5 @@
 import type { Attachment, EditorView, Excerpt } from '../types';
-import type { ReadOptions } from './library';
+import type { ReadOptions } from './read-options';
 
 export interface ProjectQuery {
   folders: Attachment[];

@@ -1,6 +1,6 @@
 import * as l10n from '@vscode/l10n';
 import type { CountedText } from '../context/plan-input';
-import type { PrivacyRules, TokenizerPort } from '../ports';
+import type { Host, PrivacyRules, TokenizerPort } from '../ports';
 import {
   attachmentsIn,
   isQuestion,
@@ -10,7 +10,7 @@ import {
 } from '../transcript/history';
 import { leftOutAmong, projectFolders } from '../transcript/project-folders';
 import type { Transcript } from '../transcript/transcript';
-import type { Host, Message, Reading, ResultSources, Summary } from '../types';
+import type { Message, Reading, ResultSources, Summary } from '../types';
 import { LeewayError } from '../util';
 import { hashOf } from '../util/hash';
 import { filesIn, filesOf, Hidden } from './hidden';

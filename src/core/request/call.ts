@@ -1,6 +1,17 @@
 import type { Limits } from '../models/limits';
 import type { ModelRequest, Reply } from '../ports';
-import type { Activity, Failure, Finish, Media, Notice, Part, RecordOf } from '../types';
+import {
+  toServerTokens,
+  type Activity,
+  type Failure,
+  type Finish,
+  type LocalTokens,
+  type Media,
+  type Notice,
+  type Part,
+  type RecordOf,
+  type ServerTokens,
+} from '../types';
 import type { Allowance } from '../usage/allowance';
 import type { RequestSize } from '../usage/pricing';
 
@@ -11,9 +22,9 @@ const COST_MARGIN = { calibrated: 1.02, uncalibrated: 1.16 };
 export interface Fitted {
   request: Omit<ModelRequest, 'model'>;
   /** The local count. */
-  counted: number;
+  counted: LocalTokens;
   /** Earlier thoughts that its signatures bring back, in server tokens. */
-  thoughts: number;
+  thoughts: ServerTokens;
   /** `counted` is known not to be the count of what is sent, so the server's count teaches nothing. */
   isInexact?: boolean;
   /** What the user calls an item of its media. */
@@ -27,12 +38,12 @@ export interface Fitted {
 }
 
 /** The size that the server is expected to count. */
-export function expectedTokens({ counted, thoughts }: Fitted, limits: Limits): number {
-  return Math.round(counted * limits.scale + thoughts);
+export function expectedTokens({ counted, thoughts }: Fitted, limits: Limits): ServerTokens {
+  return toServerTokens(counted, limits) + thoughts;
 }
 
 /** What the cost of a request of this many server tokens depends on. */
-export function billableSizeOf(tokens: number, limits: Limits, fitted?: Fitted): RequestSize {
+export function billableSizeOf(tokens: ServerTokens, limits: Limits, fitted?: Fitted): RequestSize {
   return {
     model: limits.model,
     tokens,

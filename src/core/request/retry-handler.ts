@@ -1,14 +1,14 @@
 import { FIT_SHARE } from '../models/limits';
 import type { Logger } from '../ports';
-import type { Failure, Settings } from '../types';
+import type { Failure, LocalTokens, ServerTokens, Settings } from '../types';
 import { mayBeAboutMedia } from './unreadable-media';
 
 /** The size of the request that failed. */
 export interface Attempt {
   /** The local count. */
-  counted: number;
+  counted: LocalTokens;
   /** What we expected the server to count. */
-  tokens: number;
+  tokens: ServerTokens;
   mediaBytes: number;
 }
 

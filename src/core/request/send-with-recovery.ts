@@ -1,6 +1,6 @@
 import * as l10n from '@vscode/l10n';
 import type { Limits } from '../models/limits';
-import { mediaBytesOf, type Failure, type Media } from '../types';
+import { mediaBytesOf, toLocalTokens, type Failure, type Media } from '../types';
 import { SpendingRefused } from '../usage/cost-questions';
 import { sum } from '../util';
 import {
@@ -288,7 +288,7 @@ class RecoveryLoop<F extends Fitted> {
 
 function sizeOf(fitted: Fitted, limits: Limits): Attempt {
   return {
-    counted: fitted.counted + Math.round(fitted.thoughts / limits.scale),
+    counted: fitted.counted + Math.round(toLocalTokens(fitted.thoughts, limits)),
     tokens: expectedTokens(fitted, limits),
     mediaBytes: fitted.mediaBytes ?? sum(fitted.request.contents, ({ parts }) => mediaBytesOf(parts)),
   };

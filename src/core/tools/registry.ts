@@ -1,6 +1,5 @@
 import * as l10n from '@vscode/l10n';
-import type { ToolDeclaration } from '../ports';
-import type { Part } from '../types';
+import type { Part, ToolDeclaration } from '../types';
 import { editTool, isEdit, type ProposalDraft } from './edit';
 import { grepTool } from './grep';
 import { listTool } from './list';

@@ -1,9 +1,9 @@
 import * as z from 'zod';
 import type { Recall } from '../context/recall';
 import type { RequestSegment } from '../context/segments';
-import type { FileStore, TokenizerPort, ToolDeclaration } from '../ports';
+import type { FileStore, Host, TokenizerPort } from '../ports';
 import type { History } from '../transcript/history';
-import type { Attachment, Host, ResultSources } from '../types';
+import type { Attachment, LocalTokens, ResultSources, ToolDeclaration } from '../types';
 
 /** What a tool can reach: this branch of the chat, its attachments and the workspace, less what the user left out. */
 export interface ToolContext {
@@ -18,7 +18,7 @@ export interface ToolContext {
   /** What the results of this step draw on. Each tool adds to it. */
   sources: ResultSources;
   /** The most that the result may take, in local tokens. */
-  room: number;
+  room: LocalTokens;
   signal: AbortSignal;
 }
 

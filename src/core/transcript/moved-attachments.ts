@@ -1,4 +1,5 @@
-import type { Host, Reading } from '../types';
+import type { Host } from '../ports';
+import type { Reading } from '../types';
 import { attachmentOf } from './attachment-names';
 import { withoutFiles, type History } from './history';
 

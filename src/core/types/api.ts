@@ -1,13 +1,12 @@
-import type { FileLine, NamePlace, ReadOptions, SymbolSearch, ToolDeclaration } from '../ports';
 import type { Attachment } from './attachment';
-import type { Content } from './content';
+import type { Content, ToolDeclaration } from './content';
 import type { CompressionReport } from './entries';
 import type { Quota } from './failure';
 import type { Activity, AttachmentEstimate } from './items';
 import type { Meter } from './meter';
 import type { Notice } from './notice';
-import type { Project } from './project';
 import type { StrategyName } from './settings';
+import type { ServerTokens } from './tokens';
 
 export interface Draft {
   text: string;
@@ -34,24 +33,6 @@ export type Confirmation = CostQuestion | { kind: 'secret'; text: string; label:
  * is on the free tier", and answers a question that `assumesPaid`.
  */
 export type Consent = 'yes' | 'always' | 'free' | 'no';
-
-/** What a face lends to its chats. */
-export interface Host {
-  confirm(question: Confirmation, signal: AbortSignal): Promise<Consent>;
-  readOptions(): ReadOptions;
-  /** The absolute paths of the folders in which files may be edited. */
-  roots?(): string[];
-  /** Where a file or folder is now, if the user has renamed or moved it. */
-  movedTo?(path: string): { path: string; name: string } | undefined;
-  /** The workspace's own instructions, such as its GEMINI.md. Asked for at every send and measurement. */
-  instructions(): Promise<{ name: string; text: string } | undefined>;
-  /** The workspace, if the user lets the model see it. Asked for at every send and measurement. */
-  project?(): Project | undefined;
-  /** Asks the language services about the name at a place. Empty where there are none. */
-  findSymbol?: (find: SymbolSearch, name: string, place: NamePlace) => Promise<FileLine[]>;
-  /** Whether summaries may be prepared between sends. A process that exits after one answer says no. */
-  background: boolean;
-}
 
 export type ChatEvent =
   /** `items()` or `title` has changed. */
@@ -85,7 +66,7 @@ export interface Measurement {
 export interface CompressOptions {
   strategy?: StrategyName;
   /** By default, 40% of the budget or half of the present size, whichever is less. */
-  targetTokens?: number;
+  targetTokens?: ServerTokens;
   /** What the summary and the kept passages should favour. */
   focus?: string;
 }

@@ -32,3 +32,9 @@ export function countableText(part: Part): string {
 export function mediaBytesOf(parts: readonly Part[]): number {
   return parts.reduce((bytes, part) => bytes + (part.inlineData?.data.length ?? 0), 0);
 }
+
+export interface ToolDeclaration {
+  name: string;
+  description: string;
+  parametersJsonSchema?: object;
+}

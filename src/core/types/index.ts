@@ -15,3 +15,4 @@ export * from './content';
 export * from './logged-session';
 export * from './file-facts';
 export * from './settings';
+export * from './tokens';

@@ -1,9 +1,10 @@
 import type { Price, Tier } from './settings';
+import type { ServerTokens } from './tokens';
 
 export interface ModelInfo {
   id: string;
   name: string;
-  window: number;
+  window: ServerTokens;
   maxOutput?: number;
   /** Missing when unknown. */
   price?: Price;
@@ -11,13 +12,13 @@ export interface ModelInfo {
 
 /** The most that one request may carry, and which limit makes it so. */
 export interface Budget {
-  tokens: number;
+  tokens: ServerTokens;
   /** The model's window, a smaller one that the server enforced, a per-minute quota, or the user's cap. */
   bound: 'window' | 'enforced' | 'quota' | 'cap';
   /** The advertised window. */
-  window: number;
+  window: ServerTokens;
   /** The part of the window kept free for the reply. It is not usage. */
-  reserve: number;
+  reserve: ServerTokens;
   /** When a learned limit is forgotten. */
   expiresAt?: number;
 }
@@ -39,7 +40,7 @@ export interface ContextItem {
   id: string;
   kind: 'message' | 'attachment';
   label: string;
-  tokens: number;
+  tokens: ServerTokens;
   pinned: boolean;
   /** The chat item that shows it. */
   item: string;
@@ -62,22 +63,22 @@ export interface Meter {
   assumesPrice?: boolean;
   budget: Budget;
   /** The history as it stands, with the draft and attachments. Above the budget, the send will fit it first. */
-  tokens: number;
+  tokens: ServerTokens;
   /** Adds up to `tokens`. */
   breakdown: Breakdown;
   /** `tokens` without focused attachments. Levels, alerts and compression go by this. */
-  stable: number;
+  stable: ServerTokens;
   level: Level;
   /** The share of `tokens` that the server reported. The rest is counted locally; all of it when this is 0. */
-  measured: number;
+  measured: ServerTokens;
   /** Server tokens for one locally counted token. Missing until replies have calibrated it. */
   correction?: number;
   /** What the attachments would take if all were sent whole. */
-  attachedTokens: number;
+  attachedTokens: ServerTokens;
   /** The ten largest, largest first. */
   largest: ContextItem[];
   /** What Compress Context would free now, at the default target. */
-  compressible: number;
+  compressible: ServerTokens;
   /** Of sending now, summaries and complete readings included. 0 on the free tier. */
   costUsd: number;
   /** What the requests of this chat have cost. */

@@ -1,14 +1,14 @@
-import type { Clock } from '../ports';
-import type { Host, RecordOf, Settings } from '../types';
+import type { Clock, Host } from '../ports';
+import type { RecordOf, Settings } from '../types';
 import { messageOf, Queue, sum } from '../util';
 import type { Billing } from './billing';
 import { questionOn, refusalOf, type Shortfall } from './cost-questions';
 import {
   costOfUsage,
   costRangeOf,
-  USUAL_REPLY_TOKENS,
   hasPrice,
   replyBoundOf,
+  USUAL_REPLY_TOKENS,
   type CostRange,
   type Pricing,
   type RequestSize,

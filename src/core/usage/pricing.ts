@@ -1,5 +1,5 @@
 import { costOf, DEAREST_PRICE, priceOf } from '../models/prices';
-import type { Price, Tier, Usage } from '../types';
+import type { Price, ServerTokens, Tier, Usage } from '../types';
 
 /** A reply of this length, thinking included, is what estimates assume. */
 export const USUAL_REPLY_TOKENS = 2000;
@@ -27,7 +27,7 @@ export type Pricer = (model: string, usage: Pick<Usage, 'input' | 'output'> & Pa
 export interface RequestSize {
   model: string;
   /** The input that the server is expected to count. */
-  tokens: number;
+  tokens: ServerTokens;
   /** By what factor the server's count may be higher. */
   margin: number;
   /** The longest reply that the request permits, thinking included. */

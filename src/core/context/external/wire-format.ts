@@ -1,5 +1,4 @@
-import type { ToolDeclaration } from '../../ports';
-import type { Part, Role } from '../../types';
+import type { Part, Role, ToolDeclaration } from '../../types';
 
 /**
  * Reads and rewrites another program's JSON. Google takes every field in camelCase or snake_case, and one object
