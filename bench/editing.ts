@@ -25,14 +25,18 @@ function dedent(call: Call): Call {
   return inBoth(eachLine((line) => (line.trim() ? line.slice(depth) : line)))(call);
 }
 
-/** Writes each level of the file's indentation as another. A file with no indentation has none to get wrong. */
+/**
+ * Writes each level of the file's indentation as another. A file with no indentation has none to get wrong, and
+ * a text that mixes two kinds is left as it is, since afterwards nothing would tell which kind a line had.
+ */
 const restyle = (into: Record<string, string>) => (call: Call, file: string) => {
   const uses = (unit: string) => file.split(new RegExp(`^\\S.*[{:]\\r?\\n${unit}\\S`, 'm')).length - 1;
   const [unit] = Object.keys(into).sort((a, b) => uses(b) - uses(a));
   if (uses(unit) === 0) return call;
-  const convert = (line: string) =>
-    line.replace(/^[ \t]+(?=\S)/, (indent) => indent.replaceAll(unit, into[unit]));
-  return inBoth(eachLine(convert))(call);
+  const convert = (from: string, to: string) =>
+    inBoth(eachLine((line) => line.replace(/^[ \t]+(?=\S)/, (indent) => indent.replaceAll(from, to))));
+  const slipped = convert(unit, into[unit])(call);
+  return convert(into[unit], unit)(slipped).newText === call.newText ? slipped : call;
 };
 
 function startAtFirstWord(call: Call): Call {
@@ -69,14 +73,10 @@ function placesOf(oldText: string, file: string): number {
   ).size;
 }
 
-export interface Outcome {
-  kind: 'right' | 'wrong' | 'refused' | 'ambiguous';
-  call: Call;
-  detail: unknown;
-}
+type Outcome = 'right' | 'wrong' | 'refused' | 'ambiguous';
 
 /** Each hunk is made in the file as the hunks before it left it, and must give the author's bytes. */
-export function outcomesOf({ before, hunksWith }: ChangedFile, name: string): Outcome[] {
+function outcomesOf({ before, hunksWith }: ChangedFile, name: string): Outcome[] {
   const { context, slip } = SLIPS[name];
   let text = before;
   return hunksWith(context).map(({ oldText, newText, after }): Outcome => {
@@ -84,18 +84,12 @@ export function outcomesOf({ before, hunksWith }: ChangedFile, name: string): Ou
     const original = text;
     text = after;
     const result = applyEdit(original.replaceAll('\r\n', '\n'), call);
-    if ('text' in result) {
-      const isRight = restoreLineEnds(original, result.text) === after;
-      return { kind: isRight ? 'right' : 'wrong', call, detail: { got: result.text, after } };
-    }
-    const isAmbiguous = !call.oldText.trim() || placesOf(call.oldText, original) > 1;
-    return { kind: isAmbiguous ? 'ambiguous' : 'refused', call, detail: result.problem };
+    if ('text' in result) return restoreLineEnds(original, result.text) === after ? 'right' : 'wrong';
+    return !call.oldText.trim() || placesOf(call.oldText, original) > 1 ? 'ambiguous' : 'refused';
   });
 }
 
-export const SLIP_NAMES = Object.keys(SLIPS);
-
-function rowOf(what: string, kinds: Outcome['kind'][]): Row {
+function rowOf(what: string, kinds: Outcome[]): Row {
   const count = (kind: string) => kinds.filter((each) => each === kind).length;
   const unambiguous = kinds.length - count('ambiguous');
   const share = count('right') / unambiguous;
@@ -110,12 +104,11 @@ function rowOf(what: string, kinds: Outcome['kind'][]): Row {
 export async function run({ history = [] }: BenchOptions): Promise<Row[]> {
   if (history.length === 0) return [];
   const commits = history.flatMap((clone) => commitsOf(clone, COMMITS_IN_EACH));
-  const bySlip = SLIP_NAMES.map((name) =>
-    commits.flat().flatMap((file) => outcomesOf(file, name).map(({ kind }) => kind)),
-  );
+  const slips = Object.keys(SLIPS);
+  const bySlip = slips.map((name) => commits.flat().flatMap((file) => outcomesOf(file, name)));
   const names = history.map((clone) => basename(clone)).join(', ');
   return [
     rowOf(`Edits: ${commits.length} commits of ${names}`, bySlip.flat()),
-    ...SLIP_NAMES.map((name, index) => rowOf(`Edits: ${name}`, bySlip[index])),
+    ...slips.map((name, index) => rowOf(`Edits: ${name}`, bySlip[index])),
   ];
 }

@@ -85,7 +85,7 @@ void new Command('npm run bench --')
   )
   .option(
     '--history <clone>',
-    'a git repository whose commits are applied; repeatable',
+    'a git repository whose commits are made as edits, for editing; repeatable',
     (typed, all?: string[]) => [...(all ?? []), existingPath(typed)],
   )
   .option('--gemini-cli <file>', "Gemini CLI's script, bundle/gemini.js, for gemini-cli", existingPath)

@@ -21,11 +21,12 @@ export interface IndentationInput {
   isMixed: boolean;
 }
 
-const SPACE_UNITS = [2, 4, 8].map((width) => ' '.repeat(width));
+const SPACE_UNITS = [8, 4, 2].map((width) => ' '.repeat(width));
 /** The odd space that aligns a comment's stars is no level of indentation. */
 const STAR_SPACE = /^((?:\t| {2})*) $/;
 const COMMENT = /^[#/*]/;
-const OPENS_BLOCK = /(?:[{[(:]|=>|\b(?:do|then|else)|^<[a-z][^/]*>)$/i;
+const OPENS_BLOCK = /(?:[{[(:<]|=>|\b(?:do|then|else)|^<[a-z][^/]*>)(?: +(?:#|\/\/) .*)?$/i;
+const MAKE_RULE = /^\S+:/;
 const CONTINUES = /^(?:[.?:+]|&&|\|\||(?:and|or)\b)/;
 const LEFT_OPEN = /(?:[=+\\]|&&|\|\|)$/;
 /** A sentence in a string or a docstring, whose next line may hang or not. */
@@ -51,54 +52,82 @@ export function indentUnitOf(lines: Line[]): string | undefined {
  * the same correction. Undefined if the old text allows several results and the code's shape favours none.
  */
 export function fitIndentation(input: IndentationInput): string[] | undefined {
+  const isFaithful = explains(asWritten, input.pairs) && input.skipped === undefined;
+  return isFaithful ? fitNewLines(input) : correctSlip(input);
+}
+
+/** A faithful old text says nothing of how new lines are indented, so only their own look can. */
+function fitNewLines(input: IndentationInput): string[] | undefined {
+  const { pairs, lines, unit, isMixed } = input;
+  const [written] = indentsBy(asWritten, input);
+  const solid = lines.filter(({ body }) => body);
+  const isIndented = ({ indent, kept }: (typeof lines)[number]) =>
+    kept === undefined && indent.replace(STAR_SPACE, '$1') !== '';
+  // Lines that are mostly indented for no reason in the code are text, as in a string or a comment.
+  const reasons = solid.flatMap((line, index) => {
+    const previous = solid[index - 1];
+    if (!isIndented(line) || (previous && isIndented(previous))) return [];
+    if (!previous || previous.kept) return true;
+    return OPENS_BLOCK.test(previous.body) || MAKE_RULE.test(previous.body) || continues(line, previous);
+  });
+  const isCode = reasons.length > 0 && 2 * reasons.filter(Boolean).length >= reasons.length;
+  if (!written || !isCode || isMixed) return written;
+
+  const restyles = restylesOf(input).filter((convert) => explains(convert, pairs));
+  const best = rank([written, ...restyles.flatMap((convert) => indentsBy(convert, input))], input)[0]
+    ?.indents;
+  // Tabs and spaces are told apart for certain, and so are corrected, but another width of spaces may be meant.
+  if (solid.filter(isIndented).every(({ indent }) => indent[0] !== unit?.[0])) return best;
+  return best === written || hasTabs(input) ? written : undefined;
+}
+
+function correctSlip(input: IndentationInput): string[] | undefined {
   const { pairs, lines, skipped, unit, isMixed } = input;
-  const indentsBy = (convert: Conversion, first?: string) => {
-    const indents = lines.map(({ indent, body, kept }, index) =>
-      !body ? '' : (kept ?? (index === 0 ? first : undefined) ?? convert(indent)),
-    );
-    return indents.every((indent) => indent !== undefined) ? [indents] : [];
-  };
-  const written = [...pairs.map(([indent]) => indent), ...lines.map(({ indent }) => indent)];
-  const restyles = unit ? restylesInto(unit, written) : [];
-  const added = lines.filter(({ body, kept }) => body && kept === undefined);
-
-  if (explains(asWritten, pairs) && skipped === undefined) {
-    const results = [asWritten, ...(isMixed ? [] : restyles)]
-      .filter((convert) => explains(convert, pairs))
-      .flatMap((convert) => indentsBy(convert));
-    const [best] = rank(results, input);
-    // A faithful old text says nothing of how new lines are indented. Tabs and spaces are told apart for
-    // certain, and so are corrected, but another width of spaces may be meant.
-    const indents = added.map(({ indent }) => indent).filter((indent) => indent.replace(STAR_SPACE, '$1'));
-    if (indents.every((indent) => indent[0] !== unit?.[0])) return best?.indents;
-    const hasTabs = [unit, ...indents].some((indent) => indent?.includes('\t'));
-    return hasTabs || best?.indents === results[0] ? results[0] : undefined;
-  }
-
   const isPaired = skipped !== undefined && pairs[0]?.[0] === '' && pairs[0][1] === skipped;
-  const resultsOf = (style: Conversion) => [
-    ...(skipped === undefined || isPaired ? shift(style, pairs[0]) : [])
-      .filter((convert) => explains(convert, pairs))
-      .flatMap((convert) => indentsBy(convert)),
-    ...(skipped !== undefined && explains(style, pairs.slice(isPaired ? 1 : 0))
-      ? indentsBy(style, skipped)
-      : []),
-  ];
-  const plain = rank(resultsOf(asWritten), input);
+  const resultsOf = (style: Conversion) => {
+    const shifts = skipped === undefined || isPaired ? shift(style, pairs[0]) : [];
+    const fitsRest = skipped !== undefined && explains(style, pairs.slice(isPaired ? 1 : 0));
+    return [
+      ...shifts.filter((convert) => explains(convert, pairs)).flatMap((convert) => indentsBy(convert, input)),
+      ...(fitsRest ? indentsBy(style, input, skipped) : []),
+    ];
+  };
+  const plain = rank(resultsOf(asWritten), input).map(({ indents }) => indents);
   const showsUnit = new Set(pairs.map(([indent]) => indent.replace(STAR_SPACE, '$1'))).size > 1;
   // A string may hold another language, indented in its own way, and no rule tells which way a line had.
-  const opensString = added.some(({ body }) => !COMMENT.test(body) && body.split('`').length % 2 === 0);
+  const opensString = lines.some(
+    ({ body, kept }) => kept === undefined && !COMMENT.test(body) && body.split('`').length % 2 === 0,
+  );
   const isUniform = pairs.every(([, actual]) => !actual.includes(foreignTo(unit)));
   const mayRestyle = !opensString && isUniform && (plain.length === 0 || !(showsUnit || isMixed));
-  const restyled = mayRestyle ? restyles.flatMap(resultsOf) : [];
-  const [best, rival] = rank([...plain.map(({ indents }) => indents), ...restyled], input);
-  if (!best) return isMixed ? undefined : indentsBy(lookUp(pairs))[0];
+  const [best, rival] = rank([...plain, ...(mayRestyle ? restylesOf(input).flatMap(resultsOf) : [])], input);
+  if (!best) return opensString ? undefined : indentsBy(lookUp(pairs), input)[0];
+
   // A mistake about the first line moves all the others to another block, so there a doubt is too much.
-  if (best.oddities === rival?.oddities || (plain.length > 1 && best.oddities > 0)) return undefined;
+  const leavesBlock = best.indents.some(
+    (indent, index) => lines[index]?.body && !indent.startsWith(skipped ?? ''),
+  );
+  const doubtsFirstLine = plain.length > 1 && (best.oddities > 0 || leavesBlock);
   // Text at the margin may have another width of spaces on purpose.
-  const isOtherWidth = plain.length > 0 && plain.every(({ indents }) => indents !== best.indents);
-  const hasTabs = [unit, ...written].join('').includes('\t');
-  return isOtherWidth && pairs[0]?.[0] === '' && !hasTabs ? undefined : best.indents;
+  const doubtsWidth =
+    plain.length > 0 && !plain.includes(best.indents) && pairs[0]?.[0] === '' && !hasTabs(input);
+  return best.oddities === rival?.oddities || doubtsFirstLine || doubtsWidth ? undefined : best.indents;
+}
+
+/** One result, or none if the conversion fails for some line. */
+function indentsBy(convert: Conversion, { lines }: IndentationInput, first?: string): string[][] {
+  const indents = lines.map(({ indent, body, kept }, index) =>
+    !body ? '' : (kept ?? (index === 0 ? first : undefined) ?? convert(indent)),
+  );
+  return indents.every((indent) => indent !== undefined) ? [indents] : [];
+}
+
+function writtenIndents({ pairs, lines }: IndentationInput): string[] {
+  return [...pairs.map(([indent]) => indent), ...lines.map(({ indent }) => indent)];
+}
+
+function hasTabs(input: IndentationInput): boolean {
+  return [input.unit, ...writtenIndents(input)].join('').includes('\t');
 }
 
 function foreignTo(unit: string | undefined): string {
@@ -114,7 +143,10 @@ function explains(convert: Conversion, pairs: Pair[]): boolean {
 }
 
 /** The ways from another unit of indentation to the file's. Spaces count as a unit only if all lines keep to it. */
-function restylesInto(unit: string, written: string[]): Conversion[] {
+function restylesOf(input: IndentationInput): Conversion[] {
+  const { unit } = input;
+  if (!unit) return [];
+  const written = writtenIndents(input);
   const keepsTo = (spaces: string) =>
     written.every((indent) => !indent.replaceAll(spaces, '').includes('  '));
   const fromSpaces = SPACE_UNITS.filter(keepsTo);
@@ -161,33 +193,36 @@ function rank(results: string[][], input: IndentationInput): { indents: string[]
     .sort((a, b) => a.oddities - b.oddities);
 }
 
+function continues(line: Line, previous: Line | undefined): boolean {
+  return CONTINUES.test(line.body) || LEFT_OPEN.test(previous?.body ?? '');
+}
+
 /** Counts the lines that are indented as code seldom is, or with the wrong character. */
 function countOddities(indents: string[], { lines, next, unit = '' }: IndentationInput): number {
   const placed = lines.map((line, index) => ({ ...line, indent: indents[index] ?? '' }));
   let oddities = indents.filter((indent) => indent.includes(foreignTo(unit))).length;
   let previous: Line | undefined;
-  let mayStepOut = false;
+  let [isAfterBlank, isContinuing] = [false, false];
   for (const line of next ? [...placed, next] : placed) {
     if (!line.body) {
-      mayStepOut = true;
+      isAfterBlank = true;
       continue;
     }
-    const continues =
-      CONTINUES.test(line.body) || [LEFT_OPEN, PROSE].some((sign) => sign.test(previous?.body ?? ''));
+    const isAfterProse = PROSE.test(previous?.body ?? '');
     if (previous) {
       const closes = CLOSES_BLOCK.test(line.body);
       const isDeeper = line.indent === previous.indent + unit;
       const isLevel = line.indent === previous.indent;
-      const isOut = (mayStepOut || closes || line === next) && previous.indent.startsWith(line.indent);
-      const isUsual =
-        OPENS_BLOCK.test(previous.body) && !closes
-          ? isDeeper
-          : continues
-            ? isDeeper || isLevel
-            : isLevel || isOut;
+      const mayStepOut = isAfterBlank || isContinuing || closes || line === next;
+      let isUsual = isLevel || (mayStepOut && previous.indent.startsWith(line.indent));
+      if (OPENS_BLOCK.test(previous.body) && !closes) isUsual = isDeeper;
+      else if (isAfterProse) isUsual ||= isDeeper;
+      else if (continues(line, previous))
+        isUsual = isDeeper || (isLevel && (isContinuing || CLOSES_BLOCK.test(previous.body)));
       if (!isUsual) oddities++;
     }
-    [previous, mayStepOut] = [line, continues];
+    [isAfterBlank, isContinuing] = [false, isAfterProse || continues(line, previous)];
+    previous = line;
   }
   return oddities;
 }

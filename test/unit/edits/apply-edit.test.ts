@@ -85,6 +85,18 @@ describe('an edit', () => {
       'def e():\n    pass\n\ndef f(x):',
       `def e():\n\tpass\n\n${TABS}`,
     ],
+    'gives a new rule of a Makefile its tab': [
+      'a:\n\tx\n# end\n',
+      '# end',
+      'b: a\n    y',
+      'a:\n\tx\nb: a\n\ty\n',
+    ],
+    'leaves the spaces of a text among tabs': [
+      `${TABS}Usage\n`,
+      'Usage',
+      'Usage\n    run it',
+      `${TABS}Usage\n    run it\n`,
+    ],
     'turns two spaces into four': [
       PYTHON,
       '  def g(self):\n    pass',
