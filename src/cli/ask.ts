@@ -1,3 +1,4 @@
+import { statSync } from 'node:fs';
 import type { ChatSession } from '../core';
 import {
   DEFAULT_SETTINGS,
@@ -36,6 +37,7 @@ export interface AskOptions extends SpendingOptions, Globs {
   encoding?: string;
   dryRun?: boolean;
   yes?: boolean;
+  allowSecrets?: boolean;
 }
 
 export async function ask(question: string, options: AskOptions): Promise<number> {
@@ -44,7 +46,7 @@ export async function ask(question: string, options: AskOptions): Promise<number
   if (isPiped && question === '-')
     throw new LeewayError('stdin can give the question or an attachment, not both.');
   if (!isPiped && question !== '-') tellOfUnreadStdin();
-  const text = await readQuestion(question, options.encoding);
+  const { text } = withoutHiddenFiles(await readQuestion(question, options.encoding), process.cwd());
   const paths = options.attach?.filter((path) => path !== '-') ?? [];
   if (paths.length === 0 && (options.include ?? options.exclude))
     throw new LeewayError('--include and --exclude narrow what --attach names. Add --attach FOLDER.');
@@ -56,7 +58,11 @@ export async function ask(question: string, options: AskOptions): Promise<number
   const saved = options.chat !== undefined && !options.dryRun;
   const host = { ...hostFor(options), roots: () => [patchFolderOf(session.attachments())] };
   const session: ChatSession = await openSession(options, host, saved);
-  const draft = { text, attachments: attachmentsFor(session, sources, options) };
+  const draft = {
+    text,
+    attachments: attachmentsFor(session, sources, options),
+    allowSecrets: options.allowSecrets,
+  };
   return options.dryRun ? printRequest(session, draft) : answer(session, draft, saved);
 }
 
@@ -95,10 +101,16 @@ async function openSession(options: AskOptions, host: Host, saved: boolean): Pro
 function attachmentsFor(
   session: ChatSession,
   sources: Source[],
-  { read, readEverything }: AskOptions,
+  { read, readEverything, allowSecrets }: AskOptions,
 ): Attachment[] {
   const attachments: Attachment[] = [];
-  for (const source of sources) attachments.push(session.attachment(source, attachments));
+  for (const source of sources) {
+    // Leave is given for what the user named and so knows, never for whatever a folder may hold.
+    const isAllowed =
+      allowSecrets &&
+      !(source.kind === 'path' && statSync(source.path, { throwIfNoEntry: false })?.isDirectory());
+    attachments.push({ ...session.attachment(source, attachments), ...(isAllowed && { allowSecret: true }) });
+  }
   const mode = readEverything ? 'everything' : read;
   if (!mode) return attachments;
 

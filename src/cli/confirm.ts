@@ -8,13 +8,14 @@ export async function confirm(question: Confirmation, yes: boolean, signal: Abor
   tell(question.text);
   const cost = question.kind === 'secret' ? undefined : question;
   if (cost?.detail) tell(cost.detail);
-  if (yes) {
+  if (yes && cost) {
     tell('Accepted by --yes.');
     return 'yes';
   }
   const keyboard = openKeyboard();
   if (!keyboard) {
-    tell('This needs a confirmation, and there is no terminal to ask on. Add --yes to accept it.');
+    const flag = cost ? '--yes' : '--allow-secrets';
+    tell(`This needs a confirmation, and there is no terminal to ask on. Add ${flag} to accept it.`);
     if (cost?.assumesPaid) tell('If your key is on the free tier, add --tier free.');
     return 'no';
   }

@@ -71,7 +71,8 @@ export async function runProgram(argv: string[]): Promise<number> {
     .addOption(confirmAboveOption())
     .addOption(dailyCapOption())
     .option('--dry-run', 'print the request as JSON; send and save nothing')
-    .option('--yes', 'accept the cost, and the sending of a named file that looks like a secret')
+    .option('--yes', 'accept the cost, and the passing of the daily cap')
+    .option('--allow-secrets', 'send the question, stdin and named files unmasked, even a .env')
     .action(async (question: string, options: AskOptions) => {
       code = await (await import('./ask')).ask(question, options);
     });

@@ -3,6 +3,7 @@ import path from 'node:path';
 import * as vscode from 'vscode';
 import { LeewayError, messageOf, type Logger } from '../core/common';
 import { pathWithin } from '../files/path-within';
+import { isSecretPath } from '../files/secret-names';
 import { withoutLinks } from './plain-text';
 
 /** A folder's instructions are the first of these that it has. */
@@ -110,6 +111,8 @@ function isMissing(error: unknown): boolean {
 async function targetInWorkspace(link: vscode.Uri): Promise<vscode.Uri> {
   if (link.scheme === 'file') {
     const target = await realpath(link.fsPath);
+    if (isSecretPath(target))
+      throw new LeewayError(vscode.l10n.t('It is a link to a file that may hold secrets.'));
     for (const root of rootUris().filter(({ scheme }) => scheme === 'file')) {
       const within = pathWithin(await realpath(root.fsPath), target);
       if (within !== undefined) return vscode.Uri.joinPath(root, within);

@@ -56,6 +56,24 @@ export async function findSecrets(text: string, name: string, pause: Pause): Pro
   return merged.filter((range) => text.slice(...range).trimEnd() !== MASK);
 }
 
+/**
+ * A stretch of a text, such as a selection, with those credentials masked that only the rest of the text shows up:
+ * a value whose name was not selected, or the middle of a private key. The others are left to the usual masking.
+ */
+export async function partMaskedInContext(
+  text: string,
+  name: string,
+  [from, to]: Range,
+  pause: Pause,
+): Promise<string> {
+  const part = text.slice(from, to);
+  const alone = await findSecrets(part, name, pause);
+  const missed = (await findSecrets(text, name, pause))
+    .map(([start, end]): Range => [Math.max(start, from) - from, Math.min(end, to) - from])
+    .filter(([start, end]) => start < end && !alone.some((found) => found[0] <= start && end <= found[1]));
+  return replaceSecrets(part, missed).text;
+}
+
 /** Puts the mask in place of each range, followed by the line feeds that the range held. */
 export function replaceSecrets(text: string, ranges: Range[]): { text: string; count: number } {
   if (ranges.length === 0) return { text, count: 0 };

@@ -179,8 +179,14 @@ export class SnapshotReader {
       if (!body.asText) keep({ kind: 'media', excerpt });
       else {
         await analyseText(body.asText, (analysis, text) => {
-          const file = this.textFile(readable.path, { ...analysis, hash: excerpt.hash }, text);
-          keep({ kind: 'media', excerpt, file });
+          // A PDF cannot be masked, so one that holds credentials goes as its text.
+          const goesAsText = analysis.masked > 0;
+          const file = this.textFile(
+            readable.path,
+            goesAsText ? analysis : { ...analysis, hash: excerpt.hash },
+            text,
+          );
+          keep(goesAsText ? { kind: 'text', file } : { kind: 'media', excerpt, file });
         });
       }
     } else if (body.facts?.streamed) {
@@ -316,7 +322,6 @@ function add(
   } else if (content.kind === 'streamed') snapshot.streamed.push(content.file);
   else snapshot.files.push(content.file);
 
-  // A PDF that goes as media is not masked, whatever was found in its text.
   const masked =
     content.kind === 'text'
       ? content.file.analysis.masked

@@ -1,6 +1,9 @@
 import * as vscode from 'vscode';
 import { LeewayError, type Source } from '../../core/common';
 import { hiddenReason } from '../../files/hidden';
+import { partMaskedInContext, type Range } from '../../files/mask';
+import { createPause } from '../../files/pause';
+import { isSecretPath } from '../../files/secret-names';
 import type { IntentOf } from '../../protocol/chat';
 import type { TerminalCommands } from '../terminal-commands';
 import { nameOf } from '../workspace-names';
@@ -39,21 +42,25 @@ function nameOfSelection({ uri }: vscode.TextDocument, range: vscode.Range): str
   return `${nameOf(uri)}:${last > first ? `${first}-${last}` : first}`;
 }
 
-export function sourceOfRange(document: vscode.TextDocument, range: vscode.Range): Source {
+export async function sourceOfRange(document: vscode.TextDocument, range: vscode.Range): Promise<Source> {
+  const { fsPath } = document.uri;
+  const offsets: Range = [document.offsetAt(range.start), document.offsetAt(range.end)];
   return {
     kind: 'text',
     name: nameOfSelection(document, range),
-    text: document.getText(range),
-    path: document.uri.scheme === 'file' ? document.uri.fsPath : undefined,
+    // A file of secrets is sent only after a confirmation, and then as it is.
+    text: isSecretPath(fsPath)
+      ? document.getText(range)
+      : await partMaskedInContext(document.getText(), fsPath, offsets, createPause()),
+    path: document.uri.scheme === 'file' ? fsPath : undefined,
     firstLine: range.start.line + 1,
   };
 }
 
-function selectionsOf(editor: vscode.TextEditor | undefined): Source[] {
+async function selectionsOf(editor: vscode.TextEditor | undefined): Promise<Source[]> {
   if (!editor) return [];
-  return editor.selections
-    .filter(({ isEmpty }) => !isEmpty)
-    .map((selection) => sourceOfRange(editor.document, selection));
+  const selections = editor.selections.filter(({ isEmpty }) => !isEmpty);
+  return Promise.all(selections.map((selection) => sourceOfRange(editor.document, selection)));
 }
 
 /** The Explorer passes the clicked item and all selected ones, an editor its file, and the palette nothing. */
@@ -63,7 +70,7 @@ export async function chosenSources(clicked?: unknown, selected?: unknown): Prom
   const editor = vscode.window.activeTextEditor;
   const uri = clicked instanceof vscode.Uri ? clicked : editor?.document.uri;
   if (!uri) throw new LeewayError(vscode.l10n.t('Open a file to add, or type @ in the message box.'));
-  const selections = uri.toString() === editor?.document.uri.toString() ? selectionsOf(editor) : [];
+  const selections = uri.toString() === editor?.document.uri.toString() ? await selectionsOf(editor) : [];
   return selections.length > 0 ? selections : sourcesOf([uri]);
 }
 
@@ -122,7 +129,7 @@ export async function mentioned(
     }
     case 'selection':
       return required(
-        selectionsOf(vscode.window.activeTextEditor),
+        await selectionsOf(vscode.window.activeTextEditor),
         vscode.l10n.t('Nothing is selected in the editor.'),
       );
     case 'problems':

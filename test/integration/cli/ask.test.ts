@@ -119,11 +119,11 @@ describe('leeway ask', () => {
     beforeEach(() => cli.write('.env', 'COLOUR=teal'));
     const ask = 'ask --attach .env Hi';
 
-    it('refuses with no terminal, and goes on with --yes', async () => {
+    it('refuses with no terminal, and goes on with --allow-secrets', async () => {
       const refused = await cli.run(ask.split(' '), { stdin: 'yes\n' });
-      assert.match(refused.stderr, /looks like a secret[^]*no terminal.*--yes/);
+      assert.match(refused.stderr, /looks like a secret[^]*no terminal.*--allow-secrets/);
       assert.deepEqual([refused.code, cli.server.requests.length], [1, 0]);
-      assert.equal((await cli.run([...ask.split(' '), '--yes'])).code, 0);
+      assert.equal((await cli.run([...ask.split(' '), '--allow-secrets'])).code, 0);
       assert.match(cli.server.requests[0].text, /COLOUR=teal/);
     });
 

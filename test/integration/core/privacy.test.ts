@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { withoutHiddenFiles } from '../../../src/files/diffs';
-import { folderOf, GOOGLE_KEY } from '../../unit/files/fixtures';
+import { folderOf, GOOGLE_KEY, pdf } from '../../unit/files/fixtures';
 import {
   ask,
   attach,
@@ -267,7 +267,7 @@ describe('Leave Out', () => {
   });
 });
 
-describe('a credential that is not in a file', () => {
+describe('a credential', () => {
   const KEY = new RegExp(GOOGLE_KEY);
   const actionOf = (chat) => itemsOf(chat, 'notice').flatMap(({ notice }) => notice.actions ?? [])[0];
 
@@ -308,6 +308,17 @@ describe('a credential that is not in a file', () => {
     assert.match(rig.last().text, /The key is \[masked\]/);
     assert.doesNotMatch(rig.server.requests.map(bodyOf).join(), KEY);
     rig.assertNoRejection();
+  });
+
+  it('is masked in a PDF, which then goes as its text', async () => {
+    const rig = await startRig();
+    const root = folderOf({
+      'a.pdf': pdf(['Welcome. Your password is Tr0ub4dor&3']),
+      'b.pdf': pdf(['Welcome.']),
+    });
+    await ask(rig.chat, 'Look', attach(rig.chat, join(root, 'a.pdf')), attach(rig.chat, join(root, 'b.pdf')));
+    assert.match(rig.last().text, /Your password is \[masked\]/);
+    assert.equal(bodyOf(rig.last()).match(/application\/pdf","data|"data":"JVBER/g).length, 1);
   });
 
   it('does not pass for the last one in its file', async () => {

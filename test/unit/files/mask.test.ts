@@ -4,7 +4,7 @@ import { lintSource } from '@secretlint/core';
 import { creator, rules } from '@secretlint/secretlint-rule-preset-recommend';
 import * as fc from 'fast-check';
 import { MASK } from '../../../src/core/util';
-import { maskSecrets } from '../../../src/files/mask';
+import { maskSecrets, partMaskedInContext } from '../../../src/files/mask';
 import { HINTS, UNUSED_RULES } from '../../../src/files/secret-rules';
 import { GOOGLE_KEY, noPause } from './fixtures';
 
@@ -224,6 +224,14 @@ describe('masking', () => {
         assert.equal((await mask(text, name)).text.split('\n').length, text.split('\n').length);
       }),
       { seed: 1, numRuns: 500 },
+    );
+  });
+
+  it('masks in a selection what only the rest of its file shows up', async () => {
+    const text = `- name: DB_PASSWORD\n  value: swordfish\n- id: ${GOOGLE_KEY}\n`;
+    assert.equal(
+      await partMaskedInContext(text, 'a.yaml', [text.indexOf('  value'), text.length], noPause),
+      `  value: ${MASK}\n- id: ${GOOGLE_KEY}\n`,
     );
   });
 
