@@ -35,12 +35,18 @@ export class FileLedger implements Ledger {
   read(since: number): Promise<readonly LedgerRecord[]> {
     return this.reading(this.reads, since, async (names) => {
       const files: LedgerRecord[][] = [];
-      for (const name of names) files.push(await this.recordsIn(name));
-      // Each file is in order, and only those of format 1 overlap, so this sort has little to do.
-      return ([] as LedgerRecord[])
-        .concat(...files)
-        .filter(({ at }) => at >= since)
-        .sort((a, b) => a.at - b.at);
+      let [latest, overlaps] = [-Infinity, false];
+      for (const name of names) {
+        const all = await this.recordsIn(name);
+        const records = (all[0]?.at ?? since) < since ? all.filter(({ at }) => at >= since) : all;
+        if (records.length === 0) continue;
+        overlaps ||= records[0]!.at < latest;
+        latest = records.at(-1)!.at;
+        files.push(records);
+      }
+      // Each file is in order, and only those of format 1 overlap.
+      const records = ([] as LedgerRecord[]).concat(...files);
+      return overlaps ? records.sort((a, b) => a.at - b.at) : records;
     });
   }
 

@@ -90,12 +90,12 @@ export function SpendRows({ report }: { report: Report }) {
 }
 
 function SessionName({ session, report }: { session: Report['spend']['chats'][number]; report: Report }) {
-  const { chat, source, project, firstAt } = session;
+  const { chat, client, source, project, firstAt } = session;
   if (source === 'chat' || source === 'extensions')
     return <ChatName chat={chat} at={firstAt} report={report} />;
   return (
     <span class="clip" title={[chat, project].filter(Boolean).join('\n')}>
-      {describeSource(source)}{' '}
+      {client ? l10n.t('{0}, protected', client) : describeSource(source)}{' '}
       <span class="muted">
         · {[project && folderName(project), formatTime(firstAt)].filter(Boolean).join(' · ')}
       </span>

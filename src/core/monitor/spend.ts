@@ -28,7 +28,13 @@ export interface Spend {
   projects: (Totals & { project?: string })[];
   models: (Totals & { model: string })[];
   /** `chat` is missing for other extensions. */
-  chats: (Totals & { chat?: string; source: UsageSource; project?: string; firstAt: number })[];
+  chats: (Totals & {
+    chat?: string;
+    client?: string;
+    source: UsageSource;
+    project?: string;
+    firstAt: number;
+  })[];
 }
 
 export interface MonthSpend {
@@ -47,7 +53,7 @@ export interface ProviderUse {
 }
 
 const LATEST_PROVIDER_REQUESTS = 50;
-const REQUESTS_BETWEEN_PAUSES = 5000;
+const REQUESTS_BETWEEN_PAUSES = 2000;
 const RATE_DAYS = 14;
 
 /** Visits what may be a year's requests without holding up the thread. */
@@ -85,7 +91,7 @@ export async function spendOf(
   const models = new Map<string, Spend['models'][number]>();
   const chats = new Map<string, Spend['chats'][number]>();
   await forEachRequest(requests, pause, (request) => {
-    const { at, model, chat, project } = request;
+    const { at, model, chat, client, project } = request;
     if (at < since) return;
     const source = sourceOf(request);
     // What a clock that was fast has dated tomorrow was spent today.
@@ -106,7 +112,7 @@ export async function spendOf(
       request,
     );
     addRequest(
-      entryOf(chats, chat ?? source, () => ({ chat, source, project, firstAt: at, ...noTotals() })),
+      entryOf(chats, chat ?? source, () => ({ chat, client, source, project, firstAt: at, ...noTotals() })),
       request,
     );
   });

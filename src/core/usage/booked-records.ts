@@ -3,6 +3,8 @@ import type { LedgerRecord, RecordOf, Tier } from '../types';
 /** The outcome of a request that is under way, or whose process was killed. */
 export const UNSETTLED = 'unsettled';
 
+const RECORDS_BETWEEN_PAUSES = 4000;
+
 /** The tier that a record shows its account to have been on. In format 1, `free` was only a guess. */
 export function tierShownBy(record: RecordOf<'request' | 'tier'>): Tier | undefined {
   if (record.kind === 'tier') return record.tier;
@@ -14,11 +16,15 @@ export function tierShownBy(record: RecordOf<'request' | 'tier'>): Tier | undefi
  * The ledger as users see it: each attempt once, as a request. A reservation stands for its attempt until it is
  * settled, and a cost that was assumed is decided by the next record that shows the account's tier.
  */
-export function bookedRecords(records: readonly LedgerRecord[]): LedgerRecord[] {
+export async function bookedRecords(
+  records: readonly LedgerRecord[],
+  pause?: () => Promise<void>,
+): Promise<LedgerRecord[]> {
   const booked: LedgerRecord[] = [];
   const closed = new Set<string>();
   const tiers = new Map<string, Tier>();
   for (let index = records.length - 1; index >= 0; index--) {
+    if (index % RECORDS_BETWEEN_PAUSES === 0) await pause?.();
     const record = records[index]!;
     if (record.kind === 'release') closed.add(record.id);
     else if (record.kind === 'tier') tiers.set(record.account, record.tier);

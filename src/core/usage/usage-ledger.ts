@@ -2,6 +2,7 @@ import type { LearnedLimits } from '../models/learned-limits';
 import type { Clock, Ledger, Logger } from '../ports';
 import type { KnownQuota, LedgerRecord, RecordOf, UsageLimit } from '../types';
 import { messageOf, Queue, sum } from '../util';
+import { yieldToEventLoop } from '../util/yield';
 import { bookedRecords, UNSETTLED } from './booked-records';
 import { RunningDayTotal, type DayTotal } from './day-total';
 import { nextQuotaReset, quotaDayStart } from './quota-day';
@@ -31,7 +32,7 @@ export class UsageLedger {
 
   /** The records from a time on, oldest first, with each attempt as one request. */
   async read(since: number): Promise<LedgerRecord[]> {
-    return bookedRecords(await this.stored.read(since));
+    return bookedRecords(await this.stored.read(since), yieldToEventLoop);
   }
 
   today(): Promise<DayTotal> {
