@@ -19,6 +19,7 @@ const anyOf = (hints: RegExp[]) => new RegExp(hints.map((hint) => hint.source).j
 const ANY_PHRASE = anyOf(PHRASE_RULES.map((rule) => rule.hint));
 const ANY_TOKEN = anyOf([...Object.values(HINTS), ...TOKEN_RULES.map((rule) => rule.hint)]);
 const SHORTEST_RUN = 16;
+const FEWEST_LETTERS = 5;
 
 /** The rules want no letter before a token, but an escape ends in one, and Korean or Chinese needs no space. */
 const GLUE = /(?:\\[nrt]|%[\dA-F]{2}|[^\0-\x7f])(?=[\w.-]{20})/g;
@@ -103,9 +104,11 @@ function longRunsOf(text: string): string {
     let at = start + SHORTEST_RUN - 1;
     while (at >= start && text.charCodeAt(at) > 32) at--;
     if (at < start) {
-      at = start + SHORTEST_RUN;
-      while (at < text.length && text.charCodeAt(at) > 32) at++;
-      runs.push(text.slice(start, at));
+      let letters = 0;
+      for (at = start; at < text.length && text.charCodeAt(at) > 32; at++)
+        if (text.charCodeAt(at) > 64) letters++;
+      // Rows of numbers and timestamps are long runs too.
+      if (letters >= FEWEST_LETTERS) runs.push(text.slice(start, at));
     }
     start = at + 1;
   }

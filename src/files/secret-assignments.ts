@@ -108,7 +108,8 @@ export function findAssignedSecrets(text: string, fileName: string): Range[] {
     const nearby = text.slice(Math.max(0, start - LOOK_BACK), start);
     // In prose, "API key" is two words.
     const strength = strengthOf(/\bapi $/i.test(nearby.slice(-5)) ? `api ${name}` : name);
-    if (!strength) continue;
+    // Outside a cookie, a session's id is what ties the lines of a log together.
+    if (!strength || (/sess(?:ion)?[_-]?(?:id)?$/i.test(name) && !/cookie/i.test(nearby))) continue;
     const before = nearby.slice(nearby.lastIndexOf('\n') + 1);
     const at: Name = { text, name, end, before, strength, syntax };
     const range =
@@ -203,7 +204,8 @@ function setting(at: Name, offset: number, separator: RegExp): Range | undefined
   if (!value || /^[bfru]?(["'`]).*\1[,;]?$/.test(value) || CALL_OR_COMMAND.test(value)) return undefined;
   if (syntax === 'settings') return judged(at, start, end, true);
   const isVariable =
-    text.slice(offset, start) === '=' && /^[A-Z\d_]+$|^(?!self\.|this\.)[a-z]+(?:[.-][a-z]+)+$/.test(name);
+    /^=$|^ [:?]= $/.test(text.slice(offset, start)) &&
+    /^[A-Z\d_]+$|^(?!self\.|this\.)[a-z]+(?:[.-][a-z]+)+$/.test(name);
   if (
     isCodeName(value.replace(/[,;]$/, '')) &&
     !(isVariable && syntax === 'unknown' && /^[a-z]+$/i.test(value))
@@ -228,12 +230,14 @@ function bare(at: Name, offset: number): Range | undefined {
     !value.split(/[.|?&=]/).some((part) => looksLikeKey(part) && !isAboutCredentials(part))
   )
     return undefined;
+  const isEnvironment =
+    /^[A-Z\d_]+$/.test(at.name) && text.slice(at.end, start) === '=' && value.includes('-');
   // Outside source code, a word with a number inside it is no variable.
   return judged(
     at,
     start,
     start + value.length,
-    at.syntax !== 'source' && /^[A-Za-z]+\d+[a-z]+$/.test(value),
+    at.syntax !== 'source' && (isEnvironment || /^[A-Za-z]+\d+[a-z]+$/.test(value)),
   );
 }
 
@@ -273,6 +277,6 @@ function isSecret({ text, name, end, strength }: Name, value: string, isCertain:
     !isAboutCredentials(value) &&
     !/^\d+:\d+:/.test(value) &&
     looksLikeKey(value) &&
-    (/^[\w+/=.~%:-]+$|^.{32,}$/.test(value) || (isCertain && /token/i.test(name)))
+    (/^[\w+/=.~%-]+$|^[^{].{31,}$/.test(value) || (isCertain && /token/i.test(name)))
   );
 }

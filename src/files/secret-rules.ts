@@ -111,7 +111,12 @@ export const TOKEN_RULES: OwnRule[] = [
     pattern: /(?<![\w-])(?:sk-|xai-|whsec_|pypi-Ag|do[opr]_v1_|AGE-SECRET-KEY-)[\w-]{32,400}/g,
     accepts: looksRandom,
   },
-  // Telegram's bots and Discord's webhooks.
+  // Telegram's and Discord's bots, and Discord's webhooks.
+  {
+    hint: /\.G[\w-]{5}\./,
+    pattern: /(?<![\w-])[MNO][\w-]{23,27}\.G[\w-]{5}\.[\w-]{27,40}/g,
+    accepts: looksRandom,
+  },
   { hint: /:AA/, pattern: /(?<!\d)\d{8,12}:AA[\w-]{33}(?![\w-])/g },
   { hint: /\/api\/webhooks\//, pattern: /\/api\/webhooks\/\d{17,20}\/([\w-]{60,100})/g },
   // Google's API keys, old and new, then its OAuth client secrets, access tokens and refresh tokens.

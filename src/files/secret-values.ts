@@ -100,7 +100,7 @@ export function looksLikePassword(value: string): boolean {
   return (
     (isAscii(value) && (looksRandom(value) || looksScrambled(value))) ||
     (/\p{L}{3}/u.test(value) &&
-      /\d\d$|\d[A-Za-z]+\d|\d.*[!@#$%*?]|[!@#$%*?].*\d|^[a-z]{3,}\d$/.test(value) &&
+      /\d\d$|\d[A-Za-z]+\d|\d.*[!@#$%*?]|[!@#$%*?].*\d|^[a-z]{3,}(?:_[a-z]{3,})?\d$/.test(value) &&
       !/^(?:pass(?:word|wd)?|secret|token|key)\d$/i.test(value))
   );
 }

@@ -7,7 +7,7 @@ import type { Summaries } from '../jobs/summaries';
 import type { ModelCatalogue } from '../models/catalogue';
 import type { Limits } from '../models/limits';
 import type { Host } from '../ports';
-import type { PrivacyFilter, SendableHistory } from '../privacy/privacy-filter';
+import { RulesChanged, type PrivacyFilter, type SendableHistory } from '../privacy/privacy-filter';
 import { toolDeclarations } from '../tools/registry';
 import {
   attachmentsIn,
@@ -18,7 +18,7 @@ import {
 } from '../transcript/history';
 import { withMovedAttachments } from '../transcript/moved-attachments';
 import { unstored, type Transcript } from '../transcript/transcript';
-import type { Budget, Draft, HistorySelection, Message, Part, Settings } from '../types';
+import type { Budget, Draft, Excerpt, HistorySelection, Message, Part, Settings } from '../types';
 import { formatCount, LeewayError } from '../util';
 import type { AttachmentScans, Scans } from './attachment-scans';
 import { changedFilesNote } from './changed-files';
@@ -132,6 +132,12 @@ export class ChatPlanner {
       project,
       changedFiles: hidesTheSame ? input.changedFiles : undefined,
     };
+  }
+
+  /** Rejects if anything in the input, or in these excerpts, has been hidden since it was read. */
+  async assertCurrent(input: ChatInput, excerpts: Excerpt[]): Promise<void> {
+    if ((await this.refresh(input)) !== input) throw new RulesChanged();
+    await this.privacy.assertVisible(excerpts, input.history);
   }
 
   /** Without `given`, against the limits of the model that would answer. */

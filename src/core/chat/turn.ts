@@ -31,7 +31,7 @@ const LATER_STEP_SHARE = 0.95;
 /** How often a send starts again because the ignore rules changed under it. */
 const MOST_RESTARTS = 3;
 
-type TurnPlan = Plan & { findingsCut?: boolean };
+type TurnPlan = Plan & { input: ChatInput; findingsCut?: boolean };
 
 /** Answers the last question of a chat: Read everything if it was chosen, then requests and tool steps until there is a reply. */
 export class Turn {
@@ -44,7 +44,7 @@ export class Turn {
   private toolSteps = 0;
   private withoutTools = false;
   /** The last plan that was sent. */
-  private sent?: Plan;
+  private sent?: TurnPlan;
   /** What a rejection taught in an earlier step, so that later steps are not rejected too. */
   private tightened?: Pick<Limits, 'model' | 'atMost' | 'mediaBytes'>;
   private prefixBreak: RecordOf<'turn'>['prefixBreak'];
@@ -118,7 +118,7 @@ export class Turn {
   }
 
   private async requestUntilAnswered(): Promise<SendResult> {
-    const { settings, send } = this.chat;
+    const { settings, send, planner } = this.chat;
     const unfinished = await this.readEverything();
     if (unfinished) return unfinished;
 
@@ -131,6 +131,7 @@ export class Turn {
         allowance: this.allowance,
         fit: (limits) => untilAborted(this.plan(limits), this.signal),
         beforeSend: (plan) => this.storePlan(plan),
+        afterWait: () => planner.assertCurrent(this.sent!.input, newExcerptsOf(this.sent!)),
         onPart: (part) => this.live.stream(part),
         onInterrupted: (sent, finish) => this.storePartial(sent, finish),
       }).finally(() => this.live.stop());
@@ -173,10 +174,7 @@ export class Turn {
       return undefined;
     const task = readingTaskOf(await planner.inspect(this.input));
     if (!task) return undefined;
-    const checkRules = async (excerpts: Excerpt[]) => {
-      if ((await planner.refresh(this.input)) !== this.input) throw new RulesChanged();
-      await planner.privacy.assertVisible(excerpts, this.input.history);
-    };
+    const checkRules = (excerpts: Excerpt[]) => planner.assertCurrent(this.input, excerpts);
     const job = {
       purpose: 'reading',
       model: settings().model,
@@ -219,13 +217,10 @@ export class Turn {
     };
     const plan = await planner.plan(input, policy, limits, this.signal);
     this.cost.usd = addCosts(this.cost.usd, plan.summaryCostUsd ?? 0);
-    await planner.privacy.assertVisible(
-      plan.newReadings.flatMap(({ excerpts }) => excerpts),
-      current.history,
-    );
+    await planner.privacy.assertVisible(newExcerptsOf(plan), current.history);
 
     const { request, counted, state } = plan;
-    const fitted = { ...plan, findingsCut: findings?.cut };
+    const fitted = { ...plan, input, findingsCut: findings?.cut };
     if (!request.tools) return fitted;
     if (this.withoutTools)
       return { ...fitted, counted: counted - state.toolTokens, request: { ...request, tools: undefined } };
@@ -385,6 +380,10 @@ export class Turn {
 
 function onlyEdits({ reply }: Sent<Plan>): boolean {
   return reply.parts.every(({ functionCall }) => !functionCall || isEdit(functionCall));
+}
+
+function newExcerptsOf({ newReadings }: Plan): Excerpt[] {
+  return newReadings.flatMap(({ excerpts }) => excerpts);
 }
 
 function failed(text: string, remedy: 'retry' | 'continue'): SendResult {

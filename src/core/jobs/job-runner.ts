@@ -63,13 +63,16 @@ export class JobRunner {
       );
     show();
     const model = this.answeredBy ?? job.model;
+    let excerpts: Excerpt[] = [];
+    const checkRules = () => job.checkRules(excerpts);
     const fitAndCheck = async (limits: Limits) => {
       const fitted = await fit(limits);
-      await job.checkRules(fitted.slice?.excerpts ?? []);
+      excerpts = fitted.slice?.excerpts ?? [];
+      await checkRules();
       return fitted;
     };
     const result = await this.sources
-      .send({ ...job, model, fit: fitAndCheck, progress: { ...job.progress, show } })
+      .send({ ...job, model, fit: fitAndCheck, afterWait: checkRules, progress: { ...job.progress, show } })
       .catch((error: unknown) => {
         if (!(error instanceof SpendingRefused)) throw error;
         throw new JobInterrupted({

@@ -90,6 +90,8 @@ export interface ModelCall<F extends Fitted> {
   fit(limits: Limits): Promise<F>;
   /** This fit will be sent, so whatever it made may be stored and told. */
   beforeSend?(fitted: F): Promise<void>;
+  /** The last fit has waited for a quota or for the user. This rejects if it may no longer be sent. */
+  afterWait?(): Promise<void>;
   onPart?(part: Part): void;
   /** Whether part of a reply has been relayed, so that no other attempt can follow. */
   hasRelayed?(): boolean;

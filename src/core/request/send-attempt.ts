@@ -14,6 +14,8 @@ import type { Pacer } from './pacer';
 
 /** A count below this share of ours is no count of the request, and the meter would hide a full window behind it. */
 const LEAST_CREDIBLE_SHARE = 0.25;
+/** Too short for the user to have hidden something since the request was fitted. */
+const LONGEST_UNCHECKED_WAIT_MS = 250;
 
 /** What it takes to send for one account. */
 export interface Sender {
@@ -43,6 +45,7 @@ export async function sendAttempt<F extends Fitted>(
   const tokens = expectedTokens(fitted, limits);
   const label = l10n.t('Waiting for the per-minute quota of {0}', model);
   const onWait = (until: number) => progress.show({ kind: 'waiting', label, until });
+  const readyAt = clock.now();
   const release = await pacer.waitForQuota(model, tokens, onWait, signal);
   try {
     const quotas = await ledger.quotas(model);
@@ -67,6 +70,12 @@ export async function sendAttempt<F extends Fitted>(
           label: l10n.t('Waiting for other requests, which may use up the daily cap'),
         }),
     );
+    try {
+      if (clock.now() - readyAt > LONGEST_UNCHECKED_WAIT_MS) await call.afterWait?.();
+    } catch (error) {
+      await reservation.settle({ outcome: 'stopped', estimated: false });
+      throw error;
+    }
     progress.show({ kind: 'streaming', model, silentSince: clock.now() });
     let pieces = 0;
     const onPart = (part: Part) => {

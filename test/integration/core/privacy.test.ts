@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { rmSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { withoutHiddenFiles } from '../../../src/files/diffs';
 import { folderOf, GOOGLE_KEY, pdf } from '../../unit/files/fixtures';
 import {
@@ -163,6 +163,20 @@ describe('a file that is ignored after it was sent', () => {
     assert.doesNotMatch(rig.server.requests.map(bodyOf).join(), HIDDEN);
   });
 
+  it('is not sent if it is ignored while the request waits for a quota', async () => {
+    const rig = await startRig({ server: { requestsPerMinute: 1 } });
+    const root = project();
+    await ask(rig.chat, 'Who?', attach(rig.chat, root));
+    await ask(rig.chat, 'This teaches the quota');
+    rig.chat.subscribe(() => rig.chat.activity.kind === 'waiting' && ignore(root, '*.csv'));
+    const { length } = rig.server.requests;
+    await ask(rig.chat, 'And now?');
+    assert.deepEqual(
+      rig.server.requests.slice(length).map((request) => HIDDEN.test(bodyOf(request))),
+      [false],
+    );
+  });
+
   it('goes from Read everything in mid-course, and the files beside it are read again', async () => {
     const rig = await startRig({ server: { window: 20_000 } });
     const root = project({ ...sources(12, 3000), 'z.csv': CUSTOMERS });
@@ -264,6 +278,25 @@ describe('Leave Out', () => {
     await rig.chat.mark(file.id, 'leftOut');
     await ask(rig.chat, 'Test it');
     assert.equal(rig.last().text.split(code).length, 2);
+  });
+});
+
+describe('a chat that format 1 stored', () => {
+  it('is held to the masks and the rules of today, though it recorded no sources', async () => {
+    const rig = await startRig();
+    const root = project({ 'db.php': "define('DB_PASSWORD', 'Tr0ub4dor3');\n", 'list.txt': 'quince\n' });
+    script(rig, { name: 'search', args: { query: 'Okonkwo owes' } }, 'It is Tr0ub4dor3.');
+    await ask(rig.chat, 'Who?', attach(rig.chat, root), attach(rig.chat, join(root, 'list.txt')));
+    const asStored = JSON.stringify(rig.chat.entries(), (name, value) => {
+      if (['sources', 'origins', 'maskVersion'].includes(name)) return undefined;
+      if (name === 'output' && typeof value === 'string')
+        return `File ${basename(root)}/customers.csv:1\n${CUSTOMERS}`;
+      return typeof value === 'string' ? value.replace('[masked]', 'Tr0ub4dor3') : value;
+    });
+    const chat = await rig.leeway.newChat(rig.host).load(JSON.parse(asStored));
+    ignore(root, '*.csv\nlist.txt');
+    await assertGone(rig, () => ask(chat, 'And now?'), /Okonkwo owes us|Rhubarb|Tr0ub4dor3|quince/);
+    assert.match(bodyOf(rig.last()), /const shown.*Withdrawn|Withdrawn.*const shown/);
   });
 });
 

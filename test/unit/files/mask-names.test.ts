@@ -47,6 +47,7 @@ const FORMS: [values: string[], forms: string][] = [
     a.csv site,user,password,note⏎"a, b",me,§,ok
     a.xlsx [Sheet "One"]⏎a,b⏎1,2⏎[Sheet "Two"]⏎Our accounts,⏎,⏎User,Admin Password⏎me,§
     a.tf variable "admin_password" {⏎  type = string⏎  default = "§"⏎}
+    Makefile PASSPHRASE := §
     a.sh mysql -h db -p'§' shop`,
   ],
   [
@@ -76,6 +77,7 @@ const FORMS: [values: string[], forms: string][] = [
     a.txt https://example.org/v1?key=§&page=2
     a.plist <key>ServiceToken</key>⏎<string>§</string>
     a.rb STRIPE_KEY_LIVE = '§'.freeze
+    a.log Cookie: theme=dark; sessionid=§; a=1
     a.rs const TOKEN: &'static str = "§";
     message Why is my API key §, which is new, refused?`,
   ],
@@ -141,6 +143,7 @@ password_file: /run/secrets/db1\npassword: Passwort\ntoken: \${{ secrets.GITHUB_
       'export DB_PASSWORD=$PASSWORD\nTOKEN=$(cat token2.txt)\nlogin --password "$1" --token <your-token>\nmysql -p shop',
     'a.md':
       'The password is required, and the token is refreshed.\n\n| Key | Password |\n|---|---|\n| a | optional |\n',
+    'a.log': 'Expiring session 0x24ede63a01b003b, session_id=7c9e6679-7425-40de-944b-e07fc1f90ae7',
     'ja.json': '"pass": "要素にalt属性が1つ指定されています", "password": "パスワード"',
   })) {
     it(`leaves names, labels and placeholders in ${name}`, async () =>
