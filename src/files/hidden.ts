@@ -68,7 +68,8 @@ export function hiddenCheck(
     scopes.get(prefix) ?? scopes.set(prefix, make()).get(prefix)!;
 
   function check(path: string): string | undefined {
-    const names = pathWithin(root, path)?.split('/').filter(Boolean) ?? [];
+    const within = walked ? path.slice(root.length) : pathWithin(root, path);
+    const names = within?.split('/').filter(Boolean) ?? [];
     let scope = remembered('', () => ({ ...scopeOfNamed(root, exclude), allowSecrets }));
     for (const [depth, name] of names.entries()) {
       const isLast = depth === names.length - 1;

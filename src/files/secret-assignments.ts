@@ -108,6 +108,8 @@ export function findAssignedSecrets(text: string, fileName: string): Range[] {
     const nearby = text.slice(Math.max(0, start - LOOK_BACK), start);
     // In prose, "API key" is two words.
     const strength = strengthOf(/\bapi $/i.test(nearby.slice(-5)) ? `api ${name}` : name);
+    // Encoded data and the members of a union type are no names.
+    if (/^\d[a-z]+[A-Z]/.test(name) || nearby.endsWith('" | "')) continue;
     // Outside a cookie, a session's id is what ties the lines of a log together.
     if (!strength || (/sess(?:ion)?[_-]?(?:id)?$/i.test(name) && !/cookie/i.test(nearby))) continue;
     const before = nearby.slice(nearby.lastIndexOf('\n') + 1);
@@ -151,7 +153,7 @@ function valueAfter(at: Name): Range | undefined {
       next,
       name.startsWith('--') ? false : TAKES_A_SETTING.test(before) && /^[A-Z_\d]+$|\./.test(name),
     );
-    if (range) return range;
+    if (range && text[range[1] + 1] !== ':') return range;
   }
   if (/<(?:\w+:)?$|<[\w:]+ [^<>]*["']$/.test(before) && (next = skip(ELEMENT, text, end)))
     return judged(at, next, skip(ELEMENT_TEXT, text, next), !/["']$/.test(before));
@@ -244,7 +246,8 @@ function bare(at: Name, offset: number): Range | undefined {
 /** `Buffer.from('…')`, `ConvertTo-SecureString "…"`, or a value on the next line. */
 function wrapped(at: Name, offset: number): Range | undefined {
   const next = skip(WRAPPERS, at.text, offset) ?? offset;
-  return next > offset
+  // A literal that is passed to a getter says where the value is kept.
+  return next > offset && !/\bget\w*\(\s*$/.test(at.text.slice(offset, next))
     ? quoted(
         at,
         next,

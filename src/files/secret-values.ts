@@ -10,7 +10,7 @@ const REFERENCE = new RegExp(
   ].join('|'),
 );
 const STAND_IN =
-  /xxxx|XXXX|\*{4}|^[\w-]{0,12}(?:\.{3}|…)\w{0,4}$|^(?:[Yy]our|YOUR)|[_-](?:[Yy]our|YOUR)[_-]|[_ -](?:here|HERE)$|[Ee]xample|EXAMPLE|[Dd]ummy|[Pp]laceholder|PLACEHOLDER|masked|ABCDEFGH|abcdefgh|[Rr]edacted|REDACTED|^(?:change|replace|CHANGE|REPLACE)[_-]?(?:me|ME|this|THIS)/;
+  /xxxx|XXXX|\*{4}|^[\w.]+\.[a-z]{3,}\(\)$|^[\w-]{0,12}(?:\.{3}|…)\w{0,4}$|^(?:[Yy]our|YOUR)|[_-](?:[Yy]our|YOUR)[_-]|[_ -](?:here|HERE)$|[Ee]xample|EXAMPLE|[Dd]ummy|[Pp]laceholder|PLACEHOLDER|masked|ABCDEFGH|abcdefgh|[Rr]edacted|REDACTED|^(?:change|replace|CHANGE|REPLACE)[_-]?(?:me|ME|this|THIS)/;
 /** A URL or a path says where a secret is kept. */
 const ADDRESS =
   /^(?:\w+:\/\/|arn:|[.~]{1,2}\/\w|\/[a-z]{3,}\d?\/[\w.-]{1,20}(?:\/[\w.-]{1,20})*\/?$|[A-Z]:\\[\w\\])/;

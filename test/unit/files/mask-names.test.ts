@@ -133,6 +133,8 @@ describe('masking by name', () => {
       token: 'keyword.operator.es2015', tokenUrl: 'https://example.org/oauth2/v4/token', password:e.x12,b:1
       const key = 'UIKeyInputUpArrow', INVALID_PASSWORD = 'invalidUserNameOrPassword', secret = this.#auth2.secret;
       headers = { authorization: \`Bearer \${signedJWT}\`, password: '[type=password]', TOKEN: '/oauth2/v2.0/token' };
+      token = await credential.getToken('499b84ac-1321-427f-aa17-267ca6975798'); // to pass to \`RE2JS.compile()\`
+      libraries = { "a.so": "libsecret-1-0", "libsmime3.so": "libnss3" };
       this.password=password; ForgotPassword = 'ForgotPassword', secret = require('./secret2024')`,
     'a.py': `def connect(password: str = None, token=DEFAULT_TOKEN, key=lambda x: x.a1b2): pass
       password = getpass("Password: ")
