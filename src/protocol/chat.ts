@@ -36,7 +36,7 @@ const intentSchema = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('closeChat'), id }),
   z.object({
     kind: z.literal('command'),
-    command: z.enum(['undo', 'thinking', 'chats', 'copyContext', 'countTokens']),
+    command: z.enum(['undo', 'redo', 'thinking', 'chats', 'copyContext', 'countTokens']),
   }),
 
   z.object({ kind: z.literal('suggest'), query: text }),

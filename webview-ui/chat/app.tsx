@@ -6,6 +6,7 @@ import { ProjectQuestion } from './composer/project';
 import { useDrop } from './composer/transfer';
 import { CompressorCard } from './compressor';
 import { listen, post } from './host';
+import { isEscape } from './keys';
 import { LeftChats } from './left-chats';
 import { NoticeView } from './notice';
 import { TierContext } from './price';
@@ -33,6 +34,13 @@ function useFocusRescue(messageBox: { current: HTMLElement | null }): void {
   }, [messageBox]);
 }
 
+/** Escape first closes a list, an editor, a card or a chip's details. */
+function isFreeEscape(event: KeyboardEvent): boolean {
+  const isTaken =
+    event.target instanceof Element && event.target.closest('.text-editor, .cards, .attachments');
+  return isEscape(event) && !event.defaultPrevented && !isTaken;
+}
+
 function Chat({ state }: { state: State }) {
   const { panel, conversation, reveal } = state;
   const messageBox = useRef<HTMLTextAreaElement>(null);
@@ -44,7 +52,10 @@ function Chat({ state }: { state: State }) {
   }, [reveal]);
 
   return (
-    <main class={dragging ? 'chat dragging' : 'chat'}>
+    <main
+      class={dragging ? 'chat dragging' : 'chat'}
+      onKeyDown={(event) => busy && isFreeEscape(event) && post({ kind: 'stop' })}
+    >
       <h1 class="visually-hidden">{l10n.t('Leeway Chat')}</h1>
       <LeftChats chats={panel.left} />
       {conversation?.items.length ? (

@@ -27,3 +27,8 @@ export function swallowChords(): void {
     isInChord = !isInChord && event.code === 'KeyK' && event[modifier] && !event.shiftKey && !event.altKey;
   });
 }
+
+/** For the capture phase, around buttons whose action must not run twice. */
+export function ignoreSecondClick(event: MouseEvent): void {
+  if (event.detail > 1) event.stopPropagation();
+}

@@ -109,6 +109,12 @@ export class ChatCompressions {
     return true;
   }
 
+  async redo(): Promise<boolean> {
+    const checkpoint = this.transcript.history.redoable.at(-1)?.id;
+    if (checkpoint) await this.transcript.append([{ kind: 'redo', checkpoint }]);
+    return checkpoint !== undefined;
+  }
+
   async editSummary(checkpoint: string, edited: string): Promise<void> {
     const active = this.transcript.history.checkpoints.at(-1);
     if (active?.id !== checkpoint)

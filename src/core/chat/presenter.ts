@@ -63,7 +63,7 @@ export class Presenter {
         const item = checkpointItem(entry, inForce.get(entry.id), history);
         // An undone checkpoint is no longer in the history, but what the user wrote in it stays readable.
         item.summary = revised.get(entry.id) ?? item.summary;
-        add(entry.id, `${item.state} ${item.summary}`, () => item);
+        add(entry.id, `${item.state} ${item.canRedo} ${item.summary}`, () => item);
       }
     }
     this.known = known;
@@ -126,11 +126,19 @@ export class Presenter {
 function checkpointItem(
   stored: Checkpoint,
   inForce: Checkpoint | undefined,
-  { checkpoints }: History,
+  { checkpoints, redoable }: History,
 ): CheckpointItem {
   const { id, report, automatic, selection } = inForce ?? stored;
   const state = !inForce ? 'undone' : inForce === checkpoints.at(-1) ? 'active' : 'superseded';
-  return { kind: 'checkpoint', id, report, automatic, summary: selection.summary?.text, state };
+  return {
+    kind: 'checkpoint',
+    id,
+    report,
+    automatic,
+    summary: selection.summary?.text,
+    state,
+    canRedo: redoable.at(-1)?.id === id,
+  };
 }
 
 function answerOf({ id, tokens, parts, reply }: Message, mark: Mark, standing: Standing): AnswerItem {

@@ -186,6 +186,10 @@ export class ChatSession {
     return this.exclusively(() => this.parts.compressions.undo());
   }
 
+  redoCompression(): Promise<boolean> {
+    return this.exclusively(() => this.parts.compressions.redo());
+  }
+
   editSummary(checkpointId: string, text: string): Promise<void> {
     return this.exclusively(() => this.parts.compressions.editSummary(checkpointId, text));
   }

@@ -26,13 +26,13 @@ export function marksOf({ id, attachments = [] }: Message, mark: Mark): LinkedEn
  * and Undo. Without them, regenerating would send the very message that had just been left out.
  */
 function decisionsAbout(kept: History, later: readonly LinkedEntry[]): LinkedEntry[] {
-  const checkpoints = new Set(kept.checkpoints.map(({ id }) => id));
+  const checkpoints = new Set([...kept.checkpoints, ...kept.redoable].map(({ id }) => id));
   const applies = (entry: LinkedEntry) =>
     entry.kind === 'mark'
       ? kept.positions.has(entry.target) || kept.attachments.has(entry.target)
       : entry.kind === 'revision'
         ? checkpoints.has(entry.checkpoint) && kept.positions.has(entry.summary.through)
-        : entry.kind === 'undo' && checkpoints.has(entry.checkpoint);
+        : (entry.kind === 'undo' || entry.kind === 'redo') && checkpoints.has(entry.checkpoint);
   return later.filter(applies).map((entry) => ({ ...entry, ...unstored() }));
 }
 

@@ -37,6 +37,8 @@ export interface History {
   checkpoints: Checkpoint[];
   /** The last thing done to a checkpoint was an Undo. */
   undone: boolean;
+  /** The checkpoints undone since the last was made. The last of them is the next to be redone. */
+  redoable: Checkpoint[];
   /** The messages before this position go in the plainest form that Gemini takes. */
   repairedBefore: number;
   /** The last reply, whose reported usage the meter starts from. Unset if what is sent has changed since. */
@@ -122,6 +124,7 @@ const EMPTY: History = {
   marks: new Map(),
   checkpoints: [],
   undone: false,
+  redoable: [],
   repairedBefore: 0,
   proposals: [],
   causes: new Set(),
@@ -166,8 +169,18 @@ function apply(history: History, entry: LinkedEntry): void {
       // A checkpoint is void without the message that it ends at, which a damaged line may have taken.
       if (history.positions.has(entry.selection.through)) history.checkpoints.push(entry);
       history.undone = false;
+      history.redoable = [];
+      break;
+    case 'redo':
+      history.checkpoints.push(...history.redoable.filter(({ id }) => id === entry.checkpoint));
+      history.redoable = history.redoable.filter(({ id }) => id !== entry.checkpoint);
+      history.undone = false;
       break;
     case 'undo':
+      history.redoable = [
+        ...history.redoable,
+        ...history.checkpoints.filter(({ id }) => id === entry.checkpoint),
+      ];
       history.checkpoints = history.checkpoints.filter(({ id }) => id !== entry.checkpoint);
       history.undone = true;
       break;

@@ -27,6 +27,8 @@ function blocksOf(entry: Entry): string[] {
       return [folded(l10n.t('Revised summary'), entry.summary.text)];
     case 'undo':
       return [aside(l10n.t('A compression was undone.'))];
+    case 'redo':
+      return [aside(l10n.t('A compression was redone.'))];
     case 'notice':
       return [aside(`${entry.notice.text}\n${entry.notice.detail ?? ''}`)];
     default:

@@ -123,6 +123,7 @@ const checkpointSchema = linked.extend({
 });
 
 const undoSchema = linked.extend({ kind: z.literal('undo'), checkpoint: z.string() });
+const redoSchema = linked.extend({ kind: z.literal('redo'), checkpoint: z.string() });
 
 /** Replaces a checkpoint's summary: the user's edit, or a summary that was finished too late for it. */
 const revisionSchema = linked.extend({
@@ -197,6 +198,7 @@ export const entrySchema = z.discriminatedUnion('kind', [
   readingSchema,
   checkpointSchema,
   undoSchema,
+  redoSchema,
   revisionSchema,
   markEntrySchema,
   noticeEntrySchema,

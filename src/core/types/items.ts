@@ -56,6 +56,7 @@ export interface CheckpointItem {
   summary?: string;
   /** Only the `active` one can be edited or undone. */
   state: 'active' | 'superseded' | 'undone';
+  canRedo: boolean;
 }
 
 export interface ProposalItem {

@@ -66,6 +66,15 @@ export class Compression {
     await this.current.reveal();
   }
 
+  async redo(): Promise<void> {
+    const isRedone = await this.current.session.redoCompression();
+    const text = isRedone
+      ? vscode.l10n.t('The compression is in force again.')
+      : vscode.l10n.t('There is no compression to redo.');
+    this.current.report({ level: 'info', text });
+    if (!isRedone) await this.current.reveal();
+  }
+
   private set(state: Compressor | undefined): void {
     this.state = state;
     this.onChange();

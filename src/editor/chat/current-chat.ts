@@ -58,7 +58,10 @@ export class CurrentChat {
   private readonly queue = new Queue();
   /** The draft is on its way, and not yet saved as a question. */
   private sending = false;
-  private waiting: { text: string; onAccepted: (sent: Draft) => void } | undefined;
+  /** The messages entered during a reply, which stand one after another at the start of the draft. */
+  private waiting: { texts: string[]; onAccepted: (sent: Draft) => void } | undefined;
+  /** For each question that is being edited, what the draft had attached before. */
+  private readonly editing = new Map<string, Draft['attachments']>();
   private quoted: AttachmentEstimate[] = [];
 
   constructor(
@@ -73,7 +76,8 @@ export class CurrentChat {
     });
     this.composing = new SavedDraft(state, leeway.memory, {
       onChange: () => {
-        if (this.waiting && !this.draft.text.startsWith(this.waiting.text)) this.waiting = undefined;
+        if (this.waiting && !this.draft.text.startsWith(this.waiting.texts.join('')))
+          this.waiting = undefined;
         this.changed.fire();
         this.refresh();
       },
@@ -171,13 +175,15 @@ export class CurrentChat {
   }
 
   /** Sends the draft. It stays as it is until the chat has saved it, and `onAccepted` then hears of it. */
-  async send(onAccepted: (sent: Draft) => void, only?: string): Promise<void> {
+  async send(onAccepted: (sent: Draft) => void, [only, ...later]: string[] = []): Promise<void> {
     await this.queue.idle;
     if (this.sending) return;
     const { session } = this;
     const draft = { ...this.draft, text: only ?? this.draft.text };
     if (this.chat.turn) {
-      if (draft.text.trim()) this.waiting = { text: draft.text, onAccepted };
+      const texts = this.waiting?.texts ?? [];
+      const added = this.draft.text.slice(texts.join('').length);
+      if (added.trim()) this.waiting = { texts: [...texts, added], onAccepted };
       return this.changed.fire();
     }
     this.sending = true;
@@ -185,9 +191,28 @@ export class CurrentChat {
       if (event.kind !== 'accepted') return;
       this.sending = false;
       this.composing.remove(draft);
+      if (later.length > 0 && this.draft.text.startsWith(later.join('')))
+        this.waiting = { texts: later, onAccepted };
       onAccepted(draft);
     });
     await this.attempt(() => session.send(draft).finally(unsubscribe));
+  }
+
+  startEdit(id: string): void {
+    this.editing.set(id, this.draft.attachments);
+  }
+
+  /** Sends a new version of a question, with whatever was attached while it was being edited. */
+  async resend(id: string, text: string): Promise<void> {
+    await this.queue.idle;
+    const before = new Set((this.editing.get(id) ?? this.draft.attachments).map((each) => each.id));
+    const attachments = this.draft.attachments.filter((each) => !before.has(each.id));
+    await this.attempt((session) => {
+      const unsubscribe = session.subscribe((event) => {
+        if (event.kind === 'accepted') this.composing.remove({ text: '', attachments });
+      });
+      return session.send({ text, attachments }, { replace: id }).finally(unsubscribe);
+    });
   }
 
   holdDraft(): void {
@@ -198,21 +223,20 @@ export class CurrentChat {
   /** Runs a send, and shows a refusal, the one outcome that leaves no trace in the chat. */
   async attempt(send: (session: ChatSession) => Promise<SendResult>): Promise<void> {
     const { chat } = this;
+    // The buttons that send are disabled during a reply, so this is the second click of two.
+    if (chat.turn) return;
     this.report(undefined);
-    const sending = send(chat.session);
-    // A chat that is busy refuses a second send, and the first goes on.
-    const turn = (chat.turn ??= sending);
-    const result = await sending;
-    if (turn === sending) chat.turn = undefined;
+    const result = await (chat.turn = send(chat.session));
+    chat.turn = undefined;
     if (chat !== this.chat) return;
     if (result.kind === 'refused') this.report(result.notice);
-    if (turn !== sending) return;
     this.sending = false;
     const next = this.waiting;
     this.holdDraft();
     // A switch of chats may be under way, and the draft was meant for this one.
     await this.queue.idle;
-    if (next && result.kind === 'answered' && chat === this.chat) await this.send(next.onAccepted, next.text);
+    if (next && result.kind === 'answered' && chat === this.chat)
+      await this.send(next.onAccepted, next.texts);
   }
 
   report(problem: Notice | undefined): void {

@@ -16,6 +16,7 @@ type Handlers = { [Kind in Intent['kind']]: (intent: IntentOf<Kind>, view: ChatV
 
 const COMMANDS = {
   undo: 'leeway.undoCompression',
+  redo: 'leeway.redoCompression',
   thinking: 'leeway.selectThinkingLevel',
   chats: 'leeway.showChats',
   copyContext: 'leeway.copyContext',
@@ -106,9 +107,11 @@ const handlers: Handlers = {
   showTree: ({ id }) => vscode.commands.executeCommand('leeway.openDashboard', { attachment: id }),
 
   mark: ({ id, mark }, { current }) => current.session.mark(id, mark),
-  edit: ({ id }, view) => view.post({ kind: 'editing', id, text: textOfMessage(id, view.current) }),
-  resend: ({ id, text }, { current }) =>
-    current.attempt((session) => session.send({ text, attachments: [] }, { replace: id })),
+  edit({ id }, view) {
+    view.current.startEdit(id);
+    view.post({ kind: 'editing', id, text: textOfMessage(id, view.current) });
+  },
+  resend: ({ id, text }, { current }) => current.resend(id, text),
   regenerate: ({ id }, { current }) => current.attempt((session) => session.regenerate(id)),
   switchVersion: ({ id }, { current }) => current.session.switchTo(id),
   async fork({ id }, { current }) {

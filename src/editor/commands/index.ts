@@ -39,6 +39,7 @@ export function registerCommands(parts: Parts): vscode.Disposable {
       view.compression.open();
     }),
     undoCompression: inPanel(({ view }) => view.compression.undo()),
+    redoCompression: inPanel(({ view }) => view.compression.redo()),
     acceptChange: inPanel(({ view, current }) => view.review.runOnActive('accept', current.session, 'shown')),
     acceptAllChanges: inPanel(({ view, current }) =>
       view.review.runOnActive('accept', current.session, 'all'),

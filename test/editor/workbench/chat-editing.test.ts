@@ -183,16 +183,67 @@ $$\sum_{i=1}^{n} i = \frac{n(n+1)}{2}$$
 
 $\href{command:leeway.signOut}{x} \includegraphics{${server.url}/a.png}$ and $\nonsense$
 
+Long: $\text{probability}(\text{a rather long event name}\mid\text{another long event name})$.
+
+> [!NOTE]
+> **퀵 정렬(Quick Sort)**은 빠릅니다.
+
+| 알고리즘 | 평균 시간 | 안정성 | 조건 |
+|--|--|--|--|
+| 병합 정렬 | 빠릅니다 | 안정적입니다 | $P(A|B)$ |
+
 - [x] Sort
 - [ ] Sum`;
     server.set({ reply: () => text });
     await chat.ask('How long?');
     await chat.replies().locator('math[display=block] mfrac').waitFor();
     await chat.see('costs $5, not $10.');
+    await chat.replies().locator('blockquote strong', { hasText: '퀵 정렬' }).waitFor();
     await chat.see('$\\nonsense$');
     assert.equal(await chat.replies().locator('[href], img, mglyph').count(), 0);
     assert.equal(await chat.replies().getByRole('img', { name: 'Done' }).count(), 1);
     await chat.checkLooks('formulas');
+  });
+
+  it('keeps an open Edit box across chats, attaches in it, and regenerates once on a double click', async () => {
+    await chat.ask('Original words');
+    await chat.button('Edit').click();
+    const editor = () => chat.frame.getByRole('textbox', { name: 'Edit question' });
+    await editor().fill('New words ');
+    await chat.send('/new');
+    await chat.see('Ask about code of any size');
+    await chat.send('/chats');
+    await user.pick('Original words');
+    assert.equal(await editor().inputValue(), 'New words ');
+    await editor().press('End');
+    await editor().pressSequentially('@cart');
+    await chat.frame.getByRole('option', { name: /cart\.py src/ }).waitFor();
+    await workbench.screenshot('chat-edit-mention');
+    await chat.frame.getByRole('option', { name: /cart\.py src/ }).click();
+    assert.match((await chat.requestOf(() => editor().press('Enter'))).text, /class Cart[^]*New words/);
+    await chat.requestOf(() => chat.button('Regenerate').dblclick());
+    assert.equal(await chat.frame.getByText('The chat is busy').count(), 0);
+    assert.equal(server.requests.length, 3);
+  });
+
+  it('sends two waiting messages one by one, and stops a reply on Escape', async () => {
+    let release;
+    const released = new Promise((resolve) => (release = resolve));
+    const endless = { text: Array.from({ length: 900 }, () => 'word '), chunkDelayMs: 50 };
+    server.set({
+      reply: async ({ question }) => (await released, /Third/.test(question) ? endless : 'Yes.'),
+    });
+    await chat.send('First');
+    await chat.holds('');
+    await chat.box().pressSequentially('Second\nThird\n');
+    release();
+    await chat.frame.getByRole('article', { name: 'Answering' }).getByText('word word').waitFor();
+    await chat.box().press('Escape');
+    await chat.see('Unfinished: it was stopped');
+    assert.deepEqual(
+      server.requests.map(({ question }) => question.trim()),
+      ['First', 'Second', 'Third'],
+    );
   });
 
   it('puts no command in the terminal that could run by itself', async () => {
@@ -234,6 +285,7 @@ $\href{command:leeway.signOut}{x} \includegraphics{${server.url}/a.png}$ and $\n
       await chat.reload();
       await chat.questions().getByText('Asked with one folder').waitFor();
       await chat.holds('Half a thought');
+      assert.equal(await chat.box().evaluate((box) => box.selectionStart), 'Half a thought'.length);
     }
   });
 });

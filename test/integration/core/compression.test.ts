@@ -254,6 +254,19 @@ describe('compression on demand', () => {
     assert.equal(await chat.undoCompression(), false);
   });
 
+  it('is redone as it was, edited summary included, until another is made', async () => {
+    const { chat } = await compressed();
+    await chat.editSummary(itemsOf(chat, 'checkpoint')[0].id, 'We chose tangerine.');
+    const before = await nextBody(chat);
+    await chat.undoCompression();
+    assert.equal(itemsOf(chat, 'checkpoint')[0].canRedo, true);
+    assert.deepEqual([await chat.redoCompression(), await chat.redoCompression()], [true, false]);
+    assert.deepEqual(await nextBody(chat), before);
+    await chat.undoCompression();
+    await chat.applyCompression(await chat.previewCompression({ targetTokens: 12_000 }));
+    assert.equal(await chat.redoCompression(), false);
+  });
+
   it('summarises no message twice, however often it is undone and done again', async () => {
     const { rig, chat } = await compressed();
     for (const targetTokens of [5000, 3000]) {

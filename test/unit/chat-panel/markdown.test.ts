@@ -68,6 +68,10 @@ describe('formulas and tasks', () => {
     ['It takes $O(n \\log n)$, or $a_1*b_2*c$.', ['O(n \\log n)', 'a_1*b_2*c']],
     ['Sum:\n$$\n\\sum_i x_i \\\\ y\n$$\nDone', ['\n\\sum_i x_i \\\\ y\n']],
     ['設$x$は', ['x']],
+    ['So:\n$$\na\n- b\n=\nc\n$$', ['\na\n- b\n=\nc\n']],
+    ['1. So $$\n   + b\n   $$\n2. Next', ['\n+ b\n']],
+    ['\\[\n- x^2\n\\]', ['\n- x^2\n']],
+    ['| a | b |\n|--|--|\n| $P(A|B)$ | $|x|$ |', ['P(A|B)', '|x|']],
     ['So \\(x\\), \\(a + b\\) and \\[\\frac{1}{2}\\]', ['x', 'a + b', '\\frac{1}{2}']],
     ['A list\\[0\\], a note \\(see above\\) and a = b\\]', []],
     ['It costs $5 and $10, or $5-$10.', []],
@@ -92,6 +96,33 @@ describe('formulas and tasks', () => {
       [' ', 'x'],
     );
     assert.ok(inline(text, 'text').some(({ content }) => content === 'done'));
+  });
+});
+
+describe('what Gemini writes besides CommonMark', () => {
+  const tokensOf = (text) => parseBlocks(text).blocks.flatMap(({ tokens }) => tokens);
+
+  it('loses no cell of a table to a pipe in code or in words', () => {
+    const rows = ['| `a|b` | c |', '|--|--|', '| `a || b` | or |', '| `a \\| b` | x || y |', '|$5|$10|'];
+    const cells = tokensOf(rows.join('\n')).flatMap(({ type, content }) =>
+      type === 'inline' ? content : [],
+    );
+    assert.deepEqual(cells, ['`a|b`', 'c', '`a || b`', 'or', '`a | b`', 'x || y', '$5', '$10']);
+    const code = '|-|\na || b\n';
+    assert.equal(tokensOf(`~~~\nx\n${code}~~~`)[0].content, `x\n${code}`);
+  });
+
+  it('is bold before a Korean particle, and after Chinese punctuation', () => {
+    for (const text of ['**퀵 정렬(Quick Sort)**은', '**注意：**这里'])
+      assert.ok(
+        tokensOf(text)[1].children.some(({ type }) => type === 'strong_open'),
+        text,
+      );
+  });
+
+  it('takes an alert for one', () => {
+    const [opening, , { content }] = tokensOf('> [!NOTE]\n> Mind it.');
+    assert.deepEqual([opening.meta.title, content], ['Note', 'Mind it.']);
   });
 });
 

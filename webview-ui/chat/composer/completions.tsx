@@ -26,6 +26,7 @@ function commands(): Completion[] {
   return [
     command('compress', 'fold', l10n.t('Compress the context')),
     command('undo', 'discard', l10n.t('Undo the last compression')),
+    command('redo', 'redo', l10n.t('Redo the compression')),
     command('new', 'add', l10n.t('Start a new chat')),
     command('chats', 'history', l10n.t('Open another chat')),
     command('model', 'sparkle', l10n.t('Select the model')),

@@ -1,24 +1,16 @@
 import * as l10n from '@vscode/l10n';
 import type { RefObject } from 'preact';
-import { useRef, useState } from 'preact/hooks';
+import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { IconButton } from '../../shared/icon';
 import { post, useUpdate } from '../host';
-import { isComposing, isSubmit } from '../keys';
+import { isSubmit } from '../keys';
 import type { State } from '../state';
 import { Attachments, Offered } from './attachments';
-import { type Completion, CompletionList, useCompletions } from './completions';
+import { attachMentioned, useCompletingBox } from './completing-box';
 import { FocusOffer } from './focus-offer';
 import { ProjectToggle } from './project';
 import { MeterLine, Pickers, ReadingLine } from './status';
-import {
-  mentionsIn,
-  mentionsToRenew,
-  recallStep,
-  slashCommandOf,
-  SYMBOL_PREFIX,
-  type Trigger,
-  triggerAt,
-} from './typing';
+import { mentionsToRenew, recallStep, slashCommandOf } from './typing';
 
 /** A longer paste becomes an attachment, which keeps the box quick and can be read in focus. */
 const LONGEST_INLINE_PASTE = 20_000;
@@ -29,39 +21,20 @@ interface ComposerProps {
   attachFiles: (files: FileList) => void;
 }
 
-function attachMentioned(text: string): void {
-  for (const intent of mentionsIn(text)) post(intent);
-}
-
 /** The text lives in the box itself, so that a redraw never disturbs the cursor or an input method. */
 export function Composer({ state, box, attachFiles }: ComposerProps) {
   const { panel, chips, prompts } = state;
   const [initial] = useState(state.draft);
   const [hasText, setHasText] = useState(/\S/.test(initial));
-  const [trigger, setTrigger] = useState<Trigger>();
-  const [active, setActive] = useState<number>();
   const recalled = useRef<number>(undefined);
-  const { completions, pending } = useCompletions(trigger);
-  const chosen = completions[active ?? 0] ?? completions[0];
   const busy = panel.activity.kind !== 'idle';
-
-  const changed = ({ value, selectionStart }: HTMLTextAreaElement, suggest: boolean) => {
-    post({ kind: 'draft', text: value });
-    setHasText(/\S/.test(value));
-    setTrigger(suggest ? triggerAt(value, selectionStart) : undefined);
-    setActive(undefined);
-  };
-  const replace = (text: string, start = 0, end = box.current?.value.length ?? 0) => {
-    if (!box.current) return;
-    box.current.setRangeText(text, start, end, 'end');
-    changed(box.current, text.endsWith('@') || text === `@${SYMBOL_PREFIX}`);
-  };
+  const { replace, attachTyped, takesKey, list, attributes } = useCompletingBox(box, ['@', '/'], (text) => {
+    post({ kind: 'draft', text });
+    setHasText(/\S/.test(text));
+  });
+  useLayoutEffect(() => box.current?.setSelectionRange(initial.length, initial.length), []);
   useUpdate('accepted', ({ text }) => box.current?.value.startsWith(text) && replace('', 0, text.length));
 
-  const pick = ({ insert, intent }: Completion) => {
-    if (trigger) replace(insert, trigger.start, trigger.start + 1 + trigger.query.length);
-    if (intent) post(intent);
-  };
   const submit = () => {
     const text = box.current?.value ?? '';
     const command = slashCommandOf(text);
@@ -70,7 +43,7 @@ export function Composer({ state, box, attachFiles }: ComposerProps) {
       return post(command);
     }
     if (!hasText) return;
-    if (trigger) attachMentioned(trigger.sign + trigger.query);
+    attachTyped();
     if (recalled.current !== undefined && text === prompts[recalled.current])
       mentionsToRenew(text).forEach(post);
     // A message that has to wait stays in the box, so whatever is typed next starts on a line of its own.
@@ -83,26 +56,7 @@ export function Composer({ state, box, attachFiles }: ComposerProps) {
     replace(/\S/.test(value.charAt(selectionEnd - 1)) ? ' @' : '@', selectionEnd, selectionEnd);
   };
 
-  /** These two say whether they used the key. */
-  const completionKey = (event: KeyboardEvent): boolean => {
-    const accepts = isSubmit(event) || (event.key === 'Tab' && !event.shiftKey);
-    if (pending && accepts) return true;
-    if (!trigger || !chosen) return false;
-    const step = { ArrowUp: -1, ArrowDown: 1 }[event.key];
-    const isSpelledOut =
-      (!chosen.intent || chosen.intent.kind === 'mention') && chosen.name === `@${trigger.query}`;
-    // `@property` is found letter by letter in some path, but was more likely meant as a word.
-    const isGuess =
-      active === undefined &&
-      chosen.intent?.kind !== 'attachSymbol' &&
-      !(chosen.detail + chosen.name).toLowerCase().includes(trigger.query.toLowerCase());
-    if (isGuess && isSubmit(event)) return false;
-    if (step) setActive(((active ?? 0) + step + completions.length) % completions.length);
-    else if (accepts || (event.key === ' ' && isSpelledOut)) pick(chosen);
-    else if (event.key === 'Escape') setTrigger(undefined);
-    else return false;
-    return true;
-  };
+  /** Says whether it used the key. */
   const messageKey = (event: KeyboardEvent, { value, selectionStart }: HTMLTextAreaElement): boolean => {
     if (isSubmit(event)) {
       submit();
@@ -137,27 +91,19 @@ export function Composer({ state, box, attachFiles }: ComposerProps) {
         {panel.offered && <Offered name={panel.offered} />}
       </div>
       <div class="input">
-        {chosen && (
-          <CompletionList completions={completions} active={completions.indexOf(chosen)} onPick={pick} />
-        )}
+        {list}
         <textarea
           ref={box}
           rows={1}
           dir="auto"
           defaultValue={initial}
           aria-label={l10n.t('Message')}
-          aria-autocomplete="list"
-          aria-controls={chosen && 'completions'}
-          aria-activedescendant={chosen && `completion-${completions.indexOf(chosen)}`}
           placeholder={l10n.t('Ask Gemini, or type @ or /')}
-          onInput={(event) => changed(event.currentTarget, true)}
-          onClick={() => setTrigger(undefined)}
+          {...attributes}
           onPaste={paste}
-          onKeyDown={(event) => {
-            if (isComposing(event)) return;
-            if (completionKey(event) || messageKey(event, event.currentTarget)) event.preventDefault();
-            else if (event.key === ' ' && trigger) attachMentioned(trigger.sign + trigger.query);
-          }}
+          onKeyDown={(event) =>
+            !takesKey(event) && messageKey(event, event.currentTarget) && event.preventDefault()
+          }
         />
         <div class="controls">
           <IconButton icon="attach" label={l10n.t('Attach')} onClick={startMention} />

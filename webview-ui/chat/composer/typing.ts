@@ -53,6 +53,7 @@ export function mentionsToRenew(prompt: string): Intent[] {
 export const SLASH_COMMANDS = {
   compress: { kind: 'openCompressor' },
   undo: { kind: 'command', command: 'undo' },
+  redo: { kind: 'command', command: 'redo' },
   new: { kind: 'action', action: { kind: 'newChat' } },
   chats: { kind: 'command', command: 'chats' },
   model: { kind: 'action', action: { kind: 'selectModel' } },

@@ -1,13 +1,23 @@
 import markdownIt, { type Token } from 'markdown-it';
-import { formulaRule, taskRule } from './rules';
+import cjkFriendly from 'markdown-it-cjk-friendly';
+import githubAlerts from 'markdown-it-github-alerts';
+import { formulaBlockRule, formulaRule, taskRule } from './rules';
+import { hidePipes, restorePipes } from './table-pipes';
 
 /** Raw HTML stays text. Link targets are kept as written, and judged by `destinationOf` when they are drawn. */
-export const markdown = markdownIt({ html: false, linkify: true });
+export const markdown = markdownIt({ html: false, linkify: true })
+  .use(cjkFriendly)
+  .use(githubAlerts, { icons: {} });
 // Otherwise `main.py` and `README.md` would be taken for web sites.
 markdown.linkify.set({ fuzzyLink: false, fuzzyEmail: false });
 markdown.validateLink = () => true;
 markdown.normalizeLink = (url) => url;
 markdown.inline.ruler.before('escape', 'formula', formulaRule);
+markdown.block.ruler.after('fence', 'formula', formulaBlockRule, {
+  alt: ['paragraph', 'blockquote', 'list'],
+});
+markdown.core.ruler.before('block', 'hide-pipes', hidePipes);
+markdown.core.ruler.after('block', 'restore-pipes', restorePipes);
 markdown.core.ruler.push('task', taskRule);
 
 /** A top-level paragraph, list, table or block of code. */

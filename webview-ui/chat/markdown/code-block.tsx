@@ -9,6 +9,7 @@ import type { Token } from 'markdown-it';
 import { useMemo } from 'preact/hooks';
 import { IconButton } from '../../shared/icon';
 import { post } from '../host';
+import { ignoreSecondClick } from '../keys';
 import { CopyButton, Toolbar } from '../toolbar';
 import { applyIntent, commandOf, languageOf } from './applying';
 
@@ -44,7 +45,7 @@ export function CodeBlock({ code, info, earlier, streaming, isCut }: CodeBlockPr
   const command = isCut ? undefined : commandOf(code, info);
   return (
     <div class="code-block">
-      <div class="code-header">
+      <div class="code-header" onClickCapture={ignoreSecondClick}>
         <span class="muted clipped">{language}</span>
         <Toolbar label={l10n.t('Code actions')}>
           <CopyButton label={l10n.t('Copy')} onClick={() => post({ kind: 'copyCode', code })} />

@@ -14,6 +14,8 @@ export function Formula({ tex, source, displayMode }: { tex: string; source: str
     } catch {
       holder.current.textContent = source;
     }
+    // What scrolls must be in reach of the keyboard.
+    if (holder.current.scrollWidth > holder.current.clientWidth) holder.current.tabIndex = 0;
   }, [source]);
   return (
     <span

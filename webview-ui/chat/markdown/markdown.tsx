@@ -41,6 +41,13 @@ function container(opening: Token, children: ComponentChild[]): ComponentChild {
       return <h2 class={opening.tag}>{children}</h2>;
     case 'ordered_list_open':
       return <ol start={Number(opening.attrGet('start') ?? 1)}>{children}</ol>;
+    case 'alert_open':
+      return (
+        <blockquote>
+          <strong>{(opening.meta as { title: string }).title}</strong>
+          {children}
+        </blockquote>
+      );
     case 'table_open':
       return <table tabIndex={0}>{children}</table>;
     default:

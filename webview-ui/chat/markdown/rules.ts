@@ -1,4 +1,4 @@
-import type { StateCore, StateInline } from 'markdown-it';
+import type { StateBlock, StateCore, StateInline } from 'markdown-it';
 
 // What Gemini writes besides CommonMark.
 
@@ -25,6 +25,35 @@ export function formulaRule(state: StateInline, silent: boolean): boolean {
     return true;
   }
   return false;
+}
+
+const MOST_FORMULA_LINES = 100;
+
+/**
+ * Keeps the lines of a displayed formula in one paragraph, where `formulaRule` finds it. Otherwise one that
+ * begins with a minus would start a list, and an equals sign alone would make a heading.
+ */
+export function formulaBlockRule(state: StateBlock, start: number, end: number, silent: boolean): boolean {
+  const lineAt = (line: number) =>
+    state.src.slice((state.bMarks[line] ?? 0) + (state.tShift[line] ?? 0), state.eMarks[line]);
+  const opening = lineAt(start).replace(/`[^`]*`/g, '');
+  // Inside a sentence, `$$` is more often the shell's process id.
+  const isDollars = /^\$\$|\$\$\s*$/.test(opening) && opening.split('$$').length === 2;
+  const closer = isDollars ? '$$' : opening.trim() === '\\[' ? '\\]' : undefined;
+  if (!closer || (!opening.startsWith('$$') && /^(?:[-*+>#]|\d+[.)])/.test(opening))) return false;
+  let last = start + 1;
+  const isInside = () =>
+    last < Math.min(end, start + MOST_FORMULA_LINES) && !state.isEmpty(last) && !lineAt(last).includes('`');
+  while (isInside() && !lineAt(last).includes(closer)) last++;
+  if (!isInside()) return false;
+  if (silent) return true;
+  state.line = last + 1;
+  const map: [number, number] = [start, state.line];
+  state.push('paragraph_open', 'p', 1).map = map;
+  const content = state.getLines(start, state.line, state.blkIndent, false).trim();
+  Object.assign(state.push('inline', '', 0), { content, map, children: [] });
+  state.push('paragraph_close', 'p', -1);
+  return true;
 }
 
 /** Puts a `task` token, whose `markup` is what stood between the brackets, before the text of each task. */

@@ -6,11 +6,12 @@ import { Fold } from '../fold';
 import { post } from '../host';
 import { Markdown } from '../markdown/markdown';
 import { describeReport } from '../wording';
-import { type MessageProps, TextEditor } from './message-parts';
+import type { MessageProps } from './message-parts';
+import { openEditors, TextEditor } from './text-editor';
 
 function Summary({ item, summary, busy }: MessageProps<CheckpointItem> & { summary: string }) {
   // The editor is open for one version of the item, so it closes when the saved summary comes back.
-  const [edited, setEdited] = useState<CheckpointItem>();
+  const [edited, setEdited] = useState(openEditors.has(item.id) ? item : undefined);
   const close = () => setEdited(undefined);
   if (edited?.summary === summary && item.state === 'active')
     return (
@@ -18,7 +19,8 @@ function Summary({ item, summary, busy }: MessageProps<CheckpointItem> & { summa
         label={l10n.t('Summary')}
         initial={summary}
         submitLabel={l10n.t('Save')}
-        submitsOnEnter={false}
+        id={item.id}
+        isQuestion={false}
         busy={busy}
         onSubmit={(text) =>
           text.trim() === summary.trim() ? close() : post({ kind: 'editSummary', id: item.id, text })
@@ -56,6 +58,11 @@ export function Checkpoint({ item, busy }: MessageProps<CheckpointItem>) {
         {item.state === 'active' && (
           <button class="link" disabled={busy} onClick={() => post({ kind: 'command', command: 'undo' })}>
             {l10n.t('Undo')}
+          </button>
+        )}
+        {item.canRedo && (
+          <button class="link" disabled={busy} onClick={() => post({ kind: 'command', command: 'redo' })}>
+            {l10n.t('Redo')}
           </button>
         )}
       </p>

@@ -1,10 +1,8 @@
 import * as l10n from '@vscode/l10n';
 import type { ComponentChildren } from 'preact';
-import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { formatCount, type AnswerItem, type QuestionItem } from '../../../src/core/common';
 import { Icon, IconButton } from '../../shared/icon';
 import { post } from '../host';
-import { isEscape, isSubmit } from '../keys';
 import { CopyButton, MarkButtons, Toolbar } from '../toolbar';
 
 export interface MessageProps<Item> {
@@ -59,48 +57,5 @@ export function MessageActions({ item, busy, children }: AnyMessage & { children
         onClick={() => post({ kind: 'fork', id })}
       />
     </Toolbar>
-  );
-}
-
-interface TextEditorProps {
-  label: string;
-  initial: string;
-  submitLabel: string;
-  /** Otherwise Enter starts a new line. */
-  submitsOnEnter: boolean;
-  busy: boolean;
-  onSubmit: (text: string) => void;
-  onCancel: () => void;
-}
-
-/** Its owner closes it only once the host has taken the text, so a refusal loses nothing. */
-export function TextEditor(props: TextEditorProps) {
-  const [text, setText] = useState(props.initial);
-  const box = useRef<HTMLTextAreaElement>(null);
-  useLayoutEffect(() => box.current?.focus(), []);
-  const blocked = props.busy || !text.trim();
-  const submit = () => !blocked && props.onSubmit(text);
-  return (
-    <div class="text-editor" onKeyDown={(event) => isEscape(event) && props.onCancel()}>
-      <textarea
-        ref={box}
-        aria-label={props.label}
-        value={text}
-        onInput={(event) => setText(event.currentTarget.value)}
-        onKeyDown={(event) => {
-          if (!props.submitsOnEnter || !isSubmit(event)) return;
-          event.preventDefault();
-          submit();
-        }}
-      />
-      <div class="buttons">
-        <button disabled={blocked} onClick={submit}>
-          {props.submitLabel}
-        </button>
-        <button class="secondary" onClick={props.onCancel}>
-          {l10n.t('Cancel')}
-        </button>
-      </div>
-    </div>
   );
 }

@@ -3,6 +3,7 @@ import { sum, type ProposalItem } from '../../../src/core/common';
 import type { IntentOf } from '../../../src/protocol/chat';
 import { Icon, IconButton } from '../../shared/icon';
 import { post } from '../host';
+import { ignoreSecondClick } from '../keys';
 
 type File = ProposalItem['files'][number];
 type Act = (action: IntentOf<'proposal'>['action'], path?: string) => void;
@@ -55,7 +56,7 @@ export function Proposal({ item: { id, files, missing } }: { item: ProposalItem 
       role="group"
       aria-label={l10n.t('Proposed changes')}
       // The first click of two rearranges the card, so the second would press another button.
-      onClickCapture={(event) => event.detail > 1 && event.stopPropagation()}
+      onClickCapture={ignoreSecondClick}
     >
       <header>
         <p class="headline">

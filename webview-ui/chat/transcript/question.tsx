@@ -4,7 +4,8 @@ import { formatShort, type QuestionItem } from '../../../src/core/common';
 import { Icon, IconButton } from '../../shared/icon';
 import { post, useUpdate } from '../host';
 import { shortName } from '../wording';
-import { MessageActions, type MessageProps, Omitted, Standing, TextEditor } from './message-parts';
+import { MessageActions, type MessageProps, Omitted, Standing } from './message-parts';
+import { openEditors, TextEditor } from './text-editor';
 
 /** A question is shown as it was typed, but for code between fences, which needs its alignment. */
 const FENCED = /^```.*\n([^]*?)\n```$\n?/m;
@@ -44,7 +45,7 @@ function Attached({ item }: { item: QuestionItem }) {
 
 export function Question({ item, busy }: MessageProps<QuestionItem>) {
   const { id } = item;
-  const [editing, setEditing] = useState<string>();
+  const [editing, setEditing] = useState(openEditors.get(id));
   useUpdate('editing', (update) => update.id === id && setEditing(update.text));
   if (editing !== undefined)
     return (
@@ -53,7 +54,8 @@ export function Question({ item, busy }: MessageProps<QuestionItem>) {
           label={l10n.t('Edit question')}
           initial={editing}
           submitLabel={l10n.t('Resend')}
-          submitsOnEnter
+          id={id}
+          isQuestion
           busy={busy}
           onSubmit={(text) => post({ kind: 'resend', id, text })}
           onCancel={() => setEditing(undefined)}

@@ -24,6 +24,10 @@ export async function applyBlock(
     : undefined;
 
   if (id === undefined) {
+    if (session.activity.kind !== 'idle')
+      throw new LeewayError(
+        vscode.l10n.t('The model has to place this block, so apply it once the reply has ended.'),
+      );
     const earlier = proposals.latestPending();
     const open = active && named.length === 0 ? vscode.workspace.asRelativePath(active) : undefined;
     const request = open
