@@ -29,10 +29,14 @@ export function findMatches(file: string[], old: Line[], most: number, wholeLine
     at = bodies.indexOf(sought, at + 1)
   ) {
     const end = at + sought.length;
-    if (splitsWord(at) || splitsWord(end)) continue;
+    if (splitsWord(at) || splitsWord(end)) {
+      // Trying each letter of a very long word would take quadratic time.
+      while (splitsWord(at + 1)) at++;
+      continue;
+    }
     for (; lineEnd < at; line++) [lineStart, lineEnd] = [lineEnd + 1, bodies.indexOf('\n', lineEnd + 1)];
     const before = bodies.slice(lineStart, at);
-    const after = last.body && bodies.slice(end, bodies.indexOf('\n', end));
+    const after = last.body && bodies.slice(end, old.length === 1 ? lineEnd : bodies.indexOf('\n', end));
     if (wholeLines && ((first.body && before) || after)) continue;
     // Inside a line, white space is not indentation, so it must be the same.
     if (first.body && before && !before.endsWith(first.indent)) continue;

@@ -1,4 +1,4 @@
-import markdownIt, { type Token } from 'markdown-it';
+import markdownIt, { type MarkdownIt, type Token } from 'markdown-it';
 import cjkFriendly from 'markdown-it-cjk-friendly';
 import githubAlerts from 'markdown-it-github-alerts';
 import { formulaBlockRule, formulaRule, taskRule } from './rules';
@@ -7,7 +7,8 @@ import { hidePipes, restorePipes } from './table-pipes';
 /** Raw HTML stays text. Link targets are kept as written, and judged by `destinationOf` when they are drawn. */
 export const markdown = markdownIt({ html: false, linkify: true })
   .use(cjkFriendly)
-  .use(githubAlerts, { icons: {} });
+  // Its types name one that this version of the parser no longer exports.
+  .use(githubAlerts as (parser: MarkdownIt) => void);
 // Otherwise `main.py` and `README.md` would be taken for web sites.
 markdown.linkify.set({ fuzzyLink: false, fuzzyEmail: false });
 markdown.validateLink = () => true;
