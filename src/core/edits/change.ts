@@ -5,21 +5,24 @@ import { applyEdit } from './apply-edit';
 import { restoreLineEnds } from './line-ends';
 import { editOfHunk } from './parse-diff';
 
-/** The difference between two texts, small enough to keep. `from` is the hash of the first. */
+/** The difference between two texts, small enough to keep. `from` and `to` are their hashes. */
 export interface Change {
   from: string;
+  to: string;
   patch: StructuredPatch;
 }
 
 export function changeBetween(from: string, to: string): Change {
   return {
     from: hashOf(from),
+    to: hashOf(to),
     patch: structuredPatch('', '', from, to, undefined, undefined, { context: 3 }),
   };
 }
 
 /** Makes a change in a text that may have moved on since. Undefined unless each part matches in one place. */
-export function applyChange(text: string, { from, patch }: Change): string | undefined {
+export function applyChange(text: string, { from, to, patch }: Change): string | undefined {
+  if (hashOf(text) === to) return text;
   if (hashOf(text) === from) {
     const exact = applyPatch(text, patch, { autoConvertLineEndings: false });
     return exact === false ? undefined : exact;

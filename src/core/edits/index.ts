@@ -2,6 +2,6 @@ export { applyEdit } from './apply-edit';
 export { applyChange, changeBetween, countLines, type Change } from './change';
 export { gitPatch } from './git-patch';
 export { restoreLineEnds } from './line-ends';
-export { parseDiff, type DiffedFile } from './parse-diff';
+export { parseDiff } from './parse-diff';
 export { describeProblem } from './describe-problem';
 export { proposedFile } from './proposed-file';

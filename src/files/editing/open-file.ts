@@ -16,7 +16,7 @@ const MAX_EDITED_BYTES = 20 * MEGABYTE;
 const CONVERTED = /\.(?:ipynb|pdf|gz|(?:doc|ppt|xls)[xm])$/i;
 
 /** Where a path leads once its links are followed, though its last names may not exist yet. */
-export function realLocation(location: string): string {
+function realLocation(location: string): string {
   if (existsSync(location)) return realpathSync.native(location);
   if (lstatSync(location, { throwIfNoEntry: false }))
     throw new Unreadable(l10n.t('a link that leads nowhere'));

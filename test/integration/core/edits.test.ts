@@ -139,6 +139,19 @@ describe('the model’s edits', () => {
     assert.equal(proposal, undefined);
   });
 
+  it('carry no text of a file to the model once that file is hidden', async () => {
+    const line = 'const customer = "Ada Lovelace of Marylebone, account 7781";';
+    const { rig, root, chat } = await start([]);
+    writeFileSync(join(root, 'src/c.js'), `${line}\n`);
+    rig.server.set({ reply: () => ({ text: 'Here.', calls: [edit('src/c.js', line, `${line}\nsave();`)] }) });
+    await ask(chat, 'Save the customer');
+    writeFileSync(join(root, '.geminiignore'), 'c.js\n');
+    rig.server.set({ reply: () => 'Done.' });
+    await ask(chat, 'Next');
+    assert.doesNotMatch(JSON.stringify(rig.last().body), /Lovelace/);
+    rig.assertNoRejection();
+  });
+
   it('can still be made when the look-ups are used up', async () => {
     const lookUps = Array.from({ length: 8 }, () => [{ name: 'read', args: { path: 'src/a.js' } }]);
     const { rig, proposal } = await start([...lookUps, GOOD]);

@@ -239,6 +239,7 @@ describe('edits of generated files', () => {
       fc.property(changes, ({ before, after }) => {
         const undo = changeBetween(after, before);
         assert.equal(applyChange(after, undo), before);
+        assert.equal(applyChange(before, undo), before);
         assert.equal(applyChange(`first\n${after}`, undo), `first\n${before}`);
         assert.equal(applyChange(after.replace('work', 'mine'), undo), undefined);
       }),
