@@ -1,4 +1,5 @@
 import { bundledModel, DEFAULT_SETTINGS, formatCount, type Pack } from '../core/common';
+import { withoutHiddenFiles } from '../files/diffs';
 import { sharedHome } from '../storage/shared-home';
 import { packSources } from '../worker/pack';
 import { createServices } from '../worker/services';
@@ -14,9 +15,10 @@ export interface PackOptions extends Globs {
 /** This thread has nothing else to do, so it reads the files itself, with no worker in between. */
 export async function pack(paths: string[], options: PackOptions): Promise<void> {
   const { budget, question = '', encoding } = options;
+  // Reading stdin loads the core, which a pack can otherwise do without.
+  const given = question === '-' ? await (await import('./input')).readStdin('question', encoding) : question;
   const query = {
-    // Reading stdin loads the core, which a pack can otherwise do without.
-    question: question === '-' ? await (await import('./input')).readStdin('question', encoding) : question,
+    question: withoutHiddenFiles(given, process.cwd()).text,
     budget: budget ?? bundledModel(DEFAULT_SETTINGS.model).window,
     focusTokens: budget ?? DEFAULT_SETTINGS.focusTokens,
   };
@@ -34,6 +36,7 @@ function describe(result: Pack, question: string): string[] {
     ...masked.map(({ path, count }) => `masked ${count} in ${oneLine(path)}`),
   ];
   if (isQuestionMasked) lines.push('masked a credential in the question');
+  if (masked.length > 0 || isQuestionMasked) lines.push('other credentials may have been missed');
   if (skippedCount > 0) lines.push(`skipped ${formatCount(skippedCount)}; "leeway count" lists them`);
   if (mode === 'unmatched') {
     lines.push(

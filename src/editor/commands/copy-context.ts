@@ -140,7 +140,8 @@ function describePack({ tokens, mode, files, leftOut, masked, isQuestionMasked }
   ];
   if (mode === 'unmatched')
     sentences.push(vscode.l10n.t('No file has the words of the question, so this is only an overview.'));
-  if (masked.length > 0 || isQuestionMasked) sentences.push(vscode.l10n.t('Credentials were masked.'));
+  if (masked.length > 0 || isQuestionMasked)
+    sentences.push(vscode.l10n.t('Credentials were masked. Others may have been missed.'));
   for (const { path, reason } of leftOut)
     sentences.push(vscode.l10n.t('{0} was left out: {1}.', path, reason));
   return sentences.join(' ');

@@ -41,7 +41,7 @@ const step = fc.oneof(
 );
 
 /** Plays the steps, and holds each request against its own account of what is hidden when the request arrives. */
-async function play(steps, seen) {
+async function play(steps, seesWorkspace, seen) {
   const rig = await startRig({
     settings: {
       focusTokens: 3000,
@@ -50,6 +50,8 @@ async function play(steps, seen) {
     server: { window: 16_000 },
   });
   const root = folderOf(Object.fromEntries(FILES.map((path) => [path, ''])));
+  const view = { path: join(root, FILES[0]), visible: [1, 5], cursor: 1 };
+  if (seesWorkspace) rig.host.project = () => ({ folders: [{ path: root, name: 'root' }], view });
   let { chat } = rig;
   let made = 0;
   const marker = () => `mark${++made}end`;
@@ -160,8 +162,10 @@ describe('any run of attach, edit, ignore, leave out, compress, search, fail and
     this.timeout(600_000);
     const seen = { afterHiding: 0, summaries: 0, calls: 0 };
     await fc.assert(
-      fc.asyncProperty(fc.array(step, { minLength: 8, maxLength: 18, size: 'max' }), (steps) =>
-        play(steps, seen),
+      fc.asyncProperty(
+        fc.array(step, { minLength: 8, maxLength: 18, size: 'max' }),
+        fc.boolean(),
+        (steps, seesWorkspace) => play(steps, seesWorkspace, seen),
       ),
       {
         seed: Number(process.env.LEEWAY_TEST_SEED ?? 1),
