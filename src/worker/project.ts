@@ -1,7 +1,7 @@
 import { existsSync, realpathSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import type { ProjectFiles, ProjectQuery, ReadOptions } from '../core/ports';
-import { folderOf, introductionWorth, kindOf } from '../core/retrieval/corpus';
+import { folderOf, introductionScore, kindOf } from '../core/retrieval/corpus';
 import { showName } from '../core/retrieval/excerpts';
 import { mapExcerpt } from '../core/retrieval/overview';
 import { countNewlines, type Count } from '../core/retrieval/text';
@@ -51,7 +51,7 @@ export async function mapFolder(
     .map((path) => ({
       file: { attachment, path },
       folder: folderOf(path),
-      worth: introductionWorth(path) * WORTH_OF_KIND[kindOf({ path, text: '' })],
+      worth: introductionScore(path) * WORTH_OF_KIND[kindOf({ path, text: '' })],
     }))
     .sort((a, b) => b.worth - a.worth);
   const map = files.length > 0 ? mapExcerpt(files, room, count) : undefined;

@@ -71,18 +71,47 @@ export function sizesOf(bags: readonly Bag[]): number[] {
 
 /** Where one term occurs: the bags' numbers in rising order, and how often in each. */
 export interface Postings {
-  documents: number[];
-  frequencies: number[];
+  documents: Int32Array;
+  frequencies: Uint16Array;
+}
+
+/** Grows in typed arrays, since a long question has millions of postings in a large folder. */
+class PostingsBuilder {
+  private documents = new Int32Array(8);
+  private frequencies = new Uint16Array(8);
+  private length = 0;
+
+  /** Documents come in rising order, and the same one may come again. */
+  add(document: number, frequency: number): void {
+    if (this.length > 0 && this.documents[this.length - 1] === document) {
+      this.frequencies[this.length - 1] = Math.min(this.frequencies[this.length - 1]! + frequency, 0xffff);
+      return;
+    }
+    if (this.length === this.documents.length) {
+      const { documents, frequencies } = this;
+      (this.documents = new Int32Array(this.length * 2)).set(documents);
+      (this.frequencies = new Uint16Array(this.length * 2)).set(frequencies);
+    }
+    this.documents[this.length] = document;
+    this.frequencies[this.length++] = frequency;
+  }
+
+  finish(): Postings {
+    return {
+      documents: this.documents.subarray(0, this.length),
+      frequencies: this.frequencies.subarray(0, this.length),
+    };
+  }
 }
 
 const FILTER_MASK = (1 << 16) - 1;
 
 /** The postings of each of the given terms. Bags are numbered through all of the arrays. */
 export function findTerms(bags: readonly Bag[], terms: Iterable<number>): Map<number, Postings> {
-  const found = new Map<number, Postings>();
+  const found = new Map<number, PostingsBuilder>();
   const filter = new Uint8Array(FILTER_MASK + 1);
   for (const term of terms) {
-    found.set(term, { documents: [], frequencies: [] });
+    found.set(term, new PostingsBuilder());
     filter[term & FILTER_MASK] = 1;
   }
   filter[END_OF_BAG] = 1;
@@ -96,28 +125,18 @@ export function findTerms(bags: readonly Bag[], terms: Iterable<number>): Map<nu
         document++;
         continue;
       }
-      const postings = found.get(term);
-      if (!postings) continue;
-      postings.documents.push(document);
-      postings.frequencies.push(entry & MAX_FREQUENCY);
+      found.get(term)?.add(document, entry & MAX_FREQUENCY);
     }
   }
-  return found;
+  return new Map(Array.from(found, ([term, builder]) => [term, builder.finish()]));
 }
 
 /** The postings of larger units, such as files. `groupOf` must not fall from one document to the next. */
 export function grouped({ documents, frequencies }: Postings, groupOf: ArrayLike<number>): Postings {
-  const groups: Postings = { documents: [], frequencies: [] };
-  let last = -1;
-  for (let index = 0; index < documents.length; index++) {
-    const group = groupOf[documents[index]!]!;
-    if (last >= 0 && groups.documents[last] === group) groups.frequencies[last]! += frequencies[index]!;
-    else {
-      last = groups.documents.push(group) - 1;
-      groups.frequencies.push(frequencies[index]!);
-    }
-  }
-  return groups;
+  const groups = new PostingsBuilder();
+  for (let index = 0; index < documents.length; index++)
+    groups.add(groupOf[documents[index]!]!, frequencies[index]!);
+  return groups.finish();
 }
 
 /** BM25's inverse document frequency. */

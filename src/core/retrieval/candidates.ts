@@ -32,15 +32,21 @@ export function candidatesIn(corpus: SearchCorpus, passages: number[]): Candidat
     const isCode = kind !== 'prose' && textLength(index) <= LONGEST_OUTLINED;
     const spans = numbers.map((number) => passageAt(corpus, number));
     for (const region of textLength(index) > LONGEST_OUTLINED ? spans : [wholeFile(corpus, file)]) {
-      const kept = new Map<number, number>();
-      chunksOf(text, region).forEach((chunk, at) => {
+      const chunks = chunksOf(text, region);
+      const overlapped = chunks.map((chunk) => {
         const overlaps = spans.map(
           ({ start, end }) => Math.min(end, chunk.end) - Math.max(start, chunk.start),
         );
         const most = Math.max(...overlaps);
-        if (most <= 0) return;
+        return most > 0 ? numbers[overlaps.indexOf(most)] : undefined;
+      });
+      const kept = new Map<number, number>();
+      chunks.forEach((chunk, at) => {
+        // A doc comment that matches brings the code below it.
+        const passage = overlapped[at] ?? (chunks[at - 1]?.part === -1 ? overlapped[at - 1] : undefined);
+        if (passage === undefined) return;
         kept.set(at, candidates.length);
-        const [passage, parentAt] = [numbers[overlaps.indexOf(most)]!, kept.get(chunk.parentChunk) ?? -1];
+        const parentAt = kept.get(chunk.parentChunk) ?? -1;
         candidates.push({
           ...chunk,
           file,

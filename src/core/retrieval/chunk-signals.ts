@@ -9,6 +9,8 @@ import { countNewlines } from './text';
 const IMPORT_LINE =
   /^[ \t]*(?:import|from \S+ import|use|using|#include|require|(?:var|const) .{1,80}require|\} from)\b/gm;
 const COMMENT_LINE = /^[ \t]*(?:\/\/|\/\*|\*|# )/gm;
+/** Comments, examples in doc comments, and indentation. */
+const NOT_CODE = /^[ \t]*(?:\/\/|\/\*|\*|# |>>>).*|^[ \t]+/gm;
 const BRANCH = /\b(?:if|case|match|switch|elif)\b/g;
 
 /** What the text itself tells of each candidate. `weights` has each word of the query, the rarer the higher. */
@@ -30,11 +32,14 @@ export function chunkSignals(chunks: Candidate[], query: Query, weights: TermWei
   chunks.forEach(({ parentAt }, at) => {
     if (parentAt >= 0) members[parentAt] = Math.max(members[parentAt]!, words[at]! + name[at]! / 2);
   });
-  const bestInFile = (values: Float64Array) => {
+  const bestIn = (groupOf: (chunk: Candidate) => number, values: Float64Array) => {
     const best = new Map<number, number>();
-    chunks.forEach(({ file }, at) => best.set(file, Math.max(best.get(file) ?? 0, values[at]!)));
-    return signalOf(chunks, ({ file }) => best.get(file)!);
+    chunks.forEach((chunk, at) =>
+      best.set(groupOf(chunk), Math.max(best.get(groupOf(chunk)) ?? 0, values[at]!)),
+    );
+    return signalOf(chunks, (chunk) => best.get(groupOf(chunk))!);
   };
+  const bestInFile = (values: Float64Array) => bestIn(({ file }) => file, values);
   const inCode = (pattern: RegExp, valueOf: (times: number, lines: number) => number) =>
     signalOf(
       chunks,
@@ -43,11 +48,13 @@ export function chunkSignals(chunks: Candidate[], query: Query, weights: TermWei
   // A question is about a thing that has a name, and a report about the lines that decide something.
   const inQuestion = (values: Float64Array) => values.map((value) => (query.isQuestion ? value : 0));
   const isType = signalOf(chunks, (chunk) => chunk.isType);
-  const branches = inCode(BRANCH, (times) => Math.log1p(times) / 2);
 
   return {
     distinctive,
     phrases,
+    inDefinition: bestIn(({ file, definition }) => file * 2 ** 30 + definition, distinctive),
+    codeLength: signalOf(chunks, ({ text }) => Math.log((text.replace(NOT_CODE, '').length + 50) / 500)),
+    parentName: signalOf(chunks, ({ parentAt }) => name[parentAt] ?? 0),
     shareOfBest: bestInFile(words).map((best, at) => words[at]! / (best || 1)),
     name,
     nameShare,
@@ -56,14 +63,12 @@ export function chunkSignals(chunks: Candidate[], query: Query, weights: TermWei
     isType,
     imports: inCode(IMPORT_LINE, (times, lines) => Math.min(1, (3 * times) / lines)),
     comments: inCode(COMMENT_LINE, (times, lines) => times / lines),
-    branches,
-    length: signalOf(chunks, ({ text }) => Math.log((text.length + 50) / 700)),
+    branches: inCode(BRANCH, (times) => Math.log1p(times) / 2),
     nameInQuestion: inQuestion(name),
     nameShareInQuestion: inQuestion(nameShare),
     membersInQuestion: inQuestion(members),
     typeInQuestion: inQuestion(isType),
     continuesInQuestion: inQuestion(signalOf(chunks, ({ part, names }) => part > 0 && names.length > 0)),
-    branchesInQuestion: inQuestion(branches),
   };
 }
 

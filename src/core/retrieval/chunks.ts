@@ -3,22 +3,22 @@ import type { Span } from './file-index';
 import { passageEnd } from './passages';
 import { advance, type Position } from './text';
 
-/** In characters. Shorter definitions are joined, and longer ones are cut. */
-const SIZE = { least: 250, most: 1400 };
+/** In characters. Shorter definitions are joined, and longer ones are cut, as is a long doc comment from its code. */
+const SIZE = { least: 250, most: 1400, comment: 700 };
 /** A line that belongs to the definition below it: a comment, a decorator or an attribute. */
 const PREAMBLE = /^\s*(?:\/\/|\/\*|\*|#|@|--|\[[A-Z])/;
 const TYPE_KEYWORD = /\b(?:class|struct|interface|trait|enum|protocol|record|module|type) /;
-const MAX_PREAMBLE_LINES = 40;
+const MAX_PREAMBLE_LINES = 200;
 
 /** A definition with its doc comment, a part of a long one, or a run of short ones. */
 export interface Chunk extends Span {
   /** What it defines, or else the definition that it continues. */
   names: string[];
-  /** The definition around those, such as a method's class. */
-  parent: string;
-  /** The number of the chunk in which that begins, or -1. */
+  /** The number of the chunk that opens the definition around those, such as a method's class, or -1. */
   parentChunk: number;
-  /** Its place among the parts of a long definition. */
+  /** Where its definition begins, which the parts of a long one share. */
+  definition: number;
+  /** Of a long definition: 0 for the part with its first line, and below that for its doc comment. */
   part: number;
   /** It opens a class or another type. */
   isType: boolean;
@@ -27,16 +27,17 @@ export interface Chunk extends Span {
 /** Cuts a span of a text at its definitions, in any common language. The chunks cover it exactly. */
 export function chunksOf(text: string, span: Span): Chunk[] {
   const chunks: Chunk[] = [];
-  const open: { name: string; indent: number; chunk: number }[] = [];
+  const open: { indent: number; chunk: number }[] = [];
   let position: Position = span;
-  let current = { names: [] as string[], parent: '', parentChunk: -1, isType: false };
+  let current = { names: [] as string[], parentChunk: -1, definition: span.start, isType: false };
 
-  function close(end: number): void {
+  function close(end: number, isComment = false): void {
     for (let part = 0; position.start < end; part++) {
       const length = end - position.start;
       const size = Math.ceil((length / Math.ceil(length / SIZE.most)) * 1.25);
       const cut = length <= SIZE.most ? end : passageEnd(text.slice(0, end), position.start, size);
-      chunks.push({ ...position, end: cut, ...current, part, isType: current.isType && part === 0 });
+      const isType = current.isType && part === 0 && !isComment;
+      chunks.push({ ...position, end: cut, ...current, part: isComment ? -1 : part, isType });
       position = advance(text, position, cut);
     }
   }
@@ -47,14 +48,15 @@ export function chunksOf(text: string, span: Span): Chunk[] {
     const indent = line.search(/\S/);
     while (open.length > 0 && open.at(-1)!.indent >= indent) open.pop();
     const begins = preambleStart(text, start, position.start);
-    const isType = TYPE_KEYWORD.test(line);
-    if (begins - position.start >= SIZE.least) {
+    const hasLongComment = start - begins > SIZE.comment;
+    if (hasLongComment || begins - position.start >= SIZE.least) {
       close(begins);
-      current = { names: [], parent: open.at(-1)?.name ?? '', parentChunk: open.at(-1)?.chunk ?? -1, isType };
+      current = { names: [], parentChunk: open.at(-1)?.chunk ?? -1, definition: begins, isType: false };
     }
     current.names.push(name);
-    current.isType ||= isType;
-    open.push({ name, indent, chunk: chunks.length });
+    current.isType ||= TYPE_KEYWORD.test(line);
+    if (hasLongComment) close(start, true);
+    open.push({ indent, chunk: chunks.length });
   }
   close(span.end);
   return chunks;

@@ -55,7 +55,7 @@ export function kindOf(file: Pick<TextFile, 'path' | 'text'>): FileKind {
   return PROSE_PATH.test(file.path) ? 'prose' : 'source';
 }
 
-const INTRODUCTIONS: [name: RegExp, worth: number][] = [
+const INTRODUCTIONS: [name: RegExp, score: number][] = [
   [/^readme\b/i, 8],
   [
     /^(?:package\.json|pyproject\.toml|setup\.(?:py|cfg)|cargo\.toml|go\.mod|pom\.xml|build\.gradle(?:\.kts)?|cmakelists\.txt|gemfile|composer\.json|pubspec\.yaml|mix\.exs|package\.swift|.*\.csproj)$/i,
@@ -67,11 +67,11 @@ const INTRODUCTIONS: [name: RegExp, worth: number][] = [
 ];
 
 /** How well a file introduces its project, from 0 to 1. It orders what the question says nothing about. */
-export function introductionWorth(path: string): number {
+export function introductionScore(path: string): number {
   const segments = path.split('/');
   const name = segments.at(-1)!;
-  const worth = INTRODUCTIONS.find(([pattern]) => pattern.test(name))?.[1] ?? 1;
-  return worth / 8 / Math.max(1, segments.length - 1) / (segments.slice(1, -1).some(isHidden) ? 10 : 1);
+  const score = INTRODUCTIONS.find(([pattern]) => pattern.test(name))?.[1] ?? 1;
+  return score / 8 / Math.max(1, segments.length - 1) / (segments.slice(1, -1).some(isHidden) ? 10 : 1);
 }
 
 function isHidden(name: string): boolean {

@@ -1,5 +1,5 @@
 import { findTerms, normalised, PRESENCE, scoresOf } from './bm25';
-import { introductionWorth, type FileKind } from './corpus';
+import { introductionScore, type FileKind } from './corpus';
 import { centrality } from './related-files';
 import type { SearchCorpus } from './search-corpus';
 import { countTerms } from './terms';
@@ -33,7 +33,7 @@ export function defaultScores({ files }: SearchCorpus): Float64Array {
 
   files.forEach((entry, number) => {
     const { file, kind, first, last } = entry;
-    const weight = PRIORS[kind] * (introductionWorth(file.path) + CENTRAL_WEIGHT * central[number]!);
+    const weight = PRIORS[kind] * (introductionScore(file.path) + CENTRAL_WEIGHT * central[number]!);
     for (let passage = first; passage <= last; passage++) {
       const depth = logs.has(entry) ? Math.min(passage - first, last - passage) : passage - first;
       scores[passage] = weight * (scores[passage]! + 1 / (1 + depth / 4));

@@ -22,9 +22,11 @@ export function passageSignals(
   matches: TermMatches,
   named: Float64Array,
 ) {
-  const { files, fileOf, sizes } = corpus;
+  const { files, fileOf } = corpus;
   const topical = normalised(matches.passageScores(matches.topical));
   const title = normalised(matches.passageScores(query.title));
+  const compounds = normalised(matches.passageScores(query.compounds, PRESENCE));
+  const defines = matches.passageScores(query.definitions, PRESENCE);
   const text = matches.fileScores(query.words);
   const path = matches.pathScores(query.words);
   const guess = signalOf(
@@ -49,18 +51,20 @@ export function passageSignals(
       words: normalised(matches.passageScores(query.words)),
       topical,
       title,
-      compounds: normalised(matches.passageScores(query.compounds, PRESENCE)),
-      defines: matches.passageScores(query.definitions, PRESENCE).map((score) => Math.min(score, 2)),
+      compounds,
+      defines: defines.map((score) => Math.min(score, 2)),
       callee,
-      size: signalOf(sizes, (size) => Math.log1p(size) / 4),
     },
     file: {
-      text,
       titleShare: matches.fileScores(query.title, PRESENCE),
       bestPassage: bestOf(topical),
       bestCallee: bestOf(callee),
       path,
-      pathTitle: matches.pathScores(query.title),
+      pathScope: matches.pathScores(query.scope),
+      rank: rankScores(guess),
+      fanOut: normalised(signalOf(files, ({ imported }) => Math.log1p(imported.length))),
+      definesInFile: bestOf(normalised(defines)),
+      compoundsInFile: bestOf(compounds),
       pathLetters: pathLetterScores(files, query.titleWords),
       ...relatedFileScores(files, guess),
       test: kindSignal(({ kind }) => kind === 'test'),
@@ -73,6 +77,15 @@ export function passageSignals(
       length: kindSignal(({ first, last }) => Math.log(last - first + 1) / 4),
     },
   };
+}
+
+/** From 1 for the best down to about 0, by the logarithm of the rank. Those that score nothing have 0. */
+function rankScores(scores: Float64Array): Float64Array {
+  const ranks = new Float64Array(scores.length);
+  bestFirst(scores, 0).forEach(
+    (at, rank) => (ranks[at] = 1 - Math.log(rank + 1) / Math.log(scores.length + 1)),
+  );
+  return ranks;
 }
 
 /** How much each passage defines what the best ones use. */

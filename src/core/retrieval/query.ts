@@ -12,6 +12,8 @@ export interface Query {
   words: TermWeights;
   /** The words of its first line, where people state their subject before they paste the evidence. */
   title: TermWeights;
+  /** The part of the project with which a title begins, as in `fix(css): …`, `net: …` or `[Button] …`. */
+  scope: TermWeights;
   /** Neighbouring words as one identifier: `retry delay` finds `retryDelay` and `RETRY_DELAY`. */
   compounds: TermWeights;
   /** Terms that stand near each other, as `nearbyPairs` gives them. */
@@ -54,6 +56,7 @@ const BOILERPLATE = [
 const REFERS_BACK = /\b(?:it|its|that|this|these|those|them|they|there|above|same)\b/i;
 const ABOUT_REPLY =
   /\b(?:(?:your|the|that|this) (?:answer|explanation|suggestion)|are you sure|you (?:said|wrote)|rephrase|reword)\b/i;
+const SCOPE = /^(?:\w{0,10}\(([^)]{1,40})\)|\[([^\]]{1,40})\]|([\w/.,-]{1,40}):)/;
 const QUESTION =
   /^\W*(?:what|why|how|where|which|who|when (?:does|is|do|are)|explain|describe|show)\b|[?？]\s*$/i;
 
@@ -85,6 +88,9 @@ function parse(untrimmed: string, original: string): Query {
   return {
     words,
     title,
+    scope: new Map(
+      [...weightsOf(SCOPE.exec(opening)?.slice(1).join(' ') ?? '')].filter(([term]) => words.has(term)),
+    ),
     compounds: compoundsOf(text, firstLine.length),
     pairs: new Set(nearbyPairs(scanTerms(text.slice(0, 4000)), words).keys()),
     leads: new Set(countTerms(text.match(/[\w$]{5,}|[A-Z\d]{2,}/g)?.join(' ') ?? '').keys()),

@@ -17,6 +17,10 @@ const DEFINING = { least: 0.9, passages: 3 };
 const MOST_CITED_LINES = 4;
 /** The text that is ranked a second time, in characters: at least this, and so much for each token of the room. */
 const CANDIDATES = { least: 500_000, perToken: 8, most: 1_500_000 };
+/** A change often touches several places in its file, so this share of a file's odds goes to all its chunks alike. */
+const SPREAD_IN_FILE = 0.2;
+/** For the same reason, the first pass leans less on a passage's own score than on its file's. */
+const PASSAGE_SHARE = 0.6;
 /** A question is in another language, or about something else, if less than this share of its terms occurs. */
 const LEAST_FOUND_SHARE = 1 / 3;
 
@@ -37,7 +41,7 @@ export interface Ranking {
   cited: number[];
   /** The question has a subject, and the files say nothing of it. */
   isUnmatched: boolean;
-  /** How telling the best match is, where 2 is about that of one name that is found nowhere else. */
+  /** How specific the best match is, where 2 is about that of one name that is found nowhere else. */
   strength: number;
   termWeights: TermWeights;
 }
@@ -69,7 +73,7 @@ export function rankPassages(corpus: SearchCorpus, query: Query, active: readonl
   const isUnmatched =
     query.words.size > 0 && !mayBeAboutAll && highest(certainties) === 0 && !isFound(query, found);
   const ties = [
-    file.text,
+    file.rank,
     file.path,
     file.imported,
     file.sameFolder,
@@ -82,7 +86,9 @@ export function rankPassages(corpus: SearchCorpus, query: Query, active: readonl
     const isTied = unfitted.active[number] || (!isUnmatched && (isFileTied[number] || matches[at]! > 0));
     const { start, end } = passageAt(corpus, at);
     // An empty file says no more than the map does.
-    return isTied && end > 0 ? Math.exp(fileScores[number]! + passageScores[at]!) / (end - start + 100) : 0;
+    return isTied && end > 0
+      ? Math.exp(fileScores[number]! + PASSAGE_SHARE * passageScores[at]!) / (end - start + 100)
+      : 0;
   });
   const tied = bestFirst(odds, 0);
   const others = bestFirst(defaultScores(corpus), -1).filter((at) => odds[at] === 0);
@@ -145,16 +151,33 @@ export function rankChunks(
   ranking: Ranking,
   room: number,
 ): RankedChunk[] {
-  const { chunks, signals } = chunksWithSignals(corpus, query, ranking, room);
+  const chunks = candidatesIn(corpus, bestPassages(corpus, ranking, room));
+  const signals = {
+    file: signalOf(chunks, ({ file }) => ranking.fileScores[file]!),
+    passage: signalOf(chunks, ({ passage }) => ranking.passageScores[passage]!),
+    ...chunkSignals(chunks, query, ranking.termWeights),
+  };
   const odds = weighted(signals, CHUNK_WEIGHTS).map(Math.exp);
   const total = odds.reduce((sum, value) => sum + value, 0);
+  const means = fileMeans(chunks, odds);
+  const spread = query.isQuestion ? 0 : SPREAD_IN_FILE;
+  const probabilities = odds.map((value, at) => (value * (1 - spread) + means[at]! * spread) / total);
   return bestFirst(
-    odds.map((value, at) => value / (chunks[at]!.text.length + 120)),
+    probabilities.map((value, at) => value / (chunks[at]!.text.length + 120)),
     0,
-  ).map((at) => ({ ...chunks[at]!, probability: odds[at]! / total }));
+  ).map((at) => ({ ...chunks[at]!, probability: probabilities[at]! }));
 }
 
-export function chunksWithSignals(corpus: SearchCorpus, query: Query, ranking: Ranking, room: number) {
+function fileMeans(chunks: Candidate[], values: Float64Array): Float64Array {
+  const totals = new Map<number, [sum: number, count: number]>();
+  chunks.forEach(({ file }, at) => {
+    const [sum, count] = totals.get(file) ?? [0, 0];
+    totals.set(file, [sum + values[at]!, count + 1]);
+  });
+  return signalOf(chunks, ({ file }) => totals.get(file)![0] / totals.get(file)![1]);
+}
+
+function bestPassages(corpus: SearchCorpus, ranking: Ranking, room: number): number[] {
   let left = Math.min(Math.max(CANDIDATES.least, room * CANDIDATES.perToken), CANDIDATES.most);
   const best: number[] = [];
   for (let rank = 0; rank < ranking.tied && left > 0; rank++) {
@@ -162,11 +185,5 @@ export function chunksWithSignals(corpus: SearchCorpus, query: Query, ranking: R
     left -= end - start;
     best.push(ranking.order[rank]!);
   }
-  const chunks = candidatesIn(corpus, best);
-  const signals = {
-    file: signalOf(chunks, ({ file }) => ranking.fileScores[file]!),
-    passage: signalOf(chunks, ({ passage }) => ranking.passageScores[passage]!),
-    ...chunkSignals(chunks, query, ranking.termWeights),
-  };
-  return { chunks, signals };
+  return best;
 }

@@ -15,14 +15,14 @@ import { countTerms, endsOf, lacksSubject, withoutStopWords } from './terms';
 const OWN_WORDS = { saturation: 1.2, lengthWeight: 0.2 };
 /** An answer often shares no word with a later question, while the message that prompted it does. */
 const NEIGHBOURS = { previous: 0.35, next: 0.25, second: 0.15 };
-/** A subject runs through an exchange and through a sitting, and its date or name is given only once. */
+/** A subject runs through an exchange and through a day's talk, and its date or name is given only once. */
 const WINDOWS = [
   { reach: 5, weight: 0.6 },
   { reach: 50, weight: 0.6 },
 ];
 /** Windows are scored by the rarest terms alone, since each term costs a pass over the chat. */
 const WINDOW_TERMS = 16;
-/** The best passages lend their own rare words, which find the same subject in other terms. */
+/** The question is expanded with the rare words of the best passages, which find the same subject in other terms. */
 const FEEDBACK = { passages: 8, terms: 20, frequency: 0.05, weight: 0.5, saturation: 1.2, lengthWeight: 0.6 };
 /** A question fits a chat by the share of it that one passage holds, times the share that the chat does. */
 const FULL_FIT = 0.3;

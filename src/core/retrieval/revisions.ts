@@ -33,10 +33,7 @@ export function laterRevisions(
   const changes = new Map<number, number>();
   const rarestFirst = [...CHANGE_TERMS.keys()].sort((a, b) => frequencyOf(a) - frequencyOf(b));
   const later = rarestFirst.flatMap((term) =>
-    found
-      .get(term)!
-      .documents.filter((at) => at > first)
-      .reverse(),
+    [...found.get(term)!.documents].filter((at) => at > first).reverse(),
   );
   for (const at of later.slice(0, MOST.examined))
     if (!best.includes(at) && CHANGING.test(textOf(at))) changes.set(at, 0);

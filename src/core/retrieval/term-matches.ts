@@ -1,4 +1,3 @@
-import { sum } from '../util';
 import { findTerms, grouped, normalised, rarity, scoresOf, sizesOf, type Postings } from './bm25';
 import type { Query, TermWeights } from './query';
 import type { SearchCorpus } from './search-corpus';
@@ -32,7 +31,9 @@ export class TermMatches {
     );
     for (const [term, weight] of words) {
       const postings = grouped(this.inPassages.get(term)!, fileOf);
-      const repeats = sum(postings.frequencies, Math.log) / (postings.frequencies.length + 1);
+      const repeats =
+        postings.frequencies.reduce((total, times) => total + Math.log(times), 0) /
+        (postings.frequencies.length + 1);
       const inPath = this.inPaths.get(term)!.documents.length > 0 ? TOPICAL.inPath : 1;
       this.inFiles.set(term, postings);
       this.topical.set(term, weight * (TOPICAL.least + Math.min(repeats, TOPICAL.most)) * inPath);
