@@ -100,12 +100,15 @@ async function findInBlock(text: string, name: string): Promise<Range[]> {
 /** The runs without a space that are long enough to hold a token. Most characters are stepped over unread. */
 function longRunsOf(text: string): string {
   const runs: string[] = [];
+  // No token has a comma, and a row of a table has little else between its cells. A URL's password may have one.
+  const comma = text.includes('://') ? -1 : 44;
+  const isInRun = (code: number) => code > 32 && code !== comma;
   for (let start = 0; start + SHORTEST_RUN <= text.length;) {
     let at = start + SHORTEST_RUN - 1;
-    while (at >= start && text.charCodeAt(at) > 32) at--;
+    while (at >= start && isInRun(text.charCodeAt(at))) at--;
     if (at < start) {
       let letters = 0;
-      for (at = start; at < text.length && text.charCodeAt(at) > 32; at++)
+      for (at = start; at < text.length && isInRun(text.charCodeAt(at)); at++)
         if (text.charCodeAt(at) > 64) letters++;
       // Rows of numbers and timestamps are long runs too.
       if (letters >= FEWEST_LETTERS) runs.push(text.slice(start, at));

@@ -5,6 +5,7 @@ import { Queue } from '../core/util';
 import { createPause } from '../files/pause';
 import type { FileServices } from '../files/services';
 import { SnapshotReader, totalledScan, type Snapshot } from '../files/snapshot';
+import { digestedTokens } from './digests';
 
 /** Each chat that is reading an attachment needs one version. They share the text of unchanged files. */
 const KEPT_VERSIONS = 4;
@@ -27,7 +28,7 @@ export class AttachmentCache {
   /** By hash, the one used last at the end. */
   private readonly kept = new Map<string, Snapshot>();
 
-  constructor(services: FileServices) {
+  constructor(private readonly services: FileServices) {
     this.reader = new SnapshotReader(services);
   }
 
@@ -48,8 +49,11 @@ export class AttachmentCache {
       const { latest } = this;
       if (latest && latest.number > askedAfter && isDeepStrictEqual(latest.options, options)) return latest;
       const number = ++this.scansStarted;
-      const snapshot = await this.reader.take(attachment, options, createPause(signal));
-      return (this.latest = { snapshot, scan: totalledScan(snapshot), options, number });
+      const pause = createPause(signal);
+      const snapshot = await this.reader.take(attachment, options, pause);
+      const focusTokens = await digestedTokens(snapshot, this.services.count, pause);
+      const scan = { ...totalledScan(snapshot), ...(focusTokens && { focusTokens }) };
+      return (this.latest = { snapshot, scan, options, number });
     }, signal);
   }
 }

@@ -23,6 +23,9 @@ const MAX_DIGEST_TOKENS = 40_000;
 /** The lines get what the digest leaves, within these bounds. */
 const LINES = { leastTokens: 450, mostTokens: 3000 };
 const HEADING_TOKENS = 30;
+const GROWTH_TOKENS = 1000;
+/** A shorter file is not worth digesting before its Focus is asked for. */
+const LEAST_ESTIMATED_TOKENS = 20_000;
 /** Only the best matches are worth their context. */
 const MATCHES_WITH_CONTEXT = 4;
 
@@ -47,18 +50,22 @@ export async function digestExcerpts(
   const { files, share } = filesToDigest(snapshots, { question, room, held });
   const excerpts: Excerpt[] = [];
   const covered = new Set<DataFile>();
-  for (const [index, file] of files.entries()) {
+  // What a small file leaves of its share goes to the larger ones.
+  for (const [index, file] of files.toSorted((a, b) => lengthOf(a) - lengthOf(b)).entries()) {
     const own = Math.floor((room * share - tokensOf(excerpts)) / (files.length - index));
     const earlier = held.filter((excerpt) => isSame(excerpt, file));
-    const current = earlier.filter(({ hash }) => hash === file.hash);
+    const last = earlier.findLast(({ form, isDigest }) => isDigest || form === 'whole');
     const isRanked = isRankedToo(file);
     const made: Excerpt[] = [];
-    if (!current.some(({ form, isDigest }) => isDigest || form === 'whole')) {
+    if (last?.hash !== file.hash) {
+      const offered = isRanked ? own / 2 : own - Math.min(own / 5, LINES.leastTokens);
+      // An outdated digest is replaced whatever the room. If that is too much, the caller makes the Focus afresh.
       const digestRoom = Math.min(
-        isRanked ? own / 2 : own - Math.min(own / 5, LINES.leastTokens),
+        Math.max(offered, last ? last.tokens + GROWTH_TOKENS : 0),
         MAX_DIGEST_TOKENS,
       );
-      const digest = await digestExcerpt(file, digestRoom, earlier.length > current.length, count, pause);
+      const isChanged = earlier.some(({ hash }) => hash !== file.hash);
+      const digest = await digestExcerpt(file, digestRoom, isChanged, count, pause);
       if (digest) made.push(digest);
       else if (!(file instanceof StreamedFile)) continue;
     }
@@ -70,6 +77,19 @@ export async function digestExcerpts(
     excerpts.push(...made);
   }
   return { excerpts, covered };
+}
+
+/** The most that a Focus takes of a large log or table that is attached by itself. Undefined for anything else. */
+export async function digestedTokens(
+  { scan, files, streamed }: Snapshot,
+  count: Count,
+  pause: Pause,
+): Promise<number | undefined> {
+  const [file] = scan.isFolder ? [] : [...files, ...streamed];
+  if (!isDigestFormat(file?.facts?.format) || isRankedToo(file) || file.tokens < LEAST_ESTIMATED_TOKENS)
+    return undefined;
+  const digest = await digestExcerpt(file, MAX_DIGEST_TOKENS, false, count, pause);
+  return digest && digest.tokens + LINES.mostTokens;
 }
 
 /** A line of indented JSON means little by itself, so passages serve it better. */
@@ -112,7 +132,10 @@ function filesToDigest(
   const least = files.some(isNamed) ? SHARE.named : SHARE.unnamed;
   return {
     files,
-    share: Math.max(least, 1 - (otherTokens + HEADING_TOKENS * (all.length - files.length)) / room),
+    share: Math.max(
+      least,
+      1 - (otherTokens + HEADING_TOKENS * (all.length - files.length)) / Math.max(room, 1),
+    ),
   };
 }
 

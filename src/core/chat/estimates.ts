@@ -34,7 +34,11 @@ function estimateModes(scan: Scan, state: ContextState, price: Pricer): ReadMode
   };
   const focusRoom = Math.max(
     0,
-    Math.min(focusSize(scan.wholeTokens, true, state), room.fitted - requiredTokens),
+    Math.min(
+      focusSize(scan.wholeTokens, true, state),
+      scan.focusTokens ?? Infinity,
+      room.fitted - requiredTokens,
+    ),
   );
   const fits = requiredTokens + scan.wholeTokens <= room.usable && scan.mediaBytes <= limits.mediaBytes;
   return [

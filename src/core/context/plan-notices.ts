@@ -91,6 +91,10 @@ function describeFit(plan: Plan, audience: Audience): PlanReport {
       kind: 'done',
       what,
       byFocus: freshFocus && state.attached.some(({ mode }) => mode === 'focus'),
+      byDigest:
+        !compression &&
+        state.attached.every(({ mode, scan }) => mode !== 'focus' || scan.focusTokens) &&
+        state.attached.some(({ mode }) => mode === 'focus'),
     } as const;
     const notice = getTokenLimitErrorMessage({ ...excess, bound: budget.bound, remedy, audience });
     return { notices: [{ notice, cause }], prevented: excess };

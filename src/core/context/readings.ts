@@ -68,7 +68,10 @@ export function wantedFocus(state: ContextState): number {
   const { focused } = state;
   if (focused.length === 0) return 0;
   const isChosen = focused.every(({ attachment }) => attachment.mode === 'focus');
-  return Math.floor(Math.min(focusSize(tokensOf(focused), isChosen, state), tokensOf(focused) * 2 + 500));
+  const scanOf = (id: string) => state.attached.find(({ attachment }) => attachment.id === id)?.scan;
+  const most =
+    sum(focused, ({ attachment, tokens }) => scanOf(attachment.id)?.focusTokens ?? tokens * 2) + 500;
+  return Math.floor(Math.min(focusSize(tokensOf(focused), isChosen, state), most));
 }
 
 /** The most that a Focus of so many tokens takes. One that is chosen for what would fit whole is meant to save. */

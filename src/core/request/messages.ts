@@ -10,7 +10,7 @@ type Remedy =
   | { kind: 'compress' }
   | { kind: 'switch'; model: string }
   /** Leeway made it fit before sending. `what` is a ready sentence. */
-  | { kind: 'done'; what: string; byFocus?: boolean }
+  | { kind: 'done'; what: string; byFocus?: boolean; byDigest?: boolean }
   | { kind: 'none' };
 
 interface Overflow {
@@ -29,7 +29,8 @@ export function getTokenLimitErrorMessage({ tokens, limit, bound, remedy, audien
     detail: paragraph([
       limit ? nameOfLimit(bound) : l10n.t('The server did not state its limit.'),
       describeRemedy(remedy),
-      tip.text,
+      // A digest has read every line already, so there is nothing more to suggest.
+      remedy.kind === 'done' && remedy.byDigest ? '' : tip.text,
     ]),
     // Once Leeway has made the request fit, a button to compress it would have nothing to do.
     actions: tip.action.kind === 'compress' && remedy.kind !== 'none' ? [] : [tip.action],

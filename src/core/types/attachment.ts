@@ -108,6 +108,8 @@ export interface Scan {
   tokens: number;
   /** Of all excerpts that send it whole, headings included. */
   wholeTokens: number;
+  /** The most that its Focus takes, where a digest makes that known before the question is. */
+  focusTokens?: number;
   /** The base64 length of its images and PDFs. */
   mediaBytes: number;
   /** Of lockfiles and generated, vendored or minified files. */

@@ -46,7 +46,9 @@ export class OfficeArchive {
         ? needsPassword()
         : new Unreadable(l10n.t('an Office file in the old format; save it as .docx, .pptx or .xlsx'));
     }
-    const zip = await fromBufferPromise(bytes).catch(refuseDamaged);
+    const zip = await fromBufferPromise(bytes).catch(() =>
+      refuseDamaged(l10n.t('cut short, or not a zip archive')),
+    );
     const entries = new Map<string, Entry>();
     // Part names are not case-sensitive.
     for await (const entry of blamingFile(zip.eachEntry())) {

@@ -97,7 +97,7 @@ describe('attaching files that are not code', () => {
 
     appendFileSync(attachment.id, '10:00:01 FATAL lost\n');
     await library.scan(attachment, {});
-    const third = textOf(await focus(library, attachment, 'Now?', { held: [...first, ...second] }));
+    const third = textOf(await focus(library, attachment, 'Now?', { held: [...first, ...second], room: 0 }));
     assert.match(third, /Digest of app\.log \(changed[^]*1× line 20001: 10:00:01 FATAL lost/);
   });
 
