@@ -67,14 +67,14 @@ export function Alerts({ report }: { report: Report }) {
         </Empty>
       ) : (
         <ol class="alerts">
-          {alerts.map(({ alert: { at, chat, level, tokens, budget, message }, response }) => (
+          {alerts.map(({ alert: { at, chat, client, level, tokens, budget, message }, response }) => (
             <li>
               <LevelLabel level={level} />
               <span title={message}>
                 {l10n.t('{0}% of {1}', percentOf(tokens, budget), formatShort(budget))}
               </span>
               <span class="response">{describeResponse(response)}</span>
-              <ChatName chat={chat} report={report} />
+              {client ? <span class="clip">{client}</span> : <ChatName chat={chat} report={report} />}
               <span class="time muted">{formatTime(at)}</span>
             </li>
           ))}
