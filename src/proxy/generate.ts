@@ -5,6 +5,7 @@ import type { Dispatcher } from 'undici';
 import type { AgentMonitor, Leeway } from '../core';
 import { messageOf, type ModelOutcome, type ProxiedCaller, type ProxiedResult } from '../core/common';
 import { classifyRejection, secretsIn } from '../gemini/http-call';
+import { encodeWithContents, type Body } from './bodies';
 import { accountOfCaller, patienceOf, takesInterimReplies } from './client';
 import { sendError, unreachable, type ProxyError } from './errors';
 import { decoderFor, readReply } from './read-reply';
@@ -14,8 +15,6 @@ const GENERATE = /\/(?:models|tunedModels|endpoints)\/([^/:?]+)(?::|%3A)(?:strea
 
 const INTERIM_REPLY_MS = 15_000;
 
-type Body = Record<string, unknown>;
-
 /** The model, if this is a request to generate. */
 export function modelAskedBy({ method, url = '' }: IncomingMessage): string | undefined {
   return method === 'POST' ? GENERATE.exec(url)?.[1] : undefined;
@@ -24,13 +23,11 @@ export function modelAskedBy({ method, url = '' }: IncomingMessage): string | un
 /** Takes a request to generate through the core, and answers the client whatever comes of it. */
 export async function relayGeneration(
   exchange: Exchange,
-  bytes: Buffer,
-  model: string,
+  { model, bytes, body }: { model: string; bytes: Buffer; body: Body | undefined },
   leeway: Leeway,
   monitor: AgentMonitor,
 ): Promise<void> {
   const { request, response, target, signal } = exchange;
-  const body = parse(bytes);
   const relay = new GenerationRelay(exchange, bytes, body, monitor);
   const result = await leeway.proxied
     .send(
@@ -55,15 +52,6 @@ export async function relayGeneration(
     else sendError(response, errorFor(result, target.origin));
   }
   await recorded;
-}
-
-function parse(bytes: Buffer): Body | undefined {
-  try {
-    const body = JSON.parse(bytes.toString()) as unknown;
-    return typeof body === 'object' && body !== null ? (body as Body) : undefined;
-  } catch {
-    return undefined;
-  }
 }
 
 function errorFor(
@@ -133,7 +121,7 @@ class GenerationRelay implements ProxiedCaller {
 
   async send(contents: Body[] | undefined): Promise<ModelOutcome> {
     const { exchange } = this;
-    const bytes = contents ? Buffer.from(JSON.stringify({ ...this.body, contents })) : this.bytes;
+    const bytes = contents ? encodeWithContents(this.body ?? {}, contents) : this.bytes;
     this.rejection = undefined;
     try {
       const reply = await sendUpstream(exchange, bytes);

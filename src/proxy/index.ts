@@ -8,6 +8,7 @@ import type { AgentMonitor, Leeway } from '../core';
 import { LeewayError, messageOf, type AgentStatus } from '../core/common';
 import { proxyAgentFor } from '../gemini/network';
 import { AgentFile } from '../storage/agent-files';
+import { BodyParser } from './bodies';
 import { clientNameOf } from './client';
 import type { Environment } from './environment';
 import { sendError, unreachable } from './errors';
@@ -42,6 +43,7 @@ export class GeminiProxy {
   private readonly server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS });
   private readonly upstream: Upstream;
   private readonly monitors = new LRUCache<string, AgentMonitor>({ max: MOST_CLIENT_NAMES });
+  private readonly parser = new BodyParser();
   private readonly file: AgentFile;
   private readonly underWay = new Set<Promise<void>>();
   private readonly sockets = new Set<Socket>();
@@ -116,7 +118,10 @@ export class GeminiProxy {
     const target = this.upstream.targetOf(request.url!);
     const exchange = { request, response, target, signal, dispatcher: await this.dispatcherFor(target) };
     const model = modelAskedBy(request);
-    if (model) return relayGeneration(exchange, body, model, this.options.leeway, this.monitorOf(request));
+    if (model) {
+      const generation = { model, bytes: body, body: this.parser.parse(body) };
+      return relayGeneration(exchange, generation, this.options.leeway, this.monitorOf(request));
+    }
     try {
       response.end(await relayReply(exchange, await sendUpstream(exchange, body)));
     } catch (error) {

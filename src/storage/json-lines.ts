@@ -1,10 +1,11 @@
 import * as l10n from '@vscode/l10n';
 import { randomUUID } from 'node:crypto';
-import { constants, open, type FileHandle } from 'node:fs/promises';
+import { constants, open as openInPool } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import * as z from 'zod';
 import { LeewayError } from '../core/util';
 import { yieldToEventLoop } from '../core/util/yield';
+import type { Opener, OpenFile } from './blocking-file';
 import { hashedName, makeFolder, onDisk, PRIVATE_FILE, syncFolder, unlessMissing } from './disk';
 import { CHUNK_BYTES, linesOf, valueOf } from './lines';
 
@@ -50,6 +51,7 @@ export class JsonLines<T extends { kind: string }> {
     readonly path: string,
     private readonly schema: z.ZodType<T>,
     private readonly header: { format: string; id?: string },
+    private readonly open: Opener = openInPool,
   ) {}
 
   /**
@@ -85,10 +87,10 @@ export class JsonLines<T extends { kind: string }> {
   append(values: readonly T[], from: Cursor, { flush = true } = {}): Promise<Cursor | undefined> {
     return onDisk('write', this.path, async () => {
       const chunks = await this.encode(values);
-      let file = await open(this.path, APPEND).catch(unlessMissing);
+      let file = await this.open(this.path, APPEND).catch(unlessMissing);
       if (!file && from.file !== undefined) return undefined;
       if (!file) await makeFolder(dirname(this.path));
-      file ??= await open(this.path, APPEND | constants.O_CREAT, PRIVATE_FILE);
+      file ??= await this.open(this.path, APPEND | constants.O_CREAT, PRIVATE_FILE);
       try {
         return await this.write(file, chunks, values.length, from, flush);
       } finally {
@@ -98,7 +100,7 @@ export class JsonLines<T extends { kind: string }> {
   }
 
   private async write(
-    file: FileHandle,
+    file: OpenFile,
     chunks: Buffer[],
     count: number,
     from: Cursor,
@@ -113,7 +115,7 @@ export class JsonLines<T extends { kind: string }> {
     const length = buffers.reduce((sum, buffer) => sum + buffer.length, 0);
     if ((await file.writev(buffers)).bytesWritten < length) {
       // The rest could land after another process's lines. One more byte is written only to learn the cause.
-      await file.write('\n');
+      await file.writev([Buffer.from('\n')]);
       throw new Error(l10n.t('only part of it was written.'));
     }
     if (flush) await file.datasync();
@@ -146,7 +148,7 @@ export class JsonLines<T extends { kind: string }> {
   }
 
   private async readLines(
-    file: FileHandle,
+    file: OpenFile,
     size: number,
     batch: Batch<T>,
     skip: string | undefined,
@@ -181,7 +183,7 @@ export class JsonLines<T extends { kind: string }> {
     else batch.damaged.push(batch.cursor.line);
   }
 
-  private async inspect(file: FileHandle): Promise<FileState> {
+  private async inspect(file: OpenFile): Promise<FileState> {
     const state = await stateOf(file);
     if (state.header) this.refuseNewer(state.header.version);
     return state;
@@ -198,9 +200,9 @@ export class JsonLines<T extends { kind: string }> {
     );
   }
 
-  private reading<R>(work: (file: FileHandle) => Promise<R>): Promise<R | undefined> {
+  private reading<R>(work: (file: OpenFile) => Promise<R>): Promise<R | undefined> {
     return onDisk('read', this.path, async () => {
-      const file = await open(this.path).catch(unlessMissing);
+      const file = await this.open(this.path).catch(unlessMissing);
       try {
         return file && (await work(file));
       } finally {
@@ -217,7 +219,7 @@ interface FileState {
   identity?: string;
 }
 
-async function stateOf(file: FileHandle): Promise<FileState> {
+async function stateOf(file: OpenFile): Promise<FileState> {
   const { size } = await file.stat();
   for await (const [line] of linesOf(file, 0, size, HEADER_CHUNK_BYTES)) {
     if (!line) continue;

@@ -1,6 +1,8 @@
+import { readdirSync, statSync } from 'node:fs';
 import { readFile, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { ledgerRecordSchema, type LedgerRecord } from '../core/types/records';
+import { openBlocking } from './blocking-file';
 import { hashedName, makeFolder, namesIn, onDisk, PRIVATE_FILE, unlessMissing } from './disk';
 import { JsonLines, START, type Cursor } from './json-lines';
 
@@ -18,10 +20,12 @@ export function fileNameAt(time: number): string {
 }
 
 /** The files that may hold records from a time on, oldest first. */
-export async function fileNamesSince(folder: string, since: number): Promise<string[]> {
+export function fileNamesSince(folder: string, since: number): string[] {
   const first = dayOf(since);
   const covers = (period?: string) => period !== undefined && period >= first.slice(0, period.length);
-  return (await namesIn(folder)).filter((name) => covers(LEDGER_FILE.exec(name)?.[1])).sort();
+  // Every request waits on this, for the same reason as on `openBlocking`.
+  const names = statSync(folder, { throwIfNoEntry: false }) ? readdirSync(folder) : [];
+  return names.filter((name) => covers(LEDGER_FILE.exec(name)?.[1])).sort();
 }
 
 /** One file of the ledger, and how far it has been read. */
@@ -34,7 +38,12 @@ export class LedgerFile {
     folder: string,
     private readonly name: string,
   ) {
-    this.lines = new JsonLines(join(folder, name), ledgerRecordSchema, { format: 'leeway-ledger' });
+    this.lines = new JsonLines(
+      join(folder, name),
+      ledgerRecordSchema,
+      { format: 'leeway-ledger' },
+      openBlocking,
+    );
   }
 
   async append(record: LedgerRecord): Promise<void> {
@@ -44,7 +53,7 @@ export class LedgerFile {
 
   /** What was added since the last call, or `undefined` if the file has been removed or replaced. */
   async readNew(): Promise<LedgerRecord[] | undefined> {
-    const file = await stat(this.lines.path).catch(unlessMissing);
+    const file = statSync(this.lines.path, { throwIfNoEntry: false });
     const seen = file && `${file.ino} ${file.size} ${file.ctimeMs}`;
     if (seen === this.lastSeen) return [];
     const batch = await this.lines.read(this.cursor);

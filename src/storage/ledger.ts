@@ -98,7 +98,7 @@ export class FileLedger implements Ledger {
         if (this.editorFolder) await copyEditorLedger(this.editorFolder, this.folder);
         this.editorFolder = undefined;
       });
-      return onDisk('read', this.folder, async () => work(await fileNamesSince(this.folder, since)));
+      return onDisk('read', this.folder, async () => work(fileNamesSince(this.folder, since)));
     });
   }
 }

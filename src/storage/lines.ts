@@ -1,7 +1,7 @@
 import { isUtf8 } from 'node:buffer';
-import type { FileHandle } from 'node:fs/promises';
 import { StringDecoder } from 'node:string_decoder';
 import { yieldToEventLoop } from '../core/util/yield';
+import type { OpenFile } from './blocking-file';
 
 const NEWLINE = 0x0a;
 
@@ -19,7 +19,7 @@ export interface Line {
 
 /** The lines from `offset` up to `size`, in one batch for each chunk read. */
 export async function* linesOf(
-  file: FileHandle,
+  file: OpenFile,
   offset: number,
   size: number,
   chunkBytes = CHUNK_BYTES,

@@ -146,6 +146,8 @@ export class ProxiedRequests {
       throw error;
     } finally {
       patience.end();
+      // The day's total takes in this request now, so that the next does not wait for that.
+      sender.ledger.today().catch(() => undefined);
       close();
     }
   }

@@ -23,6 +23,7 @@ export interface Turn {
   tokens: number;
   /** The earlier thinking that its signatures bring back as input. */
   thoughts: number;
+  mediaBytes: number;
 }
 
 export async function countParts(jsons: Json[], counter: Counter): Promise<CountedPart[]> {
@@ -65,7 +66,14 @@ function turnOf(json: Json, role: Role, parts: CountedPart[], thoughts: number):
   const hasResults = parts.some(({ part }) => part.functionResponse);
   const kind = role === 'model' ? 'model' : hasResults ? 'results' : 'message';
   // The Gemini API counts one token for each turn, besides its parts.
-  return { json, kind, parts, tokens: tokensOf(parts) + thoughts + 1, thoughts };
+  return {
+    json,
+    kind,
+    parts,
+    tokens: tokensOf(parts) + thoughts + 1,
+    thoughts,
+    mediaBytes: sum(parts, (part) => part.mediaBytes),
+  };
 }
 
 /** Takes out of the counts the thoughts that this model does not read again. */
@@ -78,7 +86,7 @@ export function withCountedThoughts(turns: Turn[], rule: CountingRules['thoughts
 }
 
 export function mediaBytesIn(turn: Turn): number {
-  return sum(turn.parts, (part) => part.mediaBytes);
+  return turn.mediaBytes;
 }
 
 /** Where the newest step starts: at the calls that the last results answer, or else at the user's last words. */
