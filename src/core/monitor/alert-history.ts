@@ -67,7 +67,8 @@ function noteNewChat(
   first: RecordOf<'turn'>,
   open: Map<string | undefined, PastAlert>,
 ): void {
-  if (!last || last.alert.client || last.alert.chat === first.chat || open.get(last.alert.chat) !== last) return;
+  if (!last || last.alert.client || last.alert.chat === first.chat || open.get(last.alert.chat) !== last)
+    return;
   if (first.at - last.alert.at <= NEW_CHAT_WITHIN_MS) last.response = { kind: 'newChat' };
 }
 

@@ -1,6 +1,7 @@
 import type { LearnedLimits } from '../models/learned-limits';
 import type { Clock } from '../ports';
-import { MINUTE_MS, type UsageLedger } from '../usage/usage-ledger';
+import { MINUTE_MS } from '../usage/last-minute';
+import type { UsageLedger } from '../usage/usage-ledger';
 import { tokensOf } from '../util';
 
 interface Use {
@@ -48,8 +49,7 @@ export class Pacer {
       const most = { tokens: Infinity, requests: Infinity };
       for (const quota of quotas) if (quota.per === 'minute') most[quota.metric] = quota.limit;
       const { released } = this;
-      const attempts =
-        quotas.length > 0 ? await this.ledger.attempts(model, this.clock.now() - MINUTE_MS) : [];
+      const attempts = quotas.length > 0 ? await this.ledger.attempts(model, 'minute') : [];
       // A request that ended during the read may be neither among its records nor in flight.
       if (quotas.length > 0 && released !== this.released) continue;
       const now = this.clock.now();

@@ -5,9 +5,8 @@ import { messageOf, Queue, sum } from '../util';
 import { yieldToEventLoop } from '../util/yield';
 import { bookedRecords, UNSETTLED } from './booked-records';
 import { RunningDayTotal, type DayTotal } from './day-total';
+import { LastMinute, MINUTE_MS } from './last-minute';
 import { nextQuotaReset, quotaDayStart } from './quota-day';
-
-export const MINUTE_MS = 60_000;
 
 type Unstamped<R> = R extends LedgerRecord ? Omit<R, 'at'> & { at?: number } : never;
 
@@ -17,6 +16,7 @@ const ROUNDING_USD = 1e-9;
 /** Writes usage and reservations to the one ledger, and answers questions about it. */
 export class UsageLedger {
   private readonly total: RunningDayTotal;
+  private readonly lastMinute: LastMinute;
   private readonly reservations = new Queue();
   private readonly listeners = new Set<(record: LedgerRecord) => void>();
 
@@ -28,6 +28,7 @@ export class UsageLedger {
     private readonly log: Logger,
   ) {
     this.total = new RunningDayTotal(stored, clock);
+    this.lastMinute = new LastMinute(stored, clock);
   }
 
   /** The records from a time on, oldest first, with each attempt as one request. */
@@ -73,19 +74,21 @@ export class UsageLedger {
   }
 
   /** This account's settled requests to a model, from any process. Those that were rejected have no usage. */
-  async attempts(model: string, since: number): Promise<RecordOf<'request'>[]> {
+  async attempts(model: string, per: KnownQuota['per']): Promise<RecordOf<'request'>[]> {
     const account = await this.accountId();
-    return (await this.requests(since)).filter(
+    const requests = await (per === 'day'
+      ? this.requests(quotaDayStart(this.clock.now()))
+      : this.lastMinute.get().catch((error: unknown) => this.unreadable(error)));
+    return requests.filter(
       (request) => request.account === account && request.model === model && request.outcome !== UNSETTLED,
     );
   }
 
   async quotas(model: string): Promise<KnownQuota[]> {
     const { quotas } = await this.learned.about(model);
-    const now = this.clock.now();
     return Promise.all(
       quotas.map(async ({ metric, per, limit }) => {
-        const attempts = await this.attempts(model, per === 'minute' ? now - MINUTE_MS : quotaDayStart(now));
+        const attempts = await this.attempts(model, per);
         const used = sum(attempts, ({ usage }) => (!usage ? 0 : metric === 'tokens' ? usage.input : 1));
         // Other programs share the quota, so the server may know that it is spent when our own records do not.
         const last = attempts.at(-1)?.quota;
@@ -124,10 +127,12 @@ export class UsageLedger {
   }
 
   private async requests(since: number): Promise<RecordOf<'request'>[]> {
-    const records = await this.read(since).catch((error: unknown): LedgerRecord[] => {
-      this.log.warn(`Could not read usage: ${messageOf(error)}`);
-      return [];
-    });
+    const records: LedgerRecord[] = await this.read(since).catch((error: unknown) => this.unreadable(error));
     return records.filter((record) => record.kind === 'request');
+  }
+
+  private unreadable(error: unknown): RecordOf<'request'>[] {
+    this.log.warn(`Could not read usage: ${messageOf(error)}`);
+    return [];
   }
 }
