@@ -54,7 +54,8 @@ export function findSecretColumns(text: string, fileName: string): Range[] {
     ? Array.from(text.matchAll(PIPE_TABLE), (table) => cellsToMask(table[0], ['|'], table.index))
     : [];
   let offset = 0;
-  for (const sheet of SHEETS_FILE.test(fileName) ? text.split(/\n(?=\[Sheet ")/) : []) {
+  const sheetsOf = () => (text.includes('[Sheet "') ? text.split(/\n(?=\[Sheet ")/) : [text]);
+  for (const sheet of SHEETS_FILE.test(fileName) ? sheetsOf() : []) {
     tables.push(cellsToMask(sheet, [',', ';', '\t'], offset));
     offset += sheet.length + 1;
   }

@@ -20,6 +20,8 @@ const LEGEND =
   'trace is one event. Each entry gives the count, the first and last line, and the first such event; the rarest come first. Where room is short, an example loses its header or is cut.\n';
 /** No entry takes fewer tokens, so more than the room holds at this size need not be measured. */
 const LEAST_ENTRY_TOKENS = 15;
+/** No room would hold this many kinds, and a longer list of them would say little more. */
+const COUNTLESS = { kinds: 3000, tokens: 12_000 };
 
 /** Every kind of event in a log, with its exact count, its first and last place, and an example. */
 export async function digestLog(blocks: () => AsyncIterable<string>): Promise<Digest> {
@@ -37,7 +39,8 @@ export async function digestLog(blocks: () => AsyncIterable<string>): Promise<Di
   const opening = `${describeTotals(splitter.lineCount, kinds, entries, table.ungrouped)}${LEGEND}`;
   return (room, count) => {
     const frame = (shown: Map<Entry, string>) => opening + describeSections(kinds, shown);
-    const left = room - count(frame(new Map()));
+    const most = kinds.length > COUNTLESS.kinds ? Math.min(room, COUNTLESS.tokens) : room;
+    const left = most - count(frame(new Map()));
     return left < 0 ? '' : frame(fitEntries(entries, left, count));
   };
 }

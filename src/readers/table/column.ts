@@ -117,8 +117,9 @@ export class Column {
     } else if (types.date > 0 && isIsoDate(cell)) {
       types.date += times;
       this.isoDates.add(cell, times);
-    } else {
-      const type = mayBeValue(cell) ? this.measureValue(cell, times) : 'text';
+    } else if (types.text > 1000 && !mayBeValue(cell)) types.text += times;
+    else {
+      const type = this.measureValue(cell, times);
       if ((types[type] += times) > 1000 && this.examples.has(type)) return;
       const examples = this.examples.get(type) ?? [];
       if (examples.length < LISTED_ODD_CELLS) this.examples.set(type, [...examples, detached(cell)]);

@@ -187,6 +187,16 @@ describe('the shape of JSON', () => {
     );
   });
 
+  it('describes JSON Lines that are a data set, and no log', async () => {
+    const records = linesOf(300, (n) => JSON.stringify({ text: `review ${n}`, stars: n % 2 }));
+    assert.equal((await read('train.jsonl', records)).facts.format, 'json');
+    assert.equal((await read('app.jsonl', records.replaceAll('"text"', '"msg"'))).facts.format, 'log');
+    assert.match(
+      await digest('json', records),
+      /^\$: 300 object\n.*\n\$\.stars: 300 number; from 0 to 1; 2 distinct: 0 150×, 1 150×$/m,
+    );
+  });
+
   it('says when the file is cut short or damaged', async () => {
     assert.match(await digest('json', json.slice(0, 5000)), /WARNING: the file is cut short/);
     assert.match(await digest('json', json.replace('"u200"', 'oops')), /WARNING: it stops being valid JSON/);
