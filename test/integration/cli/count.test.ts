@@ -32,7 +32,7 @@ describe('leeway count', () => {
     cli.write('old.txt', Buffer.from('à été', 'latin1'));
     assert.match((await cli.run(['count', 'old.txt'])).stderr, /old\.txt: not valid utf-8.*--encoding/);
     const run = await cli.run(['count', '--json', '--encoding', 'windows1252', 'old.txt']);
-    assert.equal(JSON.parse(run.stdout).tokens, tokenizer.count('café crème'));
+    assert.equal(JSON.parse(run.stdout).tokens, tokenizer.count('à été'));
   });
 
   it('is quiet when its reader has gone', async () => {

@@ -182,7 +182,7 @@ describe('attaching a log that is too large to hold', () => {
       toLine: 120_023,
     });
     assert.match(page, new RegExp(`lines 120022-120023 of ${count + 21}[^]*120022\\|.*request 0120000 `));
-    assert.match(textOf(await library.search([attachment], 'closed', 1000)), /FATAL/);
+    assert.match(textOf(await library.search([attachment], 'closed', 1000, [])), /FATAL/);
   });
 
   it('is read in slices that join', async () => {
