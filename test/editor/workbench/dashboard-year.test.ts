@@ -25,7 +25,7 @@ const files = {
       lines(30 + 25 * part, (index) => `const piece${part}_${index} = ${index};`),
     ]),
   ),
-  'web/package-lock.json': `{\n${lines(600, (index) => `"node_modules/part-${index}": { "version": "1.${index}.0" },`)}\n"": {}}`,
+  'web/api.generated.js': `// @generated\n${lines(600, (index) => `export const call${index} = () => fetch('/api/part-${index}');`)}`,
 };
 
 describe('the dashboard, with a year of history', function () {
@@ -86,7 +86,7 @@ describe('the dashboard, with a year of history', function () {
     await workbench.runCommand('Notifications: Clear All Notifications');
   });
 
-  it('finds an unused attachment and a lockfile in a real chat', async () => {
+  it('finds an unused attachment and generated code in a real chat', async () => {
     await chat.mention('handbook', /handbook\.md/);
     await chat.mention('web', /^web/);
     chat.server.set({ reply: () => 'The routes in app.js each render one page.' });
@@ -141,7 +141,12 @@ describe('the dashboard, with a year of history', function () {
     await dashboard.frame.getByText(/Nearest limit: the daily quota/).waitFor();
     assert.doesNotMatch(await dashboard.section('Usage').innerText(), /OK|plenty of room/);
     await dashboard.button('I am on the free tier').click();
-    await dashboard.section('Spend and quota').getByRole('listitem').getByText('Requests today').waitFor();
+    await dashboard
+      .section('Spend and quota')
+      .getByRole('listitem')
+      .getByText('Requests today')
+      .first()
+      .waitFor();
     await eventually(async () =>
       assert.match(await dashboard.section('Usage').innerText(), /uncached\s+Free/),
     );
@@ -168,10 +173,10 @@ describe('the dashboard, with a year of history', function () {
     await workbench.runCommand('View: Revert and Close Editor');
     await dashboard.find();
     const full = await dashboard.tokens();
-    await dashboard.button('web').click();
-    const inside = dashboard.section('Inside web');
+    await dashboard.section('What fills the window').getByRole('button', { name: /web$/ }).click();
+    const inside = dashboard.section(/^Inside .*web$/);
     await inside.getByRole('listitem').filter({ hasText: 'app.js' }).getByText('sent whole').waitFor();
-    await inside.getByRole('checkbox', { name: 'Send package-lock.json' }).press('Space');
+    await inside.getByRole('checkbox', { name: 'Send api.generated.js' }).press('Space');
     await eventually(async () => assert.ok((await dashboard.tokens()) < full - 5000));
     await dashboard.checkLooks('folder', [300, 1280]);
 
