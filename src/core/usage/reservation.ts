@@ -10,6 +10,9 @@ import {
   type RequestSize,
 } from './pricing';
 
+/** Faster than any Gemini model is taken to think. */
+const FASTEST_TOKENS_PER_MS = 1;
+
 type Request = RecordOf<'request'>;
 
 /** One attempt at a model call that is about to leave. */
@@ -82,7 +85,8 @@ export function settledRecordOf(
     modelVersion && hasPrice(pricing, modelVersion) && !Object.hasOwn(pricing.prices, reservation.model);
   const model = isRepriced ? modelVersion : reservation.model;
   const costUsd = usage && costOfUsage(pricing, model, usage);
-  const unseenReplyUsd = costOfUsage(pricing, model, { input: 0, output: LEAST_REPLY_ROOM });
+  const unseenTokens = LEAST_REPLY_ROOM + Math.max(0, clock.now() - reservation.at) * FASTEST_TOKENS_PER_MS;
+  const unseenReplyUsd = costOfUsage(pricing, model, { input: 0, output: unseenTokens });
   return {
     ...reservation,
     kind: 'request',
@@ -101,8 +105,8 @@ export function settledRecordOf(
 
 /**
  * Gemini bills for thinking and text that never arrived. A reply that broke off, which is retried unasked, keeps
- * all that it reserved. One that the user stopped, or that came with no count, keeps room for an ordinary reply:
- * at the longest, a few presses of Stop would use up a day's cap.
+ * all that it reserved. One that the user stopped, or that came with no count, keeps what could have been
+ * thought in its time, and an ordinary reply: at the longest, a few presses of Stop would use up a day's cap.
  */
 function heldUsdOf(
   { outcome, estimated }: Settlement,

@@ -83,6 +83,25 @@ describe('the spending limits', () => {
     assert.deepEqual([rig.asked, rig.last().model], [[], CHAT_MODEL]);
   });
 
+  for (const [seconds, least, most] of [
+    [0, 0.09, 0.1],
+    [120, 0.49, 0.53],
+  ]) {
+    it(`count a reply that is stopped after ${seconds} seconds by what it may have thought`, async () => {
+      const rig = await start({ prices: {} });
+      rig.server.set({
+        reply() {
+          rig.clock.time += seconds * 1000;
+          rig.chat.stop();
+          return { text: 'Late.', thinkingTokens: seconds * 500 };
+        },
+      });
+      assert.equal((await rig.chat.send(draft('Think'))).kind, 'stopped');
+      const usd = await rig.today();
+      assert.ok(usd >= least && usd <= most, String(usd));
+    });
+  }
+
   it('charge nothing for attempts that were rejected', async () => {
     const rig = await start({});
     rig.server.fail('overloaded', { times: 3 });
