@@ -39,10 +39,10 @@ export function Folder({ view, meter }: { view?: FolderView; meter?: Meter }) {
             <p class="muted" role="status">
               {view.leftOut && meter
                 ? l10n.t(
-                    '{0} tokens ticked. The next request has {1}, for about {2}.',
+                    '{0} tokens ticked. Next request: {1} · {2}',
                     formatCount(view.tokens),
                     formatShort(meter.tokens),
-                    formatUsd(meter.costUsd),
+                    meter.tier === 'free' ? l10n.t('Free') : formatUsd(meter.costUsd),
                   )
                 : l10n.t('{0} tokens', formatCount(view.tokens))}
             </p>

@@ -69,6 +69,7 @@ const tierSchema = stamped.extend({
   kind: z.literal('tier'),
   account: z.string(),
   tier: z.enum(['free', 'paid']),
+  by: z.enum(['user', 'server']),
 });
 
 /** One answered question. */

@@ -55,26 +55,26 @@ export class Billing {
   /** The user says which tier the account is on. */
   async declareTier(tier: Tier): Promise<void> {
     await this.store({ tier, by: 'user' });
-    await this.recordTier(tier);
+    await this.recordTier(tier, 'user');
   }
 
   /**
-   * A quota error named the tier. "Free" corrects the costs assumed so far, but says nothing of the next request,
+   * A quota error named the tier. "Free" corrects the costs shown so far, but says nothing of the next request,
    * since running into that quota is what makes people enable billing.
    */
   async noteStatedTier(tier: Tier): Promise<void> {
     const stored = await this.stored();
     if (tier === 'paid' && stored?.tier !== 'paid') await this.store({ tier, by: 'server' });
     if (tier === 'free' && stored?.tier === 'paid') await this.forgetTier();
-    await this.recordTier(tier);
+    await this.recordTier(tier, 'server');
   }
 
   forgetTier(): Promise<void> {
     return this.store({});
   }
 
-  private async recordTier(tier: Tier): Promise<void> {
-    await this.ledger.record({ kind: 'tier', account: await this.ledger.accountId(), tier });
+  private async recordTier(tier: Tier, by: StoredTier['by']): Promise<void> {
+    await this.ledger.record({ kind: 'tier', account: await this.ledger.accountId(), tier, by });
   }
 
   private async stored(): Promise<StoredTier | undefined> {

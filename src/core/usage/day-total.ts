@@ -63,6 +63,9 @@ export class RunningDayTotal {
     if (record.kind === 'release') this.open.delete(record.id);
     if (record.kind !== 'request' && record.kind !== 'tier') return;
 
+    // A key that is charged can get a free-tier error too, so only the user's word gives back the day's room.
+    if (record.kind === 'tier' && record.tier === 'free' && record.by === 'server') return;
+
     const assumedUsd = this.assumedUsd.get(record.account) ?? 0;
     const tier = tierShownBy(record);
     if (tier) this.assumedUsd.delete(record.account);

@@ -12,6 +12,8 @@ import { eventually } from '../eventually';
 import { withDashboard } from './dashboard-driver';
 
 const BUDGET = 40_000;
+/** The server counts this for each turn that it is sent, which the reply will be in the next request. */
+const TURN_TOKEN = 1;
 
 /** A question of about this many tokens. */
 const questionOf = (title, tokens) => `${title}${' word'.repeat(tokens)}`;
@@ -43,7 +45,7 @@ describe('the dashboard, following one chat', function () {
   async function ask(question, level) {
     await chat.ask(question);
     const { totalTokenCount } = answers().at(-1).usage;
-    return dashboard.agreed(level, BUDGET, (tokens) => assert.equal(tokens, totalTokenCount));
+    return dashboard.agreed(level, BUDGET, (tokens) => assert.equal(tokens, totalTokenCount + TURN_TOKEN));
   }
 
   it('says what to do when it is empty, in every theme and width', async () => {
@@ -83,7 +85,9 @@ describe('the dashboard, following one chat', function () {
     const { usage } = await answered;
     server.set({ reply: () => undefined });
     assert.equal(before, usage.promptTokenCount);
-    await dashboard.agreed('OK', BUDGET, (tokens) => assert.equal(tokens, usage.totalTokenCount));
+    await dashboard.agreed('OK', BUDGET, (tokens) =>
+      assert.equal(tokens, usage.totalTokenCount + TURN_TOKEN),
+    );
     assert.ok(midway < usage.totalTokenCount);
   });
 

@@ -3,6 +3,7 @@ import { appendFileSync, readdirSync, rmSync, utimesSync, writeFileSync } from '
 import { join } from 'node:path';
 import { fillLedger } from '../../support/fill-ledger';
 import { header, loggedReply, writeSessionFile } from '../../support/gemini-cli-sessions';
+import { billOf } from '../../support/server-bill';
 import { request } from '../../unit/monitor/fixtures';
 import { useCli } from './support';
 
@@ -26,7 +27,7 @@ describe('leeway usage', () => {
     const { total, inputs } = await report(['--by', 'source']);
     const { promptTokenCount: input, candidatesTokenCount: output } = cli.server.requests[0].usage!;
     assert.deepEqual([inputs, total.requests, total.output], [{ cli: input }, 1, output]);
-    assert.equal(total.costUsd, Number(((Number(input) * 1.5 + Number(output) * 7.5) / 1e6).toFixed(6)));
+    assert.ok(Math.abs(total.costUsd - billOf(cli.server.requests)) < 1e-6);
   });
 
   it('counts each of Gemini CLI’s replies once, in both formats, rewound or not, wherever it was copied', async () => {

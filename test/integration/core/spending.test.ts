@@ -247,12 +247,12 @@ describe('the spending limits', () => {
       assert.equal((await rig.chat.send(costing(2))).kind, 'refused');
     });
 
-    it('correct the assumed costs, and no others, when the server names the free tier', async () => {
+    it('correct the assumed costs, and no others, when the server names the free tier, yet go on counting them', async () => {
       const rig = await start({ spentUsd: 2, fallbackModels: [] });
       await rig.chat.send(costing(0.17));
       rig.server.fail('dailyQuota');
       await rig.chat.send(draft('Again'));
-      assert.equal(await rig.today(), 2);
+      assert.ok(Math.abs((await rig.today()) - 2 - rig.bill()) < 1e-9);
       assert.deepEqual(
         (await rig.booked()).map(({ costUsd }) => costUsd),
         [2, 0, undefined],
