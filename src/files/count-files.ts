@@ -11,9 +11,6 @@ import { SharedWork } from './shared-work';
 import { inWholeLines } from './streamed-file';
 import { readingNamed, reasonFor } from './unreadable';
 
-/** A folder that takes this long to list is large, so the second thread loads its vocabulary meanwhile. */
-const LONG_WALK_MS = 15;
-
 /** Counts each file under the paths once, however they overlap. Results are named as the paths were given. */
 export async function countFiles(
   paths: string[],
@@ -26,9 +23,8 @@ export async function countFiles(
   const skipped = new Map<string, Skipped>();
 
   async function countPath(given: string, work: SharedWork<string, number>): Promise<void> {
-    const warming = setTimeout(() => work.warmUp(), LONG_WALK_MS);
-    const listing = await listSource({ kind: 'path', path: resolve(given) }, options, pause).finally(() =>
-      clearTimeout(warming),
+    const listing = await work.warmUpIfSlow(() =>
+      listSource({ kind: 'path', path: resolve(given) }, options, pause),
     );
     const real = realpathSync(given);
     const skip = (path: string, reason: string) =>

@@ -21,6 +21,8 @@ export interface CachedFile {
   analysis: Analysis;
   /** The masked text, compressed, if the file's own bytes are not that text. */
   compressed: Uint8Array | undefined;
+  /** The file has more text than is sent, which the model's tools read from the disk. */
+  hasFullText: boolean;
 }
 
 /**

@@ -105,7 +105,7 @@ function fromDisk({ path, location, stamp }: FoundFile, options: ReadOptions, pa
 }
 
 /** Reads the file again when its full text is wanted, so that a folder's bundles and lockfiles take no memory. */
-function sourceOnDisk(location: string, isNamed: boolean, encoding: string | undefined) {
+export function sourceOnDisk(location: string, isNamed: boolean, encoding: string | undefined) {
   return async function* (): AsyncGenerator<Decoded> {
     const body = await bodyOfFile(location, isNamed, encoding, createPause());
     if (body.kind === 'text') yield* body.source?.() ?? [{ text: body.text, unreadable: 0 }];

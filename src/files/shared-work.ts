@@ -3,6 +3,8 @@ const WORTH_A_THREAD = 1024 * 1024;
 const BATCH = 128 * 1024;
 const MAX_BACKLOG = 12 * BATCH;
 
+const LONG_WALK_MS = 15;
+
 /** A second thread, which does jobs in batches. */
 export interface Helper<Job, Result> {
   run(jobs: Job[]): Promise<Result[]>;
@@ -56,6 +58,12 @@ export class SharedWork<Job, Result> {
   /** Starts the second thread ahead of its work, for a folder that is known to be large. */
   warmUp(): void {
     this.helper ??= this.workers.startHelper?.();
+  }
+
+  /** A folder that takes long to list is large, so the second thread starts meanwhile. */
+  async warmUpIfSlow<Listing>(list: () => Promise<Listing>): Promise<Listing> {
+    const timer = setTimeout(() => this.warmUp(), LONG_WALK_MS);
+    return list().finally(() => clearTimeout(timer));
   }
 
   /** Calls `done` with the result, now or later. `size` is the length of the job's text. */

@@ -16,7 +16,7 @@ import type { CachedFile } from './index-cache';
 import { maskSecrets } from './mask';
 import { notesExcerpt } from './notes';
 import type { Pause } from './pause';
-import { listSource, type Readable } from './read';
+import { listSource, sourceOnDisk, type Listing, type Readable } from './read';
 import { helperFor, type FileServices } from './services';
 import { SharedWork } from './shared-work';
 import { FileChanged, SnapshotFile, TextBudget, type TextSource } from './snapshot-file';
@@ -77,27 +77,14 @@ export class SnapshotReader {
 
   async take(attachment: Attachment, options: ReadOptions, pause: Pause): Promise<Snapshot> {
     this.attachment = attachment;
-    const { id, source } = attachment;
-    const name = source.kind === 'path' ? source.path : source.name;
-    const listing = await readingNamed(name, () => listSource(source, options, pause));
-    const isFolder = listing.kind === 'folder';
-    const readables = isFolder ? listing.files : [listing.file];
-    if (!this.hasLoadedCache) this.loadCache(readables);
-    const unread = this.forgetOutdated(readables, isFolder ? listing.bytes : 0);
-
+    const { id } = attachment;
     const workers = {
       here: (job: AnalysisJob) => analyse(job, this.services.count, pause),
       startHelper: helperFor(this.services, 'analyse'),
     };
-    await SharedWork.run(workers, async (work) => {
-      if (unread.length >= MANY_FILES) work.warmUp();
-      for (const readable of unread) {
-        const read = () => this.read(readable, isFolder, work, pause);
-        if (isFolder) await read().catch((error: unknown) => this.skip(readable, error));
-        else await readingNamed(name, read);
-        await pause();
-      }
-    });
+    const listing = await SharedWork.run(workers, (work) => this.readChanged(options, work, pause));
+    const isFolder = listing.kind === 'folder';
+    const readables = readablesOf(listing);
 
     const snapshot = emptySnapshot(id, isFolder, !isFolder && listing.looksSecret);
     const skipped = (isFolder ? listing.skipped : []).map((item) => ({
@@ -124,6 +111,37 @@ export class SnapshotReader {
     if (sum(snapshot.files, ({ index }) => index.terms.length) >= LEAST_CACHED_TERMS)
       this.saveCache(readables, options);
     return snapshot;
+  }
+
+  /** Lists the attachment, and starts the work on each file that is not known as it stands. */
+  private async readChanged(
+    options: ReadOptions,
+    work: SharedWork<AnalysisJob, AnalysisResult>,
+    pause: Pause,
+  ): Promise<Listing> {
+    const { source } = this.attachment;
+    const name = source.kind === 'path' ? source.path : source.name;
+    const { cacheKey } = this;
+    const cached =
+      this.hasLoadedCache || cacheKey === undefined ? undefined : this.services.cache?.load(cacheKey);
+    const list = () => readingNamed(name, () => listSource(source, options, pause));
+    const listing = await (cached?.size === 0 ? work.warmUpIfSlow(list) : list());
+    const isFolder = listing.kind === 'folder';
+    const readables = readablesOf(listing);
+    if (cached) this.addCached(cached, readables, options);
+    this.hasLoadedCache = true;
+
+    const unread = this.forgetOutdated(readables, isFolder ? listing.bytes : 0);
+    if (unread.length >= MANY_FILES) work.warmUp();
+    for (const readable of unread) {
+      const read = () => this.read(readable, isFolder, work, pause);
+      if (isFolder) await read().catch((error: unknown) => this.skip(readable, error));
+      else await readingNamed(name, read);
+      await pause();
+    }
+    // This loads the vocabulary, if nothing has yet, while the second thread finishes its share.
+    if (unread.length >= MANY_FILES) this.services.count('');
+    return listing;
   }
 
   private shown(path: string): string {
@@ -200,7 +218,7 @@ export class SnapshotReader {
     } else {
       await analyseText(body, (analysis, text) => {
         keep({ kind: 'text', file: this.textFile(readable.path, analysis, text) });
-        if (!text.readFullText) this.uncached.add(readable.path);
+        this.uncached.add(readable.path);
       });
     }
   }
@@ -224,17 +242,20 @@ export class SnapshotReader {
     return source.kind === 'path' && !allowSecret ? JSON.stringify([source, label]) : undefined;
   }
 
-  private loadCache(readables: Readable[]): void {
-    this.hasLoadedCache = true;
-    const cached = this.cacheKey === undefined ? undefined : this.services.cache?.load(this.cacheKey);
-    if (!cached) return;
+  private addCached(cached: Map<string, CachedFile>, readables: Readable[], { encoding }: ReadOptions): void {
     const locations = new Map(readables.map(({ path, location }) => [path, location]));
-    for (const { path, stamp, analysis, compressed } of cached.values()) {
-      const isComplete = analysis.counts !== undefined || !this.wanted.counts;
-      const text = { backup: compressed ?? locations.get(path) ?? '' };
-      if (isComplete)
-        this.known.set(path, { stamp, content: { kind: 'text', file: this.textFile(path, analysis, text) } });
-      else this.uncached.add(path);
+    for (const { path, stamp, analysis, compressed, hasFullText } of cached.values()) {
+      const location = locations.get(path);
+      if (location === undefined || (this.wanted.counts && !analysis.counts)) {
+        this.uncached.add(path);
+        continue;
+      }
+      const source = hasFullText ? sourceOnDisk(location, path === '', encoding) : undefined;
+      const text = {
+        backup: compressed ?? location,
+        readFullText: source && fullTextReader(source, this.shown(path), location),
+      };
+      this.known.set(path, { stamp, content: { kind: 'text', file: this.textFile(path, analysis, text) } });
     }
   }
 
@@ -243,9 +264,15 @@ export class SnapshotReader {
     const saved = readables.filter(({ location }) => location && unsaved[location] === undefined);
     const entryOf = (path: string): CachedFile | undefined => {
       const { stamp, content } = this.known.get(path)!;
-      if (stamp === undefined || content.kind !== 'text' || content.file.readFullText) return undefined;
-      const { analysis, backup } = content.file;
-      return { path, stamp, analysis, compressed: typeof backup === 'string' ? undefined : backup };
+      if (stamp === undefined || content.kind !== 'text') return undefined;
+      const { analysis, backup, readFullText } = content.file;
+      return {
+        path,
+        stamp,
+        analysis,
+        hasFullText: readFullText !== undefined,
+        compressed: typeof backup === 'string' ? undefined : backup,
+      };
     };
     this.services.cache?.save(
       this.cacheKey,
@@ -281,6 +308,10 @@ async function mediaExcerpt(
   const tokens = services.count(text) + (await services.media.tokens(media, pause));
   const hash = hashOf(media.data);
   return { attachment, path, hash, form: 'media', text, media, tokens };
+}
+
+function readablesOf(listing: Listing): Readable[] {
+  return listing.kind === 'folder' ? listing.files : [listing.file];
 }
 
 function emptySnapshot(attachment: string, isFolder: boolean, looksSecret: boolean): Snapshot {

@@ -6,6 +6,7 @@ import { passageAtLine } from './file-index';
 import { passageSignals } from './passage-signals';
 import type { Query, TermWeights } from './query';
 import { resolveReferences } from './references';
+import { centrality } from './related-files';
 import { passageAt, type SearchCorpus } from './search-corpus';
 import { signalOf, weighted } from './signals';
 import { TermMatches } from './term-matches';
@@ -21,6 +22,8 @@ const CANDIDATES = { least: 500_000, perToken: 8, most: 1_500_000 };
 const SPREAD_IN_FILE = 0.2;
 /** For the same reason, the first pass leans less on a passage's own score than on its file's. */
 const PASSAGE_SHARE = 0.6;
+/** Far down the ranking the words say little, and the fault is more often in a file that all the others import. */
+const CENTRAL_WEIGHT = 0.6;
 /** A question is in another language, or about something else, if less than this share of its terms occurs. */
 const LEAST_FOUND_SHARE = 1 / 3;
 
@@ -82,12 +85,16 @@ export function rankPassages(corpus: SearchCorpus, query: Query, active: readonl
     certainties,
   ];
   const isFileTied = signalOf(files, ({ isAlone }, at) => !isAlone && ties.some((tie) => tie[at]! > 0));
+  const central = centrality(files);
   const odds = signalOf(fileOf, (number, at) => {
     const isTied = unfitted.active[number] || (!isUnmatched && (isFileTied[number] || matches[at]! > 0));
     const { start, end } = passageAt(corpus, at);
     // An empty file says no more than the map does.
     return isTied && end > 0
-      ? Math.exp(fileScores[number]! + PASSAGE_SHARE * passageScores[at]!) / (end - start + 100)
+      ? Math.exp(
+          fileScores[number]! + CENTRAL_WEIGHT * central[number]! + PASSAGE_SHARE * passageScores[at]!,
+        ) /
+          (end - start + 100)
       : 0;
   });
   const tied = bestFirst(odds, 0);

@@ -66,6 +66,15 @@ describe('the index cache', () => {
     assert.deepEqual((await run()).read, []);
   });
 
+  it('still lets grep see, masked, what a cached note stands for', async () => {
+    rewrite(join(root, 'yarn.lock'), `${'left-pad@1.3.0\n'.repeat(40)}token ${GOOGLE_KEY}\n`);
+    const grep = async () =>
+      (await run()).library.lookUp([attach(root)], { kind: 'grep', pattern: '^token' }, 500);
+    const first = await grep();
+    assert.match(JSON.stringify(first), /token \[masked\]/);
+    assert.deepEqual(await grep(), first);
+  });
+
   it('forgets a file that is deleted or ignored', async () => {
     await run();
     rmSync(join(root, 'a.py'));
