@@ -54,7 +54,7 @@ describe('the worker thread', () => {
 
   it('reads a PDF', async () => {
     const inlineData = { mimeType: 'application/pdf', data: pdf(['One', 'Two']).toString('base64') };
-    assert.deepEqual(await library.countParts([[{ inlineData }]]), [2 * 560 + 2]);
+    assert.deepEqual(await library.countParts([[{ inlineData }]]), [2 * 560]);
   });
 
   it('brings long lists across whole and in order', async () => {

@@ -18,6 +18,7 @@ export const MAIN_JOB = {
       );
       writeFileSync(join(folder, `rates${file}.ts`), lines.join(''));
     }
+    writeFileSync(join(folder, 'refund.ts'), '// A refund is possible for GRACE_DAYS in policy.ts.\n');
     writeFileSync(join(folder, 'policy.ts'), 'export const GRACE_DAYS = 45;\n');
   },
 

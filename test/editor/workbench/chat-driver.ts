@@ -12,9 +12,10 @@ export async function openChat({
   files = {},
   signedIn = true,
   settings = {},
+  serverOptions = {},
   prepare = async (root) => root,
 }) {
-  const server = await startGeminiServer();
+  const server = await startGeminiServer(serverOptions);
   const root = await makeFolder(files);
   const workbench = await openWorkbench({
     folder: await prepare(root),

@@ -12,12 +12,11 @@ async function prepare(root) {
 describe('behind a gateway that has only /v1beta', function () {
   this.timeout(180_000);
   let chat, server, workbench;
-  withChat({ prepare }, (opened) => ({ server, workbench } = chat = opened));
+  withChat({ prepare, serverOptions: MAIN_JOB.server }, (opened) => ({ server, workbench } = chat = opened));
   const report = async () => (await chat.user.editor.last().innerText()).replaceAll('\u00a0', ' ');
 
   it('does the main job', async () => {
     server.set(MAIN_JOB.server);
-    await workbench.updateSettings({ 'leeway.baseUrl': `${server.url}/v1beta` });
     await chat.mention('shop', /^shop/);
     await chat.box().pressSequentially(MAIN_JOB.question);
     await chat.box().press('Enter');
@@ -28,7 +27,7 @@ describe('behind a gateway that has only /v1beta', function () {
       server.requests.map(({ status }) => status),
       [200, 200],
     );
-    assert.match(server.requests[0].text, /export const rate/);
+    assert.match(server.requests[0].text, /GRACE_DAYS in policy/);
     assert.ok(server.requests.every(({ tokens }) => tokens <= MAIN_JOB.server.window));
   });
 
@@ -48,11 +47,9 @@ describe('behind a gateway that has only /v1beta', function () {
     await workbench.runCommand('Leeway: Check Connection');
     await eventually(async () => assert.match(await report(), /The connection works/));
     await workbench.screenshot('gateway-check');
-    await workbench.updateSettings({ 'leeway.baseUrl': `${server.url}/v1` });
-    await eventually(async () => {
-      await workbench.runCommand('Leeway: Check Connection');
-      assert.match(await report(), /FAILED +Endpoint/);
-    });
+    server.set({ versions: [] });
+    await workbench.runCommand('Leeway: Check Connection');
+    await eventually(async () => assert.match(await report(), /FAILED +Endpoint/));
     await workbench.screenshot('gateway-check-failed');
   });
 });

@@ -74,7 +74,7 @@ describe('the meter', () => {
   });
 
   it('moves while a reply streams, and names the largest items', async () => {
-    const rig = await startRig();
+    const rig = await startRig({ server: { chunkDelayMs: 10 } });
     const events = [];
     rig.chat.subscribe((event) => event.kind === 'meter' && events.push(event));
     await ask(rig.chat, prose(900));
