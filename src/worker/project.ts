@@ -180,8 +180,8 @@ function excerptsOfView(view: EditorView, origin: Origin, text: string, count: C
   const file = { ...origin, location: view.path, tokens: 0, content: { text } };
   const passageOf = (lines: [number, number]): Excerpt => {
     const query = { kind: 'read', path: origin.path, fromLine: lines[0], toLine: lines[1] } as const;
-    const passage = read(file, query, PASSAGE_TOKENS, count);
-    return { ...origin, form: 'passage', hash, lines, text: passage, tokens: count(passage) };
+    const { output: passage, range } = read(file, query, PASSAGE_TOKENS, count);
+    return { ...origin, form: 'passage', hash, lines, range, text: passage, tokens: count(passage) };
   };
 
   const isShort = text.length < WHOLE_FILE_TOKENS * CHARACTERS_A_TOKEN && count(text) <= WHOLE_FILE_TOKENS;

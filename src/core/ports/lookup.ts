@@ -1,3 +1,5 @@
+import type { SentExcerpt } from '../types';
+
 /** The queries of the model's exact tools. A `path` filter is a file, a folder or a glob. */
 
 export interface GrepQuery {
@@ -42,15 +44,13 @@ export interface PlacesQuery {
 export type LookupQuery =
   GrepQuery | ReadQuery | PlacesQuery | { kind: 'list'; path?: string; offset?: number };
 
-/** Both are written for the model. An error says how to put the call right. */
-export type LookupResult = { output: string; files: QuotedFile[] } | { error: string };
+/** Both are written for the model. An error says how to put the call right, and `passage` what `read` gave. */
+export type LookupResult = { output: string; files: QuotedFile[]; passage?: SentExcerpt } | { error: string };
 
 /** A file that an output draws on, so that the output can be withdrawn if the file is hidden later. */
 export interface QuotedFile {
   attachment: string;
   path: string;
-  /** Of the version that `read` gave. */
-  hash?: string;
 }
 
 export interface NameQuery {

@@ -1,5 +1,5 @@
 import * as l10n from '@vscode/l10n';
-import type { CountedText } from '../context/plan-input';
+import { isPaste, type CountedText } from '../context/plan-input';
 import type { Host, PrivacyRules, TokenizerPort } from '../ports';
 import {
   attachmentsIn,
@@ -163,9 +163,13 @@ export class PrivacyFilter {
     ]);
     for (const path of leftOutAmong(drawnOn, folders, history)) files.add(path);
     // What came from a workspace that is now switched off goes as a left-out attachment does.
-    const closed = history.readings
-      .flatMap(({ mode, attachments: ids }) => (mode === 'project' ? ids : []))
-      .filter((id) => !history.attachments.has(id) && !folders.some((folder) => folder.id === id));
+    const known = new Set([...folders, ...attached].map(({ id }) => id));
+    const closed = [
+      ...history.readings.filter(({ mode }) => mode === 'project').flatMap(filesOf),
+      ...[...results.values()].flatMap(({ files: quoted }) => quoted),
+    ]
+      .map(({ attachment }) => attachment)
+      .filter((id) => !known.has(id) && !isPaste({ id }));
     return new Hidden(history, files, attachments, closed);
   }
 

@@ -6,9 +6,7 @@ export async function lookUp(query: LookupQuery, context: ToolContext): Promise<
   const { files, attachments, room, signal, sources } = context;
   const result = await files.lookUp(attachments, query, room, signal);
   if ('error' in result) return result;
-  for (const { hash, ...file } of result.files) {
-    sources.files.push(file);
-    if (hash) (sources.passages ??= []).push({ ...file, hash, form: 'passage', tokens: 0 });
-  }
+  sources.files.push(...result.files);
+  if (result.passage) (sources.passages ??= []).push(result.passage);
   return { output: result.output };
 }

@@ -14,7 +14,7 @@ export const symbolTool = defineTool({
   schema: z.object({
     name: z.string('Give a name.').trim().min(1, 'Give a name.').max(200),
     find: z.enum(['definition', 'references']),
-    path: z.string().optional(),
+    path: z.string().max(1000).optional(),
     line: positionSchema,
     offset: positionSchema,
   }),

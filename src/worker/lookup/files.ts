@@ -22,6 +22,7 @@ export interface VisibleFile {
   streamed?: StreamedFile;
 }
 
+const LONGEST_GLOB = 4000;
 const GLOB_LIMIT_MS = 2000;
 
 /** Whatever `normalise` might change. Nearly all of a large folder's paths have none of it. */
@@ -120,6 +121,7 @@ export function filesInFolder(files: VisibleFile[], path: string): VisibleFile[]
 
 /** As in a .gitignore file, a glob with no slash matches at any depth. */
 export function filesInGlob(files: VisibleFile[], glob: string): VisibleFile[] {
+  if (glob.length > LONGEST_GLOB) throw new LookupError('That path is too long.');
   const wanted = normalise(glob);
   let found: VisibleFile[] = [];
   const hasEnded = runWithin(GLOB_LIMIT_MS, () => {

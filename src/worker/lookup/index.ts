@@ -29,13 +29,8 @@ export async function lookUp(
   pause: Pause,
 ): Promise<LookupResult> {
   try {
-    const { output, files: quoted } = await answer(files, query, room, count, pause);
-    const versionOf = ({ content }: VisibleFile) =>
-      query.kind === 'read' && !content?.readFullText && { hash: content?.hash };
-    return {
-      output,
-      files: quoted.map((file) => ({ attachment: file.attachment, path: file.path, ...versionOf(file) })),
-    };
+    const { output, files: quoted, passage } = await answer(files, query, room, count, pause);
+    return { output, files: quoted.map(({ attachment, path }) => ({ attachment, path })), passage };
   } catch (error) {
     if (error instanceof LookupError) return { error: error.message };
     throw error;
@@ -64,9 +59,16 @@ async function answer(
           `${named.length} files have that name. Give the whole path: ${rivals.join(', ')}`,
         );
       }
-      return named[0]
-        ? { output: read(await withFullText(named[0], query, room, pause), query, room, count), files: named }
-        : fitPage(list(files, query.path), room, count);
+      const [file] = named;
+      if (!file) return fitPage(list(files, query.path), room, count);
+      const full = await withFullText(file, query, room, pause);
+      const { output, range } = read(full, query, room, count);
+      const { attachment, path, content: { hash } = {} } = full;
+      const passage =
+        hash && range
+          ? { attachment, path, hash, range, form: 'passage' as const, tokens: count(output) }
+          : undefined;
+      return { output, files: named, passage };
     }
   }
 }

@@ -1,4 +1,5 @@
 import type { Count } from '../../core/retrieval/text';
+import type { SentExcerpt } from '../../core/types';
 import type { VisibleFile } from './files';
 
 export const PAGE_ROWS = 150;
@@ -23,6 +24,7 @@ export interface Page {
 export interface Answer {
   output: string;
   files: VisibleFile[];
+  passage?: SentExcerpt;
 }
 
 /** The heading and as many rows as fit, with how to get the rest. One row always goes, so paging ends. */

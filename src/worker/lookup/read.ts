@@ -46,21 +46,22 @@ export async function withFullText(
 
 /**
  * A file from a line on, each line after its number, ending with how to read on if the room cuts it short.
- * It is empty only if the room holds not even a heading.
+ * It is empty only if the room holds not even a heading. `range` is the part of the text that it gives.
  */
 export function read(
   { path, content, streamed }: VisibleFile,
   query: ReadQuery,
   room: number,
   count: Count,
-): string {
+): { output: string; range?: [number, number] } {
   const name = showName(path);
-  if (!content) return `${name} is an image or a PDF with no text, which this tool cannot return.\n`;
+  if (!content)
+    return { output: `${name} is an image or a PDF with no text, which this tool cannot return.\n` };
   const { text, firstLine = 1 } = content;
-  if (text === '') return `${name} is empty.\n`;
+  if (text === '') return { output: `${name} is empty.\n` };
   const lastLine = streamed?.lines ?? firstLine + countNewlines(text.slice(0, -1));
   const line = Math.max(firstLine, query.fromLine ?? 1);
-  if (line > lastLine) return `${name} ends at line ${lastLine}.\n`;
+  if (line > lastLine) return { output: `${name} ends at line ${lastLine}.\n` };
 
   const lineStart = skipLines(text, 0, line - firstLine);
   const lastColumn = skipLines(text, lineStart, 1) - lineStart;
@@ -79,5 +80,7 @@ export function read(
   };
   const rest = text.slice(start, Math.min(stop, safeCut(text, start + room * LONGEST_TOKEN)));
   const length = fittingStart(rest, room, (body) => count(answerOf(body)));
-  return length > 0 ? answerOf(rest.slice(0, length)) : '';
+  return length > 0
+    ? { output: answerOf(rest.slice(0, length)), range: [start, start + length] }
+    : { output: '' };
 }

@@ -101,6 +101,13 @@ describe('with nothing attached, the model', () => {
     assert.equal(rig.last().text.match(/order\.js has changed/g).length, 1);
   });
 
+  it('is not given again by a search what it has read, or what the editor showed', async () => {
+    const { show, call } = await startProject({ 'lib/tax.js': 'total(tax);\n' });
+    show('lib/cart.js');
+    await call('read', { path: 'lib/order.js' });
+    assert.deepEqual((await call('search', { query: 'total' })).match(/\w+\.js/g), ['tax.js']);
+  });
+
   it('answers again about the file that was open when the question was asked', async () => {
     const { rig, chat, show } = await startProject();
     show('lib/order.js');

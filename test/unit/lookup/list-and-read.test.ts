@@ -40,7 +40,7 @@ describe('read', () => {
   const text = linesOf(300, (at) => `line ${at + 1}`);
   const fileOf = (content) => ({ attachment: 'a', path: 'a.txt', location: undefined, tokens: 0, content });
   const read = (content, query, room = 500) =>
-    readFile(fileOf(content), { kind: 'read', path: '', ...query }, room, count);
+    readFile(fileOf(content), { kind: 'read', path: '', ...query }, room, count).output;
 
   it('numbers the lines asked for, as their file does', () => {
     assert.equal(

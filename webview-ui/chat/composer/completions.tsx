@@ -85,7 +85,17 @@ function useSymbols(query: string | undefined): { completions: Completion[]; pen
     () => (query === undefined ? setSymbols(undefined) : post({ kind: 'suggestSymbols', query })),
     [query],
   );
-  return { completions: (symbols?.found ?? []).map(symbolCompletion), pending: symbols?.query !== query };
+  const none = {
+    icon: 'info',
+    name: l10n.t('No symbols'),
+    detail: l10n.t('Needs a language extension'),
+    insert: `@${SYMBOL_PREFIX}`,
+  };
+  const found = symbols?.found.map(symbolCompletion) ?? [];
+  return {
+    completions: found.length === 0 && symbols?.query ? [none] : found,
+    pending: symbols?.query !== query,
+  };
 }
 
 /** `pending` is set while the files or symbols for what has been typed are still being looked for. */
