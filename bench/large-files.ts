@@ -32,6 +32,7 @@ export const run = ({ baseline }: BenchOptions): Promise<Row[]> =>
       const own = ask(CLI);
       const other = baseline && megabytes <= 250 ? ask(baseline) : undefined;
       rmSync(path);
+      console.error(`${megabytes} MB of ${kind.name}: ${own.time}, ${own.megabytes} MB`);
       if (!own.output.includes(kind.expected)) throw new Error(`The request lacks "${kind.expected}".`);
       const describe = ({ cpuMs, megabytes }: typeof own) => `${seconds(cpuMs)} of CPU, ${megabytes} MB`;
       const row = {

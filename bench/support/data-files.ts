@@ -1,4 +1,4 @@
-import { appendFileSync, writeFileSync } from 'node:fs';
+import { appendFileSync, readFileSync, writeFileSync } from 'node:fs';
 import { seededRandom } from './loghub';
 
 const USERS = ['alice', 'bob', 'carol', 'dmitri', 'eun-ji', 'farid', 'grace', 'hiro'];
@@ -21,7 +21,7 @@ function logLine(number: number, random: Random): string {
       `ERROR [billing] charge ${id} failed\njava.net.SocketTimeoutException: Read timed out\n\tat shop.Billing.charge(Billing.java:88)`,
   ];
   const kind = random(1000);
-  return `${timeOf(number / 20)} ${number === 777_777 ? FATAL : messages[kind < 995 ? kind % 4 : 4]()}\n`;
+  return `${timeOf(number / 20)} ${number === 77_777 ? FATAL : messages[kind < 995 ? kind % 4 : 4]()}\n`;
 }
 
 function tableRow(number: number, random: Random): string {
@@ -45,6 +45,12 @@ function write(path: string, megabytes: number, header: string, lineOf: typeof l
   return path;
 }
 
-export const writeLog = (path: string, megabytes: number) => write(path, megabytes, '', logLine);
+/** Making up lines is slow, so a log past 250 MB repeats them. */
+export function writeLog(path: string, megabytes: number): string {
+  const lines = readFileSync(write(path, Math.min(megabytes, 250), '', logLine));
+  for (let size = 250; size < megabytes; size += 250) appendFileSync(path, lines);
+  return path;
+}
+
 export const writeTable = (path: string, megabytes: number) =>
   write(path, megabytes, 'id,placed,customer,city,items,amount,status,note\n', tableRow);

@@ -11,6 +11,8 @@ const LISTED_GARBLED = 20;
 /** The path of an attachment's notes, which is that of none of its files. */
 const notesPath = (label: string): string => `${label} (notes)`;
 
+export const isNotesPath = (path: string): boolean => path.endsWith(notesPath(''));
+
 /**
  * Tells the model of the files that it does not get, or gets garbled, so that it does not take what it has for
  * all there is. What is hidden for privacy is never among `skipped`.

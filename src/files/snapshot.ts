@@ -378,7 +378,7 @@ export function contentsOf({
   return [...files, ...streamed, ...media];
 }
 
-export function notesOf({ notes }: Snapshot): Excerpt[] {
+function notesOf({ notes }: Snapshot): Excerpt[] {
   return notes ? [notes] : [];
 }
 

@@ -10,8 +10,9 @@ import type { SearchCorpus } from '../core/retrieval/search-corpus';
 import type { Count } from '../core/retrieval/text';
 import type { Excerpt, SentExcerpt } from '../core/types';
 import { sum, tokensOf } from '../core/util';
+import { isNotesPath } from '../files/notes';
 import type { Pause } from '../files/pause';
-import { contentsOf, mediaBytesOf, notesOf, type Snapshot } from '../files/snapshot';
+import { contentsOf, mediaBytesOf, type Snapshot } from '../files/snapshot';
 import { digestExcerpts, lineExcerpts } from './digests';
 import { sliceStreamed } from './slice-streamed';
 
@@ -45,10 +46,15 @@ function mediaAndRemovals(snapshot: Snapshot, seen: Seen, count: Count): Excerpt
   return [...media.filter((excerpt) => isUnsent(seen, excerpt)), ...removals];
 }
 
-function unsentNotes(snapshot: Snapshot, held: SentExcerpt[]): Excerpt[] {
-  return notesOf(snapshot).filter(
-    ({ path, hash }) => held.findLast((sent) => sent.path === path)?.hash !== hash,
+function unsentNotes({ attachment, notes }: Snapshot, held: SentExcerpt[], count: Count): Excerpt[] {
+  const last = held.findLast(
+    (sent) =>
+      sent.attachment === attachment && isNotesPath(sent.path) && ['map', 'removed'].includes(sent.form),
   );
+  if (notes) return last?.hash === notes.hash ? [] : [notes];
+  if (last?.form !== 'map') return [];
+  const text = `${showName(last.path)} no longer apply.\n`;
+  return [{ attachment, path: last.path, hash: '', form: 'removed', text, tokens: count(text) }];
 }
 
 export function selectWhole(snapshot: Snapshot, held: SentExcerpt[], count: Count): Excerpt[] {
@@ -60,7 +66,7 @@ export function selectWhole(snapshot: Snapshot, held: SentExcerpt[], count: Coun
     snapshot.files,
     held,
   );
-  return [...mediaAndRemovals(snapshot, seen, count), ...texts, ...unsentNotes(snapshot, held)];
+  return [...mediaAndRemovals(snapshot, seen, count), ...texts, ...unsentNotes(snapshot, held, count)];
 }
 
 /** The room that is left in a request, in tokens and in bytes of media. */
@@ -122,7 +128,7 @@ export async function selectFocus(
       .filter(({ path }) => !named.has(path))
       .map((excerpt) => leftOutNote(excerpt, textPaths.has(excerpt.path), count)),
     ...snapshots
-      .flatMap((snapshot) => unsentNotes(snapshot, held))
+      .flatMap((snapshot) => unsentNotes(snapshot, held, count))
       .filter(({ tokens }) => tokens <= room / 4),
   ].filter((note) => left.take(note));
 

@@ -56,8 +56,8 @@ export async function readWhole(
     const outdated = outdatedFiles([...sent, ...excerpts]);
     const wasted = sum(outdated, ({ waste }) => waste);
     const replaced = outdated.filter(
-      ({ waste, size, isMedia }) =>
-        lacksRoom || isMedia || wasted > scan.wholeTokens || (losesPrefix && waste > size * WORTH_JOINING),
+      ({ waste, size, goesOnce }) =>
+        lacksRoom || goesOnce || wasted > scan.wholeTokens || (losesPrefix && waste > size * WORTH_JOINING),
     );
     const replaces = replaced.map(({ path }) => path);
     if (replaces.length > 0) {
@@ -82,12 +82,18 @@ export async function readWhole(
 
 /** The files that are gone or were sent more than once, with the tokens that one present copy would save. */
 function outdatedFiles(excerpts: Excerpt[]) {
-  const files = new Map<string, { path: string; size: number; waste: number; isMedia: boolean }>();
+  const files = new Map<string, { path: string; size: number; waste: number; goesOnce: boolean }>();
   for (const { path, form, tokens, media, blockEdits } of excerpts) {
-    const file = files.get(path) ?? { path, size: 0, waste: 0, isMedia: false };
+    const file = files.get(path) ?? { path, size: 0, waste: 0, goesOnce: false };
     const total = file.size + file.waste + tokens;
     const size = form === 'removed' ? 0 : blockEdits ? file.size : tokens;
-    files.set(path, { path, size, waste: total - size, isMedia: file.isMedia || media !== undefined });
+    // Old media is large, and old notes may name a file that has been hidden since, so neither stays.
+    files.set(path, {
+      path,
+      size,
+      waste: total - size,
+      goesOnce: file.goesOnce || media !== undefined || form === 'map',
+    });
   }
   return [...files.values()].filter(({ waste }) => waste > 0);
 }

@@ -39,6 +39,14 @@ describe('logs, tables and documents in the CLI', () => {
     assert.match(text, /\$\[\]\.id: 3,000 number/);
   });
 
+  it('stops naming a skipped file once it is hidden', async () => {
+    cli.write('docs/README.md', 'Hello');
+    cli.write('docs/layoffs.xlsx', 'not a zip');
+    assert.match((await ask(['--chat', 'a', '--attach', 'docs', 'One'])).text, /layoffs/);
+    cli.write('.geminiignore', 'layoffs.*\n');
+    assert.doesNotMatch((await ask(['--chat', 'a', 'Two'])).text, /layoffs/);
+  });
+
   it('reads the documents of a folder, and says what it could not read', async () => {
     cli.write('docs/README.md', Buffer.from('Kept for 30 days in the café.', 'latin1'));
     cli.write('docs/a.pdf', pdf(['The PDF says 45 days.']));
