@@ -30,6 +30,8 @@ export interface Limits {
   mediaBytes: number;
   /** The longest reply, thinking included. */
   maxOutput: ServerTokens;
+  /** The same as the model advertises it. A lower one that was learned may be wrong, so costs go by this. */
+  advertisedOutput: ServerTokens;
   /** Set after the server rejected the history: signatures are left out, and tool steps go as text. */
   plainHistory?: boolean;
 }
@@ -74,6 +76,7 @@ export function limitsOf(
     counting: countingRulesOf(model.id, vertex),
     refusals: learned.refusals ?? [],
     mediaBytes: MEDIA_BYTES,
+    advertisedOutput: model.maxOutput ?? USUAL_MAX_OUTPUT,
     maxOutput: Math.min(model.maxOutput ?? USUAL_MAX_OUTPUT, learned.enforcedOutput?.limit ?? Infinity),
   };
 }

@@ -48,7 +48,7 @@ export function billableSizeOf(tokens: ServerTokens, limits: Limits, fitted?: Fi
     model: limits.model,
     tokens,
     margin: limits.calibrated ? COST_MARGIN.calibrated : COST_MARGIN.uncalibrated,
-    maxOutputTokens: Math.min(limits.maxOutput, fitted?.request.maxOutputTokens ?? Infinity),
+    maxOutputTokens: Math.min(limits.advertisedOutput, fitted?.request.maxOutputTokens ?? Infinity),
     canBound: !fitted?.keepsOutputLimit,
   };
 }
