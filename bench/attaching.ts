@@ -7,7 +7,7 @@ import type { Attachment, SentExcerpt } from '../src/core/types/attachment';
 import { formatShort } from '../src/core/util/format';
 import { hashOf } from '../src/files/hash';
 import { loadTokenizer } from '../src/tokenizer';
-import { startLibrary } from '../src/worker/client';
+import { startWorker } from '../src/worker/client';
 import type { Row } from './support/benchmark';
 import { runNode, seconds } from './support/process';
 import { inScratch } from './support/scratch';
@@ -127,12 +127,12 @@ function fillWithSources(folders: [folder: string, tokens: number][]): void {
 /** Two questions about one folder, with the worker kept between them as it is in the editor. */
 async function inOneChat(path: string) {
   const attachment: Attachment = { id: 'folder', label: 'project', source: { kind: 'path', path } };
-  const library = startLibrary(dist);
+  const worker = startWorker(dist);
   const held: SentExcerpt[] = [];
   async function ask(question: string): Promise<number> {
     const start = performance.now();
-    await library.scan(attachment, {});
-    const excerpts = await library.focus([attachment], { question, room: 100_000, held, mediaBytes: 0 });
+    await worker.scan(attachment, {});
+    const excerpts = await worker.focus([attachment], { question, room: 100_000, held, mediaBytes: 0 });
     held.push(...excerpts.map(({ text: _text, ...excerpt }) => excerpt));
     return performance.now() - start;
   }
@@ -148,6 +148,6 @@ async function inOneChat(path: string) {
     return { firstMs, followUpMs, blockMs: delay.max / 1e6 };
   } finally {
     delay.disable();
-    library.dispose();
+    worker.dispose();
   }
 }

@@ -2,7 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { join } from 'node:path';
 import type { Attachment } from '../src/core/types';
 import { formatShort } from '../src/core/util';
-import { startLibrary } from '../src/worker/client';
+import { startWorker } from '../src/worker/client';
 import type { BenchOptions, Row } from './support/benchmark';
 import { median } from './support/timing';
 
@@ -24,17 +24,17 @@ const PATTERNS = [
 
 export async function run({ folder }: BenchOptions): Promise<Row[]> {
   if (!folder) return [];
-  const library = startLibrary(join(__dirname, '..', 'dist'));
+  const worker = startWorker(join(__dirname, '..', 'dist'));
   try {
     const attachment: Attachment = { id: 'folder', label: 'folder', source: { kind: 'path', path: folder } };
-    const { tokens } = await library.scan(attachment, {});
+    const { tokens } = await worker.scan(attachment, {});
     const rows: Row[] = [];
     for (const pattern of PATTERNS) {
       const [ours, theirs]: number[][] = [[], []];
       // The two take turns, so that a slow spell of the machine falls on both.
       for (let round = 0; round < ROUNDS; round++) {
         const start = performance.now();
-        const result = await library.lookUp([attachment], { kind: 'grep', pattern }, 8000);
+        const result = await worker.lookUp([attachment], { kind: 'grep', pattern }, 8000);
         if ('error' in result) throw new Error(result.error);
         const middle = performance.now();
         const { error } = spawnSync('rg', ['--no-unicode', '--count', '-e', pattern, folder]);
@@ -52,6 +52,6 @@ export async function run({ folder }: BenchOptions): Promise<Row[]> {
     }
     return rows;
   } finally {
-    library.dispose();
+    worker.dispose();
   }
 }

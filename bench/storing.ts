@@ -1,7 +1,7 @@
 import { setImmediate } from 'node:timers/promises';
 import type { Entry } from '../src/core/types/entries';
 import { ledgerRecordSchema, type LedgerRecord } from '../src/core/types/records';
-import { reportOf } from '../src/core/monitor/report';
+import { reportOf } from '../src/core/report/report';
 import { DEFAULT_SETTINGS } from '../src/core/types/settings';
 import { parseImportInTurns } from '../src/core/transfer/import';
 import { openStorage } from '../src/storage';

@@ -1,12 +1,12 @@
 import * as l10n from '@vscode/l10n';
 import * as vscode from 'vscode';
-import { Accounts } from './editor/accounts';
+import { Accounts } from './editor/common/accounts';
 import { registerCommands } from './editor/commands';
 import { watchGeminiCli } from './editor/dashboard/watch-agents';
-import { Parts } from './editor/parts';
+import { LazyServices } from './editor/lazy-services';
 import { registerProvider } from './editor/provider';
 import { ModelList } from './editor/provider/model-list';
-import { reportInvalidSettings } from './editor/settings';
+import { reportInvalidSettings } from './editor/common/settings';
 import { registerStatusBar } from './editor/status-bar';
 import { registerViews } from './editor/views';
 
@@ -16,16 +16,16 @@ export function activate(context: vscode.ExtensionContext): void {
   if (vscode.l10n.bundle) l10n.config({ contents: vscode.l10n.bundle });
   const log = vscode.window.createOutputChannel('Leeway', { log: true });
   const accounts = new Accounts(context.secrets);
-  const parts = new Parts(context, accounts, log);
-  const models = new ModelList(parts.core, accounts, context.globalState, log);
+  const lazyServices = new LazyServices(context, accounts, log);
+  const models = new ModelList(lazyServices.core, accounts, context.globalState, log);
   // Saving a reply that was still arriving takes the parts and the log, so they outlast the subscriptions.
-  shutDown = () => parts.stop().finally(() => log.dispose());
+  shutDown = () => lazyServices.stop().finally(() => log.dispose());
 
   context.subscriptions.push(
-    registerStatusBar(parts, models),
-    registerViews(parts.chat),
-    registerCommands(parts),
-    registerProvider(parts.core, models),
+    registerStatusBar(lazyServices, models),
+    registerViews(lazyServices.chat),
+    registerCommands(lazyServices),
+    registerProvider(lazyServices.core, models),
     reportInvalidSettings(log),
     watchGeminiCli(log),
     models,

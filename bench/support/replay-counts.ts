@@ -8,7 +8,7 @@ import { messagesOf } from '../../src/core/transcript/from-contents';
 import { readHistory } from '../../src/core/transcript/history';
 import { DEFAULT_SETTINGS, textOf, type Content } from '../../src/core/types';
 import { sum } from '../../src/core/util';
-import { createLibrary } from '../../src/worker/library';
+import { createWorkerPort } from '../../src/worker/worker-port';
 import { tokenizer } from '../../test/support/tokenizer';
 import { repliedParts, reportedUsage, type Recording } from './recordings';
 
@@ -19,7 +19,7 @@ export type Comparison = { model: string } & (
 /** Signatures that stand for no thoughts, as they are and in base64. */
 const PLACEHOLDER = /^(?:skip_thought|c2tpcF90aG91Z2h0|context_engineering|Y29udGV4dF9lbmdpbmVlcmluZ)/;
 
-const library = createLibrary(tokenizer);
+const worker = createWorkerPort(tokenizer);
 
 /** Our count of each accepted request, by the product's own planner and with nothing learned, beside the server's. */
 export async function compareCounts(recordings: Recording[]): Promise<Comparison[]> {
@@ -54,7 +54,7 @@ export async function compareCounts(recordings: Recording[]): Promise<Comparison
 }
 
 async function predict({ backend, model, body }: Recording, thinking: number[]): Promise<number> {
-  const counter = new TokenCounter(library);
+  const counter = new TokenCounter(worker);
   // Leeway keeps the calls of one step in one turn.
   const turns: (Content & { thinking: number })[] = [];
   for (const [index, { role, parts }] of body.contents.entries()) {
@@ -62,7 +62,7 @@ async function predict({ backend, model, body }: Recording, thinking: number[]):
     turns.at(-1)!.parts.push(...parts);
     turns.at(-1)!.thinking += thinking[index];
   }
-  const messages = await messagesOf(turns, library, 0);
+  const messages = await messagesOf(turns, worker, 0);
   for (const [index, message] of messages.entries()) {
     const usage = { input: 0, cached: 0, output: 0, thinking: turns[index].thinking };
     if (message.role === 'model')
@@ -78,7 +78,7 @@ async function predict({ backend, model, body }: Recording, thinking: number[]):
     scans: new Map(),
   };
   const limits = limitsOf(bundledModel(model), { quotas: [] }, undefined, backend === 'vertex');
-  const sources = { counter, files: library, clock: { now: Date.now } };
+  const sources = { counter, files: worker, clock: { now: Date.now } };
   const plan = await planRequest(
     await inspectContext(input, limits, counter),
     {},

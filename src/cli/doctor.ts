@@ -1,4 +1,4 @@
-import { reportOnConnection } from '../connection-report';
+import { reportOnConnection } from '../runtime/connection-report';
 import { DEFAULT_SETTINGS } from '../core/common';
 import { connectionFromEnvironment } from '../gemini/connection';
 import { proxyFor } from '../gemini/network';

@@ -27,7 +27,7 @@ export async function openProxy(flags: ProxyFlags): Promise<{ proxy: GeminiProxy
     port: flags.port,
   });
   // The vocabulary loads while the client starts. If that fails, the first request says why.
-  leeway.library.count(['']).catch(() => undefined);
+  leeway.worker.count(['']).catch(() => undefined);
   return { proxy, env };
 }
 

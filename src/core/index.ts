@@ -8,7 +8,7 @@ export { sharedDailyCap } from './usage/billing';
 export type { AgentMonitor } from './monitor/agent-monitor';
 export { toCsv } from './monitor/csv';
 export { noticeOf, ProactiveTokenMonitor } from './monitor/monitor';
-export { reachOf, reportOf } from './monitor/report';
+export { reachOf, reportOf } from './report/report';
 export { citedLine, namesIn } from './retrieval/cited-line';
 export { toJson, toMarkdown } from './transfer/export';
 export { MAX_IMPORT_MEGABYTES } from './transfer/format';

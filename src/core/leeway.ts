@@ -5,7 +5,7 @@ import { ProxiedRequests } from './chat/proxied';
 import { ChatSession } from './chat/session';
 import { checkConnection } from './jobs/check-connection';
 import { AgentMonitor } from './monitor/agent-monitor';
-import type { Account, ChatStore, Host, KeyValueStore, Library, Ports } from './ports';
+import type { Account, ChatStore, Host, KeyValueStore, WorkerPort, Ports } from './ports';
 import { createSender } from './request/create-sender';
 import type { Sender } from './request/send-attempt';
 import { forkOf } from './transcript/branching';
@@ -30,7 +30,7 @@ import { newId } from './util/hash';
 
 /** The core, as the editor and the CLI see it: its chats, the account's models and limits, and the ledger. */
 export class Leeway {
-  readonly library: Library;
+  readonly worker: WorkerPort;
   readonly chats: ChatStore;
   readonly memory: KeyValueStore;
   readonly ledger: Pick<UsageLedger, 'read' | 'today' | 'usageLimits'>;
@@ -39,8 +39,8 @@ export class Leeway {
   private readonly shared: SharedServices;
 
   constructor(private readonly ports: Ports) {
-    ({ library: this.library, chats: this.chats, memory: this.memory } = ports);
-    const sender = (this.sender = createSender(ports, ports.library));
+    ({ worker: this.worker, chats: this.chats, memory: this.memory } = ports);
+    const sender = (this.sender = createSender(ports, ports.worker));
     this.ledger = sender.ledger;
     this.proxied = new ProxiedRequests(ports);
     this.shared = { ports, sender, openScans: new Set() };
@@ -64,10 +64,10 @@ export class Leeway {
       throw new LeewayError(l10n.t('There is a chat named "{0}" already. Import under another name.', id));
     const session = new ChatSession(id, host, this.shared);
     if (chat.kind === 'entries') {
-      await recount(chat.entries, this.library);
+      await recount(chat.entries, this.worker);
       return session.load(chat.entries);
     }
-    await session.load(await messagesOf(chat.contents, this.library, this.ports.clock.now()));
+    await session.load(await messagesOf(chat.contents, this.worker, this.ports.clock.now()));
     if (chat.title?.trim()) await session.rename(chat.title);
     return session;
   }
@@ -82,7 +82,7 @@ export class Leeway {
   }
 
   complete(request: ExternalRequest, caller: Caller): Promise<ExternalResult> {
-    return answerExternal(request, caller, this.sender, this.library);
+    return answerExternal(request, caller, this.sender, this.worker);
   }
 
   /** Follows one program that sends through the proxy. */

@@ -1,8 +1,7 @@
 import * as vscode from 'vscode';
-import type { ChatPart } from './chat';
-import type { Lazy } from './lazy';
-
-export const DASHBOARD_VIEW = 'leeway.dashboard';
+import type { ChatPart } from './start-chat';
+import { DASHBOARD_VIEW } from './common/view-ids';
+import type { Lazy } from './common/lazy';
 
 export function registerViews(chat: Lazy<ChatPart>): vscode.Disposable {
   return vscode.Disposable.from(

@@ -2,6 +2,7 @@ import type { rules as presetRules } from '@secretlint/secretlint-rule-preset-re
 import { MASK } from '../core/util';
 import { diffSections } from './diff-sections';
 import type { Pause } from './pause';
+import type { Range } from './range';
 import { findAssignedSecrets } from './secret-assignments';
 import { isSecretPath } from './secret-names';
 import { HINTS, PHRASE_RULES, TOKEN_RULES, type OwnRule } from './secret-rules';
@@ -9,7 +10,6 @@ import { findKubernetesSecrets, findSecretColumns } from './secret-structures';
 
 type Rule = (typeof presetRules)[number];
 type Source = Parameters<NonNullable<ReturnType<Rule['create']>['file']>>[0];
-export type Range = [start: number, end: number];
 
 /** A long text is searched a block at a time. Blocks overlap by more than the longest secret. */
 const BLOCK = 256 * 1024;

@@ -1,5 +1,6 @@
 import type { Originals } from '../core/ports';
-import { replaceSecrets, type Range } from './mask';
+import { replaceSecrets } from './mask';
+import type { Range } from './range';
 import type { Pause } from './pause';
 
 const WORD = /\w(?:[\w@#$%^&+/~.!?-]*\w)?|[^\0-\x7f\s\p{P}]+/gu;

@@ -1,5 +1,5 @@
 import { CREDENTIAL_WORD, strengthOf, type Strength } from './credential-names';
-import type { Range } from './mask';
+import type { Range } from './range';
 import {
   couldBeKey,
   couldBePassword,

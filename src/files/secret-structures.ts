@@ -1,5 +1,5 @@
 import { strengthOf } from './credential-names';
-import type { Range } from './mask';
+import type { Range } from './range';
 import { couldBePassword, isPlaceholder, looksLikeKey, looksLikePassword } from './secret-values';
 
 // Values whose name is far from them: at the top of a document, or of a column.

@@ -1,5 +1,6 @@
 import { MASK } from '../core/util';
-import { findSecrets, replaceSecrets, type Range } from './mask';
+import { findSecrets, replaceSecrets } from './mask';
+import type { Range } from './range';
 import { createPause } from './pause';
 
 /** How far from a mask its block is read. */

@@ -1,14 +1,14 @@
 import * as l10n from '@vscode/l10n';
-import type { Library, ReadOptions } from '../core/ports';
+import type { WorkerPort, ReadOptions } from '../core/ports';
 import type { Attachment } from '../core/types';
 import { LeewayError } from '../core/util';
 import { Thread, ThreadDied } from './thread';
 
 /**
- * The library in a worker thread, which starts on first use. If the thread dies, the calls in flight are tried
+ * The worker port on a thread of its own, which starts on first use. If the thread dies, the calls in flight are tried
  * once more in a new one, which is first given back the attachments that each call needs.
  */
-export function startLibrary(distDir: string, home?: string): Library & { dispose(): void } {
+export function startWorker(distDir: string, home?: string): WorkerPort & { dispose(): void } {
   let thread: Thread | undefined;
   let disposed = false;
   /** How each attachment was last read, and in which thread. */
@@ -39,22 +39,22 @@ export function startLibrary(distDir: string, home?: string): Library & { dispos
   async function scan(current: Thread, attachment: Attachment, options: ReadOptions, signal?: AbortSignal) {
     const result = await current.call('scan', [attachment, options], signal);
     scans.set(attachment.id, { options, thread: current });
-    return result as Awaited<ReturnType<Library['scan']>>;
+    return result as Awaited<ReturnType<WorkerPort['scan']>>;
   }
 
-  function call<M extends keyof Library>(
+  function call<M extends keyof WorkerPort>(
     method: M,
-    args: Parameters<Library[M]>,
+    args: Parameters<WorkerPort[M]>,
     needs: Attachment[] = [],
     signal?: AbortSignal,
-  ): ReturnType<Library[M]> {
+  ): ReturnType<WorkerPort[M]> {
     return withRestart(async (current) => {
       for (const attachment of needs) {
         const last = scans.get(attachment.id);
         if (last && last.thread !== current) await scan(current, attachment, last.options, signal);
       }
       return current.call(method, args, signal);
-    }) as ReturnType<Library[M]>;
+    }) as ReturnType<WorkerPort[M]>;
   }
 
   return {

@@ -3,7 +3,7 @@ import { createBirpc } from 'birpc';
 import { LeewayError } from '../core/util';
 import { analyse, type AnalysisJob } from '../files/analysis';
 import { createPause } from '../files/pause';
-import { createLibrary } from './library';
+import { createWorkerPort } from './worker-port';
 import type { ClientCalls, WorkerCalls, WorkerData } from './protocol';
 import { createServices } from './services';
 
@@ -15,7 +15,7 @@ if (!port) throw new Error('This file runs only as a worker thread.');
 const { distDir, home } = workerData as WorkerData;
 const services = createServices(distDir, home);
 const methods = {
-  ...createLibrary(services),
+  ...createWorkerPort(services),
   async analyse(jobs: AnalysisJob[]) {
     const pause = createPause();
     const results = [];

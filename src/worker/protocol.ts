@@ -1,8 +1,8 @@
-import type { Library } from '../core/ports';
+import type { WorkerPort } from '../core/ports';
 import type { HelperJobs } from '../files/services';
 
-/** A thread serves the library, or helps another with the files of a large folder. */
-export type Method = keyof Library | keyof HelperJobs;
+/** A thread serves the worker port, or helps another with the files of a large folder. */
+export type Method = keyof WorkerPort | keyof HelperJobs;
 
 export interface WorkerData {
   distDir: string;

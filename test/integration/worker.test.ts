@@ -4,7 +4,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Worker } from 'node:worker_threads';
 import { LeewayError } from '../../src/core/util/errors';
-import { startLibrary } from '../../src/worker/client';
+import { startWorker } from '../../src/worker/client';
 import { tokenizer } from '../support/tokenizer';
 import { attach, folderOf, GOOGLE_KEY, pdf } from '../unit/files/fixtures';
 
@@ -12,7 +12,7 @@ const root = join(__dirname, '..', '..');
 const dist = join(root, 'dist');
 
 describe('the worker thread', () => {
-  let library: ReturnType<typeof startLibrary>;
+  let worker: ReturnType<typeof startWorker>;
   let workers: Worker[];
   let large;
   const track = (worker) => void workers.push(worker);
@@ -28,41 +28,41 @@ describe('the worker thread', () => {
   beforeEach(() => {
     workers = [];
     process.on('worker', track);
-    library = startLibrary(dist);
+    worker = startWorker(dist);
   });
   afterEach(() => {
     process.off('worker', track);
-    library.dispose();
+    worker.dispose();
   });
 
   it('starts on first use, and not again once disposed', async () => {
-    await library.release(['nothing']);
+    await worker.release(['nothing']);
     await new Promise(setImmediate);
     assert.equal(workers.length, 0);
-    assert.deepEqual(await library.count(['Hello, 세계']), [tokenizer.count('Hello, 세계')]);
-    const unfinished = library.scan(large, {});
-    library.dispose();
+    assert.deepEqual(await worker.count(['Hello, 세계']), [tokenizer.count('Hello, 세계')]);
+    const unfinished = worker.scan(large, {});
+    worker.dispose();
     await assert.rejects(unfinished, /shutting down/);
     assert.equal(workers.length, 1);
   });
 
   it('has the libraries that it loads late', async () => {
     const folder = folderOf({ a: Buffer.from(`café ${GOOGLE_KEY} glpat-${'k3'.repeat(10)}`, 'latin1') });
-    await library.scan(attach(folder), { encoding: 'windows1252' });
-    assert.match((await library.whole(attach(folder), []))[0]!.text, /café \[masked\] \[masked\]/);
+    await worker.scan(attach(folder), { encoding: 'windows1252' });
+    assert.match((await worker.whole(attach(folder), []))[0]!.text, /café \[masked\] \[masked\]/);
   });
 
   it('reads a PDF', async () => {
     const inlineData = { mimeType: 'application/pdf', data: pdf(['One', 'Two']).toString('base64') };
-    assert.deepEqual(await library.countParts([[{ inlineData }]]), [2 * 560]);
+    assert.deepEqual(await worker.countParts([[{ inlineData }]]), [2 * 560]);
   });
 
   it('brings long lists across whole and in order', async () => {
     const names = Array.from({ length: 4100 }, (_, at) => `${10_000 + at}.txt`);
     const folder = folderOf(Object.fromEntries(names.map((name) => [name, 'a'])));
     const files = names.map((name) => ({ path: join(folder, name), tokens: 1 }));
-    assert.deepEqual(await library.countFiles([folder], {}), { tokens: 4100, files, skipped: [] });
-    const excerpts = await library.whole(attach(folder, 'p'), []);
+    assert.deepEqual(await worker.countFiles([folder], {}), { tokens: 4100, files, skipped: [] });
+    const excerpts = await worker.whole(attach(folder, 'p'), []);
     assert.deepEqual(
       excerpts.map(({ path }) => path.slice(2)),
       names,
@@ -70,37 +70,37 @@ describe('the worker thread', () => {
   });
 
   it('counts a large folder as one thread would', async () => {
-    const { files } = await library.countFiles([large.id], {});
+    const { files } = await worker.countFiles([large.id], {});
     assert.equal(files.length, 200);
     for (const { path, tokens } of files) assert.equal(tokens, tokenizer.count(readFileSync(path, 'utf8')));
   });
 
   it('carries an error for the user across', () =>
     assert.rejects(
-      library.scan(attach(join(folderOf({}), 'missing')), {}),
+      worker.scan(attach(join(folderOf({}), 'missing')), {}),
       (error) => error instanceof LeewayError && /missing: no such file/.test(error.message),
     ));
 
   it('answers other calls while it reads and indexes', async () => {
-    const job = library.scan(large, {});
-    assert.deepEqual(await Promise.race([job, library.count(['draft'])]), [1]);
+    const job = worker.scan(large, {});
+    assert.deepEqual(await Promise.race([job, worker.count(['draft'])]), [1]);
     await job;
   });
 
   it("rejects a stopped call with the signal's reason, and carries on", async () => {
     const controller = new AbortController();
     const reason = new Error('Stopped by the user.');
-    const scan = library.scan(large, {}, controller.signal);
-    await library.count(['draft']);
+    const scan = worker.scan(large, {}, controller.signal);
+    await worker.count(['draft']);
     controller.abort(reason);
     await assert.rejects(scan, (error) => error === reason);
-    await assert.rejects(library.countFiles([root], {}, controller.signal), (error) => error === reason);
-    assert.equal((await library.scan(large, {})).files, 200);
+    await assert.rejects(worker.countFiles([root], {}, controller.signal), (error) => error === reason);
+    assert.equal((await worker.scan(large, {})).files, 200);
   });
 
   it('finishes a call in a new thread when the first dies', async () => {
-    const scan = library.scan(large, {});
-    await library.count(['draft']);
+    const scan = worker.scan(large, {});
+    await worker.count(['draft']);
     await workers[0]!.terminate();
     assert.equal((await scan).files, 200);
     assert.equal(workers.length, 2);
@@ -112,26 +112,26 @@ describe('the worker thread', () => {
       exclude: [{ root: folder, globs: ['private'] }],
       unsaved: { [join(folder, 'kept')]: 'edited' },
     };
-    await library.scan(attach(folder), options);
-    const before = await library.whole(attach(folder), []);
+    await worker.scan(attach(folder), options);
+    const before = await worker.whole(attach(folder), []);
     await workers[0]!.terminate();
-    assert.deepEqual(await library.whole(attach(folder), []), before);
+    assert.deepEqual(await worker.whole(attach(folder), []), before);
     assert.match(before.map(({ text }) => text).join(''), /^File project\/kept\n`+\nedited\n`+\n$/);
   });
 
   it('never adds the newest messages to an index that lost the older ones', async () => {
     const message = (id) => [{ id, number: 1, role: 'user' as const, text: id }];
-    await library.index('chat', message('one'), true);
-    assert.equal(await library.lastIndexed('chat'), 'one');
+    await worker.index('chat', message('one'), true);
+    assert.equal(await worker.lastIndexed('chat'), 'one');
     await workers[0]!.terminate();
-    await library.index('chat', message('two'), false);
-    assert.equal(await library.lastIndexed('chat'), undefined);
-    await library.index('chat', message('one'), false);
-    assert.equal(await library.lastIndexed('chat'), 'one');
+    await worker.index('chat', message('two'), false);
+    assert.equal(await worker.lastIndexed('chat'), undefined);
+    await worker.index('chat', message('one'), false);
+    assert.equal(await worker.lastIndexed('chat'), 'one');
   });
 
   it('gives up with the cause when the thread dies twice', async () => {
-    const broken = startLibrary(folderOf({ 'worker.js': 'throw new Error("broken install")' }));
+    const broken = startWorker(folderOf({ 'worker.js': 'throw new Error("broken install")' }));
     await assert.rejects(broken.count(['a']), { name: 'LeewayError', message: /twice.*broken install/ });
     assert.equal(workers.length, 2);
   });

@@ -2,14 +2,14 @@
 import assert from 'node:assert/strict';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describeNotice } from '../../src/cli/notices';
-import { reportOnConnection } from '../../src/connection-report';
+import { reportOnConnection } from '../../src/runtime/connection-report';
 import { Leeway } from '../../src/core';
 import { priceOf } from '../../src/core/models/prices';
 import { DEFAULT_SETTINGS } from '../../src/core/types';
 import { formatCount, formatUsd, messageOf } from '../../src/core/util';
 import { connectionFromEnvironment, createGemini } from '../../src/gemini';
 import { fetchThroughProxy, proxyFor } from '../../src/gemini/network';
-import { createLibrary } from '../../src/worker/library';
+import { createWorkerPort } from '../../src/worker/worker-port';
 import { memoryStorage } from '../integration/core/memory-storage';
 import { tokenizer } from '../support/tokenizer';
 
@@ -20,7 +20,7 @@ const { signal } = new AbortController();
 const leeway = new Leeway({
   ...memoryStorage(),
   model: gemini,
-  library: createLibrary(tokenizer),
+  worker: createWorkerPort(tokenizer),
   clock: { now: Date.now, random: Math.random, sleep: (ms, signal) => sleep(ms, undefined, { signal }) },
   log: { info: () => undefined, warn: console.error },
   settings: () => ({ ...DEFAULT_SETTINGS, model }),

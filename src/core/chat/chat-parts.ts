@@ -30,7 +30,7 @@ export type ChatParts = ReturnType<typeof createChatParts>;
 
 /** Creates the parts of one chat, and gives each what it uses. Only the session and its sends see them all. */
 export function createChatParts(id: string, host: Host, { ports, sender, openScans }: SharedServices) {
-  const { library, clock, log, settings } = ports;
+  const { worker, clock, log, settings } = ports;
   const { catalogue, ledger, billing } = sender;
   const send: SendRequest = (call) => sendWithRecovery({ chat: id, ...call }, sender);
   const isSignedIn = async () => (await ports.model.account()) !== undefined;
@@ -47,14 +47,14 @@ export function createChatParts(id: string, host: Host, { ports, sender, openSca
   );
   const notices = new ChatNotices(transcript, lock, events);
 
-  const counter = new TokenCounter(library);
-  const recall = new Recall(id, library);
-  const scans = new AttachmentScans(host, library, clock, openScans);
-  const jobSources = { send, catalogue, tokenizer: library, transcript };
-  const privacy = new PrivacyFilter(transcript, host, library);
+  const counter = new TokenCounter(worker);
+  const recall = new Recall(id, worker);
+  const scans = new AttachmentScans(host, worker, clock, openScans);
+  const jobSources = { send, catalogue, tokenizer: worker, transcript };
+  const privacy = new PrivacyFilter(transcript, host, worker);
   const summaries = new Summaries(jobSources, sender, privacy, (activity) => events.show(activity));
-  const planSources = { counter, files: library, clock, recall, summaries };
-  const project = new ProjectContext(host, library, scans, privacy.files, clock, (notice, cause) =>
+  const planSources = { counter, files: worker, clock, recall, summaries };
+  const project = new ProjectContext(host, worker, scans, privacy.files, clock, (notice, cause) =>
     notices.tell(notice, cause),
   );
   const planner = new ChatPlanner(
@@ -83,11 +83,11 @@ export function createChatParts(id: string, host: Host, { ports, sender, openSca
     startAllowance,
     ledger,
   );
-  const proposals = new ChatProposals(transcript, lock, library, host);
+  const proposals = new ChatProposals(transcript, lock, worker, host);
   return {
     id,
     host,
-    library,
+    worker,
     clock,
     log,
     settings,

@@ -17,8 +17,8 @@ export async function previewRequest(
     planner,
     catalogue,
     jobSources,
-    library,
-  }: Pick<ChatParts, 'planner' | 'catalogue' | 'jobSources' | 'library'>,
+    worker,
+  }: Pick<ChatParts, 'planner' | 'catalogue' | 'jobSources' | 'worker'>,
   port: Pick<ModelPort, 'bodyOf'>,
 ): Promise<NextRequest> {
   const text = draft.text.trim() ? draft.text : l10n.t('(your next message)');
@@ -48,7 +48,7 @@ export async function previewRequest(
     differs(l10n.t('{0} looks like a secret. Sending asks first, and then sends it unmasked.', secret.label));
 
   const task = readingTaskOf(state);
-  const reading = task && new ReadEverythingJob(task, jobSources, library);
+  const reading = task && new ReadEverythingJob(task, jobSources, worker);
   if (reading?.remaining) {
     const remaining = formatCount(reading.remaining);
     differs(
@@ -60,7 +60,7 @@ export async function previewRequest(
 
   const plan = await planner.plan(input, {}, limits);
   // The draft gets a new id when it is sent, so an index of its bulk would never be used again.
-  await library.release([pasteId(state.question)]);
+  await worker.release([pasteId(state.question)]);
   if (plan.missingSummary)
     differs(
       l10n.t(

@@ -75,13 +75,13 @@ export class ProxiedRequests {
   private readonly senders: LRUCache<string, Sender, Account>;
 
   constructor(private readonly ports: Ports) {
-    this.conversations = new ExternalConversations(ports.library);
+    this.conversations = new ExternalConversations(ports.worker);
     this.senders = new LRUCache({
       max: REMEMBERED_ACCOUNTS,
       // With no list of models the bundled table holds, and the server gets no request that the client did not make.
       memoMethod: (_id, _stale, { context: account }) => {
         const model = { ...ports.model, account: async () => account, listModels: async () => [] };
-        return createSender({ ...ports, model }, ports.library);
+        return createSender({ ...ports, model }, ports.worker);
       },
     });
   }

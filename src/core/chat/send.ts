@@ -63,7 +63,7 @@ export async function sendQuestion(
 /** The entries that put the question in the chat, the history that they give, and the attachments just read. */
 async function prepareEntries(
   outgoing: Outgoing,
-  { transcript, events, scans, planner, host, library }: ChatParts,
+  { transcript, events, scans, planner, host, worker }: ChatParts,
   signal: AbortSignal,
 ): Promise<{ history: History; entries: LinkedEntry[]; parent?: string | null; scanned: string[] }> {
   const { history } = transcript;
@@ -82,7 +82,7 @@ async function prepareEntries(
   // Another version of a question keeps an attachment that has been deleted or renamed since.
   const lost = replacing?.original.attachments?.filter(({ id }) => found.errors.has(id)) ?? [];
   const readable = draft.attachments.filter((attachment) => !lost.includes(attachment));
-  const checked = [...lost, ...(await checkAttachments(readable, found, history, confirm, library))];
+  const checked = [...lost, ...(await checkAttachments(readable, found, history, confirm, worker))];
   const attachments = await Promise.all(checked.map((each) => planner.privacy.files.withOrigins(each)));
   // An imported question may carry media in itself.
   const media = replacing?.original.parts.filter(({ inlineData }) => inlineData);

@@ -206,11 +206,11 @@ export class ChatSession {
 
   /** The absolute path of an attached file or, with `inWorkspace`, of any that the model may see. */
   async locate(path: string, { inWorkspace = false } = {}): Promise<string | undefined> {
-    const { project, library } = this.parts;
+    const { project, worker } = this.parts;
     const attachments = attachmentsIn(withMovedAttachments(this.history, this.parts.host));
     const { scans } = await this.parts.scans.scan(attachments, () => false);
     const folders = inWorkspace ? await project.reach(await project.read(this.history), attachments) : [];
-    return library.locate([...attachments.filter(({ id }) => scans.has(id)), ...folders], path);
+    return worker.locate([...attachments.filter(({ id }) => scans.has(id)), ...folders], path);
   }
 
   async rename(title: string): Promise<void> {
@@ -229,7 +229,7 @@ export class ChatSession {
     await this.parts.summaries.close();
     await this.parts.scans.close();
     const pastes = [...this.history.everFocused].filter((id) => isPaste({ id }));
-    if (this.history.messages.length > 0) await this.parts.library.release([this.id, ...pastes]);
+    if (this.history.messages.length > 0) await this.parts.worker.release([this.id, ...pastes]);
   }
 
   private get history(): History {

@@ -26,7 +26,7 @@ export function tokensAfterStep(tokens: ServerTokens, state: Plan['state']): Ser
 
 export async function toolContextOf(
   { state, segments }: Plan,
-  { library, recall, project, host }: Pick<ChatParts, 'library' | 'recall' | 'project' | 'host'>,
+  { worker, recall, project, host }: Pick<ChatParts, 'worker' | 'recall' | 'project' | 'host'>,
   signal: AbortSignal,
 ): Promise<ToolContext> {
   const attachments = [...new Set([...state.attached, ...state.focused].map(({ attachment }) => attachment))];
@@ -34,8 +34,8 @@ export async function toolContextOf(
     history: state.history,
     attachments: [...attachments, ...(await project.reach(state.project, attachments, signal))],
     segments,
-    tokenizer: library,
-    files: library,
+    tokenizer: worker,
+    files: worker,
     recall,
     findSymbol: host.findSymbol,
     sources: { files: [], messages: [] },

@@ -55,15 +55,15 @@ export class Turn {
     private readonly chat: ChatParts,
     private readonly signal: AbortSignal,
   ) {
-    const { notices, events, library, clock, settings } = chat;
-    this.live = new LiveMeter(events, library, clock, settings);
+    const { notices, events, worker, clock, settings } = chat;
+    this.live = new LiveMeter(events, worker, clock, settings);
     this.planLog = new PlanLog(
       chat.id,
       (notice, cause) => notices.tell(notice, cause),
       chat.catalogue,
       chat.ledger,
     );
-    this.proposal = new ProposalDraft(library, () => chat.proposals.options);
+    this.proposal = new ProposalDraft(worker, () => chat.proposals.options);
     this.progress = {
       tell: (notice, cause) => notices.tell(notice, cause),
       show: (activity) => events.show(activity),
@@ -165,7 +165,7 @@ export class Turn {
   /** Gives a result only if the turn cannot go on. */
   private async readEverything(): Promise<SendResult | undefined> {
     const { progress, cost, allowance, signal } = this;
-    const { planner, jobSources, library, settings } = this.chat;
+    const { planner, jobSources, worker, settings } = this.chat;
     if (
       !this.input.history.messages
         .findLast(isQuestion)
@@ -184,7 +184,7 @@ export class Turn {
       allowance,
       checkRules,
     } as const;
-    const result = await new ReadEverythingJob(task, jobSources, library).run(job);
+    const result = await new ReadEverythingJob(task, jobSources, worker).run(job);
     if ('kind' in result) return result;
     this.findings = result;
     if (result.unread.length > 0)
@@ -198,10 +198,10 @@ export class Turn {
 
   /** Stores and tells nothing, so Stop need not wait for it, and a plan that is not sent leaves no trace. */
   private async plan(given: Limits): Promise<TurnPlan> {
-    const { transcript, events, planner, library } = this.chat;
+    const { transcript, events, planner, worker } = this.chat;
     events.show({ kind: 'working', label: l10n.t('Preparing the request') });
     const limits = this.tighten(given);
-    const findings = this.findings && (await findingsWithin(this.findings, limits, library));
+    const findings = this.findings && (await findingsWithin(this.findings, limits, worker));
     const current = await planner.refresh(this.input, this.sent || findings ? transcript.history : undefined);
     const { withheld } = current.history;
     const drawsOnHidden = this.findings?.digests.some(({ files = [] }) =>

@@ -1,6 +1,6 @@
 export type * from './edits';
 export type * from './host';
-export type * from './library';
+export type * from './worker';
 export type * from './lookup';
 export type * from './model';
 export type * from './pack';

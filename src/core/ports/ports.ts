@@ -1,5 +1,5 @@
 import type { Settings } from '../types';
-import type { Library } from './library';
+import type { WorkerPort } from './worker';
 import type { ModelPort } from './model';
 import type { ChatStore, KeyValueStore, Ledger } from './storage';
 import type { Clock, Logger } from './system';
@@ -7,7 +7,7 @@ import type { Clock, Logger } from './system';
 /** All that the core needs from outside. */
 export interface Ports {
   model: ModelPort;
-  library: Library;
+  worker: WorkerPort;
   chats: ChatStore;
   ledger: Ledger;
   memory: KeyValueStore;

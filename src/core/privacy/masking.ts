@@ -18,7 +18,7 @@ export class Masking {
   private readonly maskables = new WeakMap<CountedText, Maskable>();
   private quotes = { key: '', masked: new WeakMap<object, Maskable>() };
 
-  constructor(private readonly library: PrivacyRules & TokenizerPort) {}
+  constructor(private readonly worker: PrivacyRules & TokenizerPort) {}
 
   /** An item with its credentials masked, once `maskMessages` or `maskReadings` has seen it. */
   resultOf<T extends object>(item: T): T {
@@ -53,7 +53,7 @@ export class Masking {
       readings.filter(({ maskVersion }) => maskVersion !== MASK_VERSION),
       ({ excerpts }) => excerpts.map(({ text, path }) => ({ text, name: path })),
       async (reading, texts) => {
-        const counts = await this.library.count(
+        const counts = await this.worker.count(
           texts.map((text, at) => (text === reading.excerpts[at]!.text ? '' : text)),
         );
         const excerpts = reading.excerpts.map((excerpt, at) =>
@@ -76,7 +76,7 @@ export class Masking {
     const { masked } = this.quotes;
     const fresh = messages.map((message) => this.resultOf(message)).filter((message) => !masked.has(message));
     const before = fresh.map(({ parts }) => textsIn(parts));
-    const after = fresh.length > 0 ? await this.library.maskQuotes(before.flat(), originals()) : [];
+    const after = fresh.length > 0 ? await this.worker.maskQuotes(before.flat(), originals()) : [];
     let next = 0;
     for (const [at, message] of fresh.entries()) {
       const texts = before[at]!.map(() => after[next++]!);
@@ -95,7 +95,7 @@ export class Masking {
     const fresh = items.filter((item) => !this.masked.has(item));
     if (fresh.length === 0) return;
     const before = fresh.map(textsOf);
-    const after = await this.library.mask(before.flat());
+    const after = await this.worker.mask(before.flat());
     let next = 0;
     for (const [at, item] of fresh.entries()) {
       const results = before[at]!.map(({ text }) => after[next++] ?? { text, secrets: [] });
@@ -107,7 +107,7 @@ export class Masking {
 
   private async rewrite<T extends Maskable>(message: T, texts: string[]): Promise<T> {
     const parts = withTexts(message.parts, texts);
-    const [tokens = 0] = await this.library.countParts([parts]);
+    const [tokens = 0] = await this.worker.countParts([parts]);
     return { ...message, parts, tokens };
   }
 }

@@ -44,11 +44,11 @@ export class PrivacyFilter {
   constructor(
     private readonly transcript: Pick<Transcript, 'digests'>,
     private readonly host: Pick<Host, 'readOptions' | 'project'>,
-    private readonly library: PrivacyRules & TokenizerPort,
+    private readonly worker: PrivacyRules & TokenizerPort,
   ) {
-    this.files = new HiddenFiles(library, () => host.readOptions().exclude);
-    this.masking = new Masking(library);
-    this.stubs = new ResultStubs(library);
+    this.files = new HiddenFiles(worker, () => host.readOptions().exclude);
+    this.masking = new Masking(worker);
+    this.stubs = new ResultStubs(worker);
   }
 
   async apply(stored: History): Promise<SendableHistory> {
@@ -132,7 +132,7 @@ export class PrivacyFilter {
   /** For what goes beside the history: the project's instructions, and what a summary is asked to keep. */
   async maskText(given: string): Promise<string> {
     if (this.lastText?.given === given) return this.lastText.masked;
-    const [result] = await this.library.mask([{ text: given, name: 'message' }]);
+    const [result] = await this.worker.mask([{ text: given, name: 'message' }]);
     this.lastText = { given, masked: result?.text ?? given };
     return this.lastText.masked;
   }

@@ -1,4 +1,4 @@
-import type { Library } from '../ports';
+import type { WorkerPort } from '../ports';
 import { messagesOf } from '../transcript/from-contents';
 import type { Entry, Part } from '../types';
 
@@ -11,10 +11,10 @@ interface Counted {
  * Replaces, in place, every token count that an imported file claims. A false one would send a request that
  * cannot fit, or one whose cost should have been confirmed.
  */
-export async function recount(entries: Entry[], library: Library): Promise<void> {
+export async function recount(entries: Entry[], worker: WorkerPort): Promise<void> {
   const counted = entries.flatMap(countedIn);
   const contents = counted.map(({ parts }) => ({ role: 'user' as const, parts }));
-  const messages = await messagesOf(contents, library, 0);
+  const messages = await messagesOf(contents, worker, 0);
   for (const [index, { holder }] of counted.entries()) holder.tokens = messages[index]!.tokens;
 }
 

@@ -1,9 +1,9 @@
 import * as vscode from 'vscode';
 import type { Leeway } from '../../core';
 import type { ChatListing } from '../../core/common';
-import { withoutIcons } from '../plain-text';
+import { withoutIcons } from '../common/plain-text';
 import type { CurrentChat } from './current-chat';
-import { SerialTask } from '../serial-task';
+import { SerialTask } from '../common/serial-task';
 
 const SEARCH_DELAY_MS = 120;
 

@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import type { Leeway } from '../../core';
 import type { Chip, Panel, Update } from '../../protocol/chat';
-import { mountPage } from '../webview-page';
+import { mountPage } from '../common/webview-page';
 import type { WorkspaceHost } from '../workspace';
 import type { ProposalReview } from './apply/proposal-review';
 import { Compression } from './compression';
@@ -10,7 +10,7 @@ import { FileFinder } from './file-finder';
 import { handleIntent } from './intents';
 import { PageFeed } from './page-feed';
 import { activeName } from './sources';
-import { SerialTask } from '../serial-task';
+import { SerialTask } from '../common/serial-task';
 
 /** Changes reach the page at most this often, however fast a reply streams. */
 const FRAME_MS = 33;

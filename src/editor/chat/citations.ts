@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import { citedLine, namesIn } from '../../core';
-import { withoutIcons } from '../plain-text';
+import { withoutIcons } from '../common/plain-text';
 import { declarationsIn } from './language-services';
 
 const MESSAGE_MS = 5000;

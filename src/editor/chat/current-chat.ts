@@ -19,7 +19,7 @@ import { ChatHost, type OpenChat, type Workspace } from './chat-host';
 import { LeftChats } from './left-chats';
 import { ProjectSwitch } from './project-switch';
 import { SavedDraft } from './saved-draft';
-import { SerialTask } from '../serial-task';
+import { SerialTask } from '../common/serial-task';
 
 const LAST_CHAT_KEY = 'leeway.lastChat';
 const MEASURE_DELAY_MS = 150;

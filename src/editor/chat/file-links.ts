@@ -5,7 +5,7 @@ import type { ChatSession } from '../../core';
 import { LeewayError } from '../../core/common';
 import { pathWithin } from '../../files/path-within';
 import type { IntentOf } from '../../protocol/chat';
-import { withoutIcons } from '../plain-text';
+import { withoutIcons } from '../common/plain-text';
 import { openCitation } from './citations';
 import type { FileFinder } from './file-finder';
 

@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import { LeewayError } from '../../core/common';
 import { withoutHiddenFiles } from '../../files/diffs';
 import { hiddenCheck } from '../../files/hidden';
-import { withoutLinks } from '../plain-text';
+import { withoutLinks } from '../common/plain-text';
 
 /** The part that is used of the built-in Git extension's API, which is declared in its `git.d.ts`. */
 interface Repository {

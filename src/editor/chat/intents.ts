@@ -1,10 +1,13 @@
 import * as vscode from 'vscode';
 import { LeewayError, type Action } from '../../core/common';
-import type { Intent, IntentOf } from '../../protocol/chat';
-import { runAction } from '../actions';
-import { applyBlock } from './apply/apply-block';
+import type { Intent, IntentOf, Update } from '../../protocol/chat';
+import { runAction } from './actions';
+import { applyBlock } from './apply-block';
 import { insertAtCursor, insertInTerminal } from './apply/insert';
-import type { ChatView } from './chat-view';
+import type { WorkspaceHost } from '../workspace';
+import type { ProposalReview } from './apply/proposal-review';
+import type { Compression } from './compression';
+import type { FileFinder } from './file-finder';
 import type { CurrentChat } from './current-chat';
 import { findFiles, openFile } from './file-links';
 import { previewOf } from './preview';
@@ -12,7 +15,19 @@ import { mentioned, sourcesOf } from './sources';
 import { stepDetails } from './step-details';
 import { suggestSymbols, symbolSource } from './symbol-finder';
 
-type Handlers = { [Kind in Intent['kind']]: (intent: IntentOf<Kind>, view: ChatView) => unknown };
+/** What the page's intents act on. */
+interface ChatPanel {
+  current: CurrentChat;
+  review: ProposalReview;
+  workspace: WorkspaceHost;
+  files: FileFinder;
+  compression: Compression;
+  post(update: Update): void;
+  greet(): Promise<void>;
+  turnPage(toward: IntentOf<'page'>['toward']): void;
+}
+
+type Handlers = { [Kind in Intent['kind']]: (intent: IntentOf<Kind>, view: ChatPanel) => unknown };
 
 const COMMANDS = {
   undo: 'leeway.undoCompression',
@@ -158,7 +173,7 @@ const handlers: Handlers = {
 
 export async function handleIntent<Kind extends Intent['kind']>(
   intent: IntentOf<Kind> & { kind: Kind },
-  view: ChatView,
+  view: ChatPanel,
 ): Promise<void> {
   await handlers[intent.kind](intent, view);
 }

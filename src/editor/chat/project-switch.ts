@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import type { EditorView, Project } from '../../core/common';
 import type { ProjectChip } from '../../protocol/chat';
-import { SerialTask } from '../serial-task';
+import { SerialTask } from '../common/serial-task';
 
 const CHOICE_KEY = 'leeway.seesWorkspace';
 /** Scrolling and selecting change the next request, but the meter need not follow every line. */

@@ -3,7 +3,7 @@ import type * as vscode from 'vscode';
 import * as z from 'zod';
 import { attachmentSchema, type ChatSession } from '../../core';
 import type { Attachment, Draft, KeyValueStore, Source } from '../../core/common';
-import { SerialTask } from '../serial-task';
+import { SerialTask } from '../common/serial-task';
 import { workspaceId } from '../workspace';
 
 const OWNER_KEY = 'leeway.window';

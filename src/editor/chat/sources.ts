@@ -1,12 +1,13 @@
 import * as vscode from 'vscode';
 import { LeewayError, type Source } from '../../core/common';
 import { hiddenReason } from '../../files/hidden';
-import { partMaskedInContext, type Range } from '../../files/mask';
+import { partMaskedInContext } from '../../files/mask';
+import type { Range } from '../../files/range';
 import { createPause } from '../../files/pause';
 import { isSecretPath } from '../../files/secret-names';
 import type { IntentOf } from '../../protocol/chat';
-import type { TerminalCommands } from '../terminal-commands';
-import { nameOf } from '../workspace-names';
+import type { TerminalCommands } from '../workspace/terminal-commands';
+import { nameOf } from '../workspace/names';
 import { gitChanges } from './git-changes';
 import { linesOf } from './project-switch';
 

@@ -1,12 +1,12 @@
 import * as vscode from 'vscode';
-import { reportOnConnection } from '../../connection-report';
+import { reportOnConnection } from '../../runtime/connection-report';
 import type { Notice } from '../../core/common';
 import { proxyFor } from '../../gemini/network';
-import type { Parts } from '../parts';
+import type { LazyServices } from '../lazy-services';
 import type { ReadOnlyDocuments } from './read-only-documents';
 
 export async function checkConnection(
-  { core, accounts }: Parts,
+  { core, accounts }: LazyServices,
   documents: ReadOnlyDocuments,
 ): Promise<void> {
   const options = {

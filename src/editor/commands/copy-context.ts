@@ -1,10 +1,10 @@
 import * as vscode from 'vscode';
 import type { Leeway } from '../../core';
 import { formatCount, type Attachment, type Pack, type PackQuery, type Source } from '../../core/common';
-import { withSignal } from '../cancellation';
+import { withSignal } from '../common/cancellation';
 import type { CurrentChat } from '../chat/current-chat';
 import { chosenSources, mentioned } from '../chat/sources';
-import { withoutLinks } from '../plain-text';
+import { withoutLinks } from '../common/plain-text';
 import type { WorkspaceHost } from '../workspace';
 
 /** The smaller sizes that are offered, for chats that take less than Gemini does. */
@@ -71,7 +71,7 @@ async function packWithProgress(
     { location: vscode.ProgressLocation.Notification, title, cancellable: true },
     (_progress, token) =>
       withSignal(token, (signal) =>
-        leeway.library.pack(attachments, workspace.readOptions(), query, signal).catch((error: unknown) => {
+        leeway.worker.pack(attachments, workspace.readOptions(), query, signal).catch((error: unknown) => {
           if (!signal.aborted) throw error;
           return undefined;
         }),

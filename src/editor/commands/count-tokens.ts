@@ -2,8 +2,8 @@ import { basename } from 'node:path';
 import * as vscode from 'vscode';
 import type { Leeway } from '../../core';
 import { formatCount, LeewayError, percentOf } from '../../core/common';
-import { withSignal } from '../cancellation';
-import { withoutIcons, withoutLinks } from '../plain-text';
+import { withSignal } from '../common/cancellation';
+import { withoutIcons, withoutLinks } from '../common/plain-text';
 import type { WorkspaceHost } from '../workspace';
 import type { ReadOnlyDocuments } from './read-only-documents';
 import { describeTally, largestFirst, tallyDocument, type Tally } from './reports';
@@ -25,7 +25,7 @@ export async function countTokens(services: Services, clicked: unknown, selected
   if (!target) return;
   const { leeway, workspace } = services;
   if (target.kind === 'text') {
-    const [tokens = 0] = await leeway.library.count([target.text]);
+    const [tokens = 0] = await leeway.worker.count([target.text]);
     return showCount(leeway, target.name, tokens);
   }
 
@@ -37,7 +37,7 @@ export async function countTokens(services: Services, clicked: unknown, selected
     },
     (_progress, token) =>
       withSignal(token, (signal) =>
-        leeway.library.countFiles(target.paths, workspace.readOptions(), signal).catch((error: unknown) => {
+        leeway.worker.countFiles(target.paths, workspace.readOptions(), signal).catch((error: unknown) => {
           if (!signal.aborted) throw error;
         }),
       ),

@@ -7,9 +7,9 @@ import {
   type ThinkingLevel,
   type Tier,
 } from '../../core/common';
-import { withoutIcons } from '../plain-text';
-import { MODEL_ID } from '../setting-rules';
-import { readSettings, writeSetting } from '../settings';
+import { withoutIcons } from '../common/plain-text';
+import { MODEL_ID } from '../common/setting-rules';
+import { readSettings, writeSetting } from '../common/settings';
 
 type Choice = vscode.QuickPickItem & { value?: string };
 

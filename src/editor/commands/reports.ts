@@ -1,8 +1,8 @@
 import * as l10n from '@vscode/l10n';
-import { formatCount, type Library, type NextRequest } from '../../core/common';
-import { oneLine } from '../plain-text';
+import { formatCount, type WorkerPort, type NextRequest } from '../../core/common';
+import { oneLine } from '../common/plain-text';
 
-export type Tally = Awaited<ReturnType<Library['countFiles']>>;
+export type Tally = Awaited<ReturnType<WorkerPort['countFiles']>>;
 
 /** The request's body as JSON, under comments that give its size and what the send would say. */
 export function requestDocument({ model, tokens, body, notices }: NextRequest): string {

@@ -1,12 +1,12 @@
 import * as vscode from 'vscode';
 import { LeewayError, type AuthKind } from '../../core/common';
-import type { Accounts, KeyKind } from '../accounts';
-import type { Parts } from '../parts';
-import { withoutLinks } from '../plain-text';
-import { LOCATION, PROJECT_ID } from '../setting-rules';
-import { readConnectionSettings } from '../settings';
+import type { Accounts, KeyKind } from '../common/accounts';
+import type { LazyServices } from '../lazy-services';
+import { withoutLinks } from '../common/plain-text';
+import { LOCATION, PROJECT_ID } from '../common/setting-rules';
+import { readConnectionSettings } from '../common/settings';
 
-type Services = Pick<Parts, 'accounts' | 'core'>;
+type Services = Pick<LazyServices, 'accounts' | 'core'>;
 
 const ADC_LOGIN = 'gcloud auth application-default login';
 

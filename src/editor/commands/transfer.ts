@@ -8,8 +8,8 @@ import { LeewayError, messageOf, type Action } from '../../core/common';
 import { decodeJson } from '../../readers/decode';
 import { readExportFile } from '../../storage/export-file';
 import type { CurrentChat } from '../chat/current-chat';
-import { withoutLinks } from '../plain-text';
-import { nameOf } from '../workspace-names';
+import { withoutLinks } from '../common/plain-text';
+import { nameOf } from '../workspace/names';
 
 export async function importChat(current: CurrentChat, file: unknown): Promise<void> {
   const [uri] =

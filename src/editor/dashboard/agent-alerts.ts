@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import { describeUsage, runningSessionsOf } from '../../core/common';
-import { readSettings } from '../settings';
+import { readSettings } from '../common/settings';
 import { loggedSessions } from './logged-sessions';
 
 /** The sessions that are at the critical level, and have been told of. */

@@ -1,9 +1,9 @@
 import * as vscode from 'vscode';
 import { noticeOf, ProactiveTokenMonitor, type ChatSession, type Leeway } from '../../core';
 import { DAY_MS, type Alert, type Meter, type Moment } from '../../core/common';
-import { runAction } from '../actions';
+import { runAction } from '../chat/actions';
 import type { CurrentChat } from '../chat/current-chat';
-import { withoutLinks } from '../plain-text';
+import { withoutLinks } from '../common/plain-text';
 import { monitors } from './monitors';
 
 /** Reopening a chat reads no more of the ledger than this. One left for longer may hear a warning again. */

@@ -16,7 +16,7 @@ import type { ToDashboard } from '../../protocol/dashboard';
 import { readAgents, watchAgents } from '../../storage/agent-files';
 import { sharedHome } from '../../storage/shared-home';
 import type { CurrentChat } from '../chat/current-chat';
-import { SerialTask } from '../serial-task';
+import { SerialTask } from '../common/serial-task';
 import { loggedSessions } from './logged-sessions';
 import { turnsLeft } from './monitors';
 import type { Preferences } from './preferences';

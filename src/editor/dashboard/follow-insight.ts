@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import type { ChatSession } from '../../core';
 import { LeewayError, type InsightAction } from '../../core/common';
-import { runAction } from '../actions';
+import { runAction } from '../chat/actions';
 import type { CurrentChat } from '../chat/current-chat';
 
 export async function followInsight(action: InsightAction, current: CurrentChat): Promise<void> {

@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import type { Leeway } from '../../core';
 import type { CurrentChat } from '../chat/current-chat';
-import { DASHBOARD_VIEW } from '../views';
+import { DASHBOARD_VIEW } from '../common/view-ids';
 import type { WorkspaceHost } from '../workspace';
 import type { TreeSubject } from './folder-tree';
 import type { DashboardPanel } from './panel';

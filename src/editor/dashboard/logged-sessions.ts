@@ -4,7 +4,7 @@ import { Worker } from 'node:worker_threads';
 import type { LoggedSessions } from '../../core/common';
 import { sessionFolders } from '../../gemini-cli/sessions';
 import { sharedHome } from '../../storage/shared-home';
-import { readsGeminiCliUsage } from '../settings';
+import { readsGeminiCliUsage } from '../common/settings';
 
 /** The usage in Gemini CLI's session files, or in those given, read on a thread that ends when it is done. */
 export async function loggedSessions(files?: string[]): Promise<LoggedSessions> {

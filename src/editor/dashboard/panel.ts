@@ -2,9 +2,9 @@ import * as vscode from 'vscode';
 import type { Leeway } from '../../core';
 import { messageOf } from '../../core/common';
 import { fromDashboardSchema, type FromDashboard, type ToDashboard } from '../../protocol/dashboard';
-import { runAction } from '../actions';
+import { runAction } from '../chat/actions';
 import type { CurrentChat } from '../chat/current-chat';
-import { mountPage } from '../webview-page';
+import { mountPage } from '../common/webview-page';
 import type { WorkspaceHost } from '../workspace';
 import { exportUsage } from './export-usage';
 import { Feed } from './feed';
@@ -51,7 +51,7 @@ export class DashboardPanel {
 
   async showFolder(subject: TreeSubject): Promise<void> {
     const count = async (path: string) =>
-      (await this.leeway.library.countFiles([path], this.workspace.readOptions())).files;
+      (await this.leeway.worker.countFiles([path], this.workspace.readOptions())).files;
     const folder = (this.folder = {
       tree: new FolderTree(subject, this.current, count),
       isLoaded: false as boolean,

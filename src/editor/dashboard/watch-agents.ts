@@ -1,8 +1,8 @@
 import * as vscode from 'vscode';
 import { messageOf, type Logger } from '../../core/common';
 import { projectsFolder } from '../../gemini-cli/projects-folder';
-import { SerialTask } from '../serial-task';
-import { readsGeminiCliUsage } from '../settings';
+import { SerialTask } from '../common/serial-task';
+import { readsGeminiCliUsage } from '../common/settings';
 
 const DELAY_MS = 3000;
 

@@ -8,7 +8,7 @@ type Result = { kind: 'result'; id: string; content: Part[] };
 export type ForeignPart = { kind: 'content'; content: Part } | Call | Result;
 
 /** Another extension's message, as plain data. */
-export interface ForeignMessage {
+export interface ExternalMessage {
   role: Role | 'system';
   parts: ForeignPart[];
 }
@@ -20,7 +20,7 @@ type Recall = (callId: string) => CallExtras;
  * Gemini wants them by name, in the calls' order, and alone in the turn that follows.
  */
 export function toConversation(
-  messages: readonly ForeignMessage[],
+  messages: readonly ExternalMessage[],
   recall: Recall,
 ): Pick<ExternalRequest, 'system' | 'contents'> {
   const system = messages
@@ -57,12 +57,12 @@ export function toConversation(
 }
 
 /** A message on its own, as it is counted. */
-export function partsOf(message: ForeignMessage): Part[] {
+export function partsOf(message: ExternalMessage): Part[] {
   return message.parts.flatMap(toParts);
 }
 
 /** Consecutive messages of one role, without the system's. */
-function runsOf(messages: readonly ForeignMessage[]): { role: Role; parts: ForeignPart[][] }[] {
+function runsOf(messages: readonly ExternalMessage[]): { role: Role; parts: ForeignPart[][] }[] {
   const runs: { role: Role; parts: ForeignPart[][] }[] = [];
   for (const { role, parts } of messages) {
     if (role === 'system' || parts.length === 0) continue;

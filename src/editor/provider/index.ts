@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import type { Leeway } from '../../core';
-import { Lazy } from '../lazy';
+import { Lazy } from '../common/lazy';
 import type { ModelList } from './model-list';
 
 /** Offers Leeway's models to VS Code's own Chat and, through `vscode.lm`, to other extensions. */

@@ -1,12 +1,12 @@
 import * as vscode from 'vscode';
 import type { Part } from '../../core/common';
-import type { ForeignMessage, ForeignPart } from './conversation';
+import type { ExternalMessage, ForeignPart } from './conversation';
 
 /** The system role is not in the stable API, but VS Code's own Chat sends it to every provider. */
-const ROLES: Record<number, ForeignMessage['role']> = { 1: 'user', 2: 'model', 3: 'system' };
+const ROLES: Record<number, ExternalMessage['role']> = { 1: 'user', 2: 'model', 3: 'system' };
 
 /** Takes a message out of the editor's classes. Parts that no model should see are passed over. */
-export function readMessage(message: vscode.LanguageModelChatRequestMessage): ForeignMessage {
+export function readMessage(message: vscode.LanguageModelChatRequestMessage): ExternalMessage {
   return { role: ROLES[message.role] ?? 'user', parts: message.content.flatMap(readPart) };
 }
 

@@ -8,10 +8,10 @@ import {
   type Logger,
   type ModelInfo,
 } from '../../core/common';
-import type { Accounts } from '../accounts';
-import type { Lazy } from '../lazy';
-import { type Kept, Remembered } from '../remembered';
-import { onDidChangeSettings } from '../settings';
+import type { Accounts } from '../common/accounts';
+import type { Lazy } from '../common/lazy';
+import { type Kept, Remembered } from '../common/remembered';
+import { onDidChangeSettings } from '../common/settings';
 
 /** For a model whose output limit is unknown. Leeway only reports it, and sets no limit by it. */
 const ASSUMED_OUTPUT_TOKENS = 8192;

@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import type { Leeway } from '../../core';
 import type { Confirmation, Consent, ExternalRequest, FailureKind, Notice, Part } from '../../core/common';
-import { withSignal } from '../cancellation';
+import { withSignal } from '../common/cancellation';
 import { partsOf, toConversation } from './conversation';
 import { readMessage } from './messages';
 import { ToolCalls } from './tool-calls';
@@ -14,7 +14,7 @@ export class Responder {
 
   async count(input: string | vscode.LanguageModelChatRequestMessage): Promise<number> {
     const parts = typeof input === 'string' ? [{ text: input }] : partsOf(readMessage(input));
-    const [tokens = 0] = await this.leeway.library.countParts([parts]);
+    const [tokens = 0] = await this.leeway.worker.countParts([parts]);
     return tokens;
   }
 

@@ -2,17 +2,17 @@ import * as vscode from 'vscode';
 import { bundledModel, limitsOf } from '../../core/common';
 import type { CurrentChat } from '../chat/current-chat';
 import { turnsLeft } from '../dashboard/monitors';
-import type { Parts } from '../parts';
+import type { LazyServices } from '../lazy-services';
 import type { ModelList } from '../provider/model-list';
-import { Remembered } from '../remembered';
-import { onDidChangeSettings, readSettings } from '../settings';
-import { showError } from '../show-error';
+import { Remembered } from '../common/remembered';
+import { onDidChangeSettings, readSettings } from '../common/settings';
+import { showError } from '../common/show-error';
 import { MeterItem } from './meter-item';
-import { asLastMeasured, type MeterView, viewOfMeter, viewOfNoChat } from './meter-view';
+import { asLastMeasured, type MeterView, viewOfMeter, viewOfNoChat } from '../common/meter-view';
 
 /** The meter follows the chat once that has started. Until then it shows what it showed last. */
 export function registerStatusBar(
-  { chat, terminals, context, accounts, log }: Parts,
+  { chat, terminals, context, accounts, log }: LazyServices,
   models: ModelList,
 ): vscode.Disposable {
   const item = new MeterItem();

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { type MeterView, TOOLTIP_COMMANDS } from './meter-view';
+import { type MeterView, TOOLTIP_COMMANDS } from '../common/meter-view';
 
 export class MeterItem implements vscode.Disposable {
   private readonly item = vscode.window.createStatusBarItem('meter', vscode.StatusBarAlignment.Right, 50);

@@ -3,8 +3,8 @@ import type { Leeway } from '../../core';
 import { GeminiProxy } from '../../proxy';
 import { variablesForChild, withoutOuterProxy, type Environment } from '../../proxy/environment';
 import { sharedHome } from '../../storage/shared-home';
-import { viewOfAgent } from '../status-bar/agent-view';
-import type { MeterView } from '../status-bar/meter-view';
+import { viewOfAgent } from '../common/agent-view';
+import type { MeterView } from '../common/meter-view';
 
 /** Terminals whose Gemini clients go through Leeway. Each has a proxy of its own, so that their agents stay apart. */
 export class ProtectedTerminals {

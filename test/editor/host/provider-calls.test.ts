@@ -7,7 +7,7 @@ import path from 'node:path';
 import { mock } from 'node:test';
 import * as vscode from 'vscode';
 import { DEFAULT_SETTINGS } from '../../../src/core/types/settings';
-import { Lazy } from '../../../src/editor/lazy';
+import { Lazy } from '../../../src/editor/common/lazy';
 import { registerProvider } from '../../../src/editor/provider';
 import { ModelList } from '../../../src/editor/provider/model-list';
 import { connectionFromEnvironment } from '../../../src/gemini/connection';

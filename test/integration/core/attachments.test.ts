@@ -276,7 +276,7 @@ describe('an attachment that does not fit', () => {
       [answer.used.requests, answer.used.input],
       [paid.length, paid.reduce((total, { tokens }) => total + tokens, 0)],
     );
-    const input = (await rig.leeway.library.countFiles([root], {})).tokens;
+    const input = (await rig.leeway.worker.countFiles([root], {})).tokens;
     assert.ok([...readings(rig), rig.last()].reduce((total, { tokens }) => total + tokens, 0) < input * 1.1);
 
     const parts = readings(rig).length;

@@ -378,7 +378,7 @@ describe('Stop', () => {
     it(`ends a send that is waiting for the library’s ${method}`, async () => {
       const rig = await startRig({ server: { window: 20_000 } });
       const chat = await rig.importing(conversation(40, 300));
-      rig.leeway.library[method] = () => (chat.stop(), new Promise(() => {}));
+      rig.leeway.worker[method] = () => (chat.stop(), new Promise(() => {}));
       const sent = await chat.send(draft('Explain', attach(chat, folderOf(sources(1, 50)))));
       assert.deepEqual([sent, chat.activity], [{ kind: 'stopped' }, { kind: 'idle' }]);
     }).timeout(5000);

@@ -3,7 +3,7 @@ import { setImmediate } from 'node:timers/promises';
 import { Leeway } from '../../../src/core/leeway';
 import { DEFAULT_SETTINGS } from '../../../src/core/types/settings';
 import { createGemini } from '../../../src/gemini';
-import { createLibrary } from '../../../src/worker/library';
+import { createWorkerPort } from '../../../src/worker/worker-port';
 import { startGeminiServer } from '../../gemini-server';
 import { tokenizer } from '../../support/tokenizer';
 import { memoryStorage } from './memory-storage';
@@ -91,7 +91,7 @@ export async function startRig({
   const ports = {
     ...storage,
     model: { ...gemini, generate },
-    library: createLibrary(tokenizer),
+    worker: createWorkerPort(tokenizer),
     clock,
     log: { info: (line) => rig.logged.push(line), warn: (line) => rig.logged.push(line) },
     settings: () => settings,

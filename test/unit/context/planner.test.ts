@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { planRequest } from '../../../src/core/context/planner';
-import { counter, historyOf, library, outline, stateOf, turns, user } from './support';
+import { counter, historyOf, worker, outline, stateOf, turns, user } from './support';
 
 async function plan(contents, options, policy = {}, marks = {}) {
   const asked = [];
@@ -11,7 +11,7 @@ async function plan(contents, options, policy = {}, marks = {}) {
       return { summary: { text: 'In short', tokens: 2, through: steps[through].message.id }, costUsd: 0.01 };
     },
   };
-  const sources = { counter, files: library, clock: { now: () => 0 }, summaries };
+  const sources = { counter, files: worker, clock: { now: () => 0 }, summaries };
   const state = await stateOf(await historyOf(contents, marks), { budget: 10_000, ...options });
   return { ...(await planRequest(state, policy, sources, new AbortController().signal)), asked };
 }

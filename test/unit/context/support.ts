@@ -5,11 +5,11 @@ import { limitsOf } from '../../../src/core/models/limits';
 import { messagesOf } from '../../../src/core/transcript/from-contents';
 import { readHistory } from '../../../src/core/transcript/history';
 import { DEFAULT_SETTINGS } from '../../../src/core/types';
-import { createLibrary } from '../../../src/worker/library';
+import { createWorkerPort } from '../../../src/worker/worker-port';
 import { tokenizer } from '../../support/tokenizer';
 
-export const library = createLibrary(tokenizer);
-export const counter = new TokenCounter(library);
+export const worker = createWorkerPort(tokenizer);
+export const counter = new TokenCounter(worker);
 
 const words = (tokens) => ' river'.repeat(tokens);
 export const user = (name, tokens = 0) => ({ role: 'user', parts: [{ text: name + words(tokens) }] });
@@ -29,7 +29,7 @@ export const turns = (count, tokens) =>
 
 /** `marks` are by position. */
 export async function historyOf(contents, marks = {}) {
-  const messages = await messagesOf(contents, library, 0);
+  const messages = await messagesOf(contents, worker, 0);
   const marked = Object.entries(marks).map(([at, mark]) => ({
     kind: 'mark',
     id: `mark${at}`,

@@ -5,8 +5,8 @@ import * as z from 'zod';
 import manifest from '../../../package.json';
 import strings from '../../../package.nls.json';
 import { DEFAULT_SETTINGS } from '../../../src/core/types/settings';
-import { parseSettings } from '../../../src/editor/setting-rules';
-import { TOOLTIP_COMMANDS } from '../../../src/editor/status-bar/meter-view';
+import { parseSettings } from '../../../src/editor/common/setting-rules';
+import { TOOLTIP_COMMANDS } from '../../../src/editor/common/meter-view';
 
 const root = path.join(__dirname, '../../..');
 const { contributes } = manifest;

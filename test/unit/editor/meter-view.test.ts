@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import * as fc from 'fast-check';
 import MarkdownIt from 'markdown-it';
 import { snapshotOf } from '../../../src/core/monitor/describe';
-import { TOOLTIP_COMMANDS, viewOfMeter } from '../../../src/editor/status-bar/meter-view';
+import { TOOLTIP_COMMANDS, viewOfMeter } from '../../../src/editor/common/meter-view';
 
 const meter = {
   model: 'gemini-3.8-flash',

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { largestFirst, requestDocument, tallyDocument } from '../../../src/editor/commands/reports';
-import { withoutIcons, withoutLinks } from '../../../src/editor/plain-text';
+import { withoutIcons, withoutLinks } from '../../../src/editor/common/plain-text';
 
 describe('the read-only reports', () => {
   it('keeps every notice in a comment, above the exact body', () => {

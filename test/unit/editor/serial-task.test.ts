@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { install } from '@sinonjs/fake-timers';
-import { SerialTask } from '../../../src/editor/serial-task';
+import { SerialTask } from '../../../src/editor/common/serial-task';
 
 describe('SerialTask', () => {
   let clock;

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import * as fc from 'fast-check';
 import { DEFAULT_SETTINGS } from '../../../src/core/types/settings';
-import { parseSettings } from '../../../src/editor/setting-rules';
+import { parseSettings } from '../../../src/editor/common/setting-rules';
 
 const parse = (values) => parseSettings((name) => values[name]);
 

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { TerminalOutput } from '../../../src/editor/terminal-output';
+import { TerminalOutput } from '../../../src/editor/workspace/terminal-output';
 
 function shown(...writes) {
   const output = new TerminalOutput();

@@ -154,25 +154,25 @@ describe('what is hidden', () => {
   });
 
   it("leaves a submodule to its own rules and to .geminiignore, and shares a worktree's exclude file", async () => {
-    const library = folderOf({ ...empty('build/tool.js data.csv'), '.gitignore': '*.tmp\n' });
-    git(library, 'init');
-    git(library, 'add', '.');
-    git(library, 'commit', '-m', 'First');
+    const worker = folderOf({ ...empty('build/tool.js data.csv'), '.gitignore': '*.tmp\n' });
+    git(worker, 'init');
+    git(worker, 'add', '.');
+    git(worker, 'commit', '-m', 'First');
     const root = folderOf({
       '.gitignore': 'build/\nlibs/\n',
       '.geminiignore': '*.csv\n',
       ...empty('build/a.js'),
     });
     git(root, 'init');
-    git(root, '-c', 'protocol.file.allow=always', 'submodule', 'add', '-f', library, 'libs/one');
+    git(root, '-c', 'protocol.file.allow=always', 'submodule', 'add', '-f', worker, 'libs/one');
     writeFileSync(join(root, '.git/modules/libs/one/info/exclude'), 'mine.txt\n');
     for (const name of ['build/new.js', 'mine.txt', 'a.tmp', '../stray.js'])
       writeFileSync(join(root, 'libs/one', name), '');
     assert.deepEqual(await walked(root), ['.gitmodules', 'libs/one/build/new.js', 'libs/one/build/tool.js']);
 
     const linked = join(folderOf({}), 'linked');
-    git(library, 'worktree', 'add', linked);
-    writeFileSync(join(library, '.git/info/exclude'), 'mine.txt\n');
+    git(worker, 'worktree', 'add', linked);
+    writeFileSync(join(worker, '.git/info/exclude'), 'mine.txt\n');
     writeFileSync(join(linked, 'mine.txt'), '');
     assert.equal(hiddenReason(join(linked, 'mine.txt')), 'ignored by .git/info/exclude');
   });

@@ -175,7 +175,7 @@ describe('grep', () => {
   });
 
   it('sees masked text, no hidden file, and each file once', async () => {
-    const { grep, attachments, root, library } = projectOf({
+    const { grep, attachments, root, worker } = projectOf({
       '.env': 'key=1',
       '.gitignore': 'out',
       'out/a.js': 'key',
@@ -191,7 +191,7 @@ describe('grep', () => {
     attachments.push(attach(join(root, 'a.js'), 'a.js'), { id: 'selection', label: source.name, source });
     assert.deepEqual(await allRows(grep, { pattern: 'key' }), ["project/a.js:1: const key = '[masked]';"]);
     assert.match(await grep({ pattern: GOOGLE_KEY.slice(0, 8) }), /^0 matching lines/);
-    const result = await library.lookUp(attachments, { kind: 'grep', pattern: 'k.y', countBy: 'match' }, 500);
+    const result = await worker.lookUp(attachments, { kind: 'grep', pattern: 'k.y', countBy: 'match' }, 500);
     assert.deepEqual('files' in result && result.files, [{ attachment: root, path: 'project/a.js' }]);
   });
 

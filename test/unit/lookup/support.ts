@@ -1,20 +1,20 @@
-import { createLibrary } from '../../../src/worker/library';
+import { createWorkerPort } from '../../../src/worker/worker-port';
 import { tokenizer } from '../../support/tokenizer';
 import { attach, folderOf } from '../files/fixtures';
 
 /** A folder of these files, attached as `project`, and the model's tools over it. */
 export function projectOf(files) {
-  const library = createLibrary(tokenizer);
+  const worker = createWorkerPort(tokenizer);
   const root = folderOf(files);
   const attachments = [attach(root)];
   const tool =
     (kind) =>
     async (query, room = 8000) => {
-      const result = await library.lookUp(attachments, { kind, ...query }, room);
+      const result = await worker.lookUp(attachments, { kind, ...query }, room);
       return 'error' in result ? `Error: ${result.error}` : result.output;
     };
   return {
-    library,
+    worker,
     root,
     attachments,
     grep: tool('grep'),

@@ -13,8 +13,8 @@ describe('looking up a name', () => {
   };
 
   it('puts a definition in the source first, or else the use nearest to a line', async () => {
-    const { library, attachments, root } = projectOf(files);
-    const first = async (query) => (await library.findName(attachments, { name: 'parse', ...query }))[0];
+    const { worker, attachments, root } = projectOf(files);
+    const first = async (query) => (await worker.findName(attachments, { name: 'parse', ...query }))[0];
     assert.deepEqual(await first({}), {
       location: join(root, 'z.js'),
       line: 2,

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { uncappedAgents } from '../../../src/core/monitor/insights/agent-context';
+import { uncappedAgents } from '../../../src/core/report/insights/agent-context';
 import { request, usage } from './fixtures';
 
 describe('the insight on an agent’s context', () => {

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { alertHistoryOf } from '../../../src/core/monitor/alert-history';
 import { ledgerRecordSchema, type LedgerRecord } from '../../../src/core/types/records';
-import { reachOf, reportOf, type Filter } from '../../../src/core/monitor/report';
+import { reachOf, reportOf, type Filter } from '../../../src/core/report/report';
 import { timelineOf } from '../../../src/core/monitor/timeline';
 import { DEFAULT_SETTINGS } from '../../../src/core/types/settings';
 import {

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { insightsOf } from '../../../src/core/monitor/insights';
+import { insightsOf } from '../../../src/core/report/insights';
 import type { LedgerRecord, RecordOf } from '../../../src/core/types/records';
 import { topicOf } from '../../../src/core/retrieval/terms';
 import { DEFAULT_SETTINGS, type Settings } from '../../../src/core/types/settings';

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import fc from 'fast-check';
 import { ExternalConversations } from '../../../src/core/context/external/conversations';
 import { limitsOf } from '../../../src/core/models/limits';
-import { createLibrary } from '../../../src/worker/library';
+import { createWorkerPort } from '../../../src/worker/worker-port';
 import { checkHistory } from '../../gemini-server/rules';
 import { fileOf, model, step, steps, user } from '../../support/agent-history';
 import { tokenizer } from '../../support/tokenizer';
@@ -10,8 +10,8 @@ import { tokenizer } from '../../support/tokenizer';
 const TASK = 'Find out why the invoice total is rounded twice.';
 
 function setUp() {
-  const library = createLibrary(tokenizer);
-  const conversations = new ExternalConversations(library);
+  const worker = createWorkerPort(tokenizer);
+  const conversations = new ExternalConversations(worker);
   async function fit(contents: any, room: number, { account = 'a', mediaBytes = Infinity, rest = {} } = {}) {
     const { conversation, close } = await conversations.open(
       account,
@@ -26,7 +26,7 @@ function setUp() {
     const sent: any[] = fitted.contents ?? contents;
     return { ...fitted, sent, text: JSON.stringify(sent), whole: conversation.tokens };
   }
-  return { fit, library, conversations };
+  return { fit, worker, conversations };
 }
 
 const outputOf = (turn: any, part = 0): string => turn.parts[part].functionResponse.response.output;
@@ -199,16 +199,16 @@ describe('shrinking another program’s request', () => {
   });
 
   it('counts only what is new in a conversation that it knows, and only for the same account', async () => {
-    const { fit, library } = setUp();
+    const { fit, worker } = setUp();
     const contents = [user(TASK), ...steps(10, 100)];
     const rest = {
       systemInstruction: user('Be brief.'),
       tools: [{ functionDeclarations: [{ name: 'ls' }] }],
     };
     await fit(contents, Infinity, { rest });
-    const countParts = library.countParts.bind(library);
+    const countParts = worker.countParts.bind(worker);
     let counted = 0;
-    library.countParts = (parts) => ((counted += parts.length), countParts(parts));
+    worker.countParts = (parts) => ((counted += parts.length), countParts(parts));
     await fit([...contents, ...steps(1, 100, 10)], Infinity, { rest });
     assert.equal(counted, 2);
     await fit(contents, Infinity, { account: 'b', rest });

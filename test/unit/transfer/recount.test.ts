@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { recount } from '../../../src/core/transfer/recount';
-import { createLibrary } from '../../../src/worker/library';
+import { createWorkerPort } from '../../../src/worker/worker-port';
 import { tokenizer } from '../../support/tokenizer';
 import { chain, checkpoint, message } from './sample';
 
@@ -18,9 +18,9 @@ describe('recount', () => {
       { kind: 'digest', ...claim() },
       { kind: 'switch' },
     );
-    const library = createLibrary(tokenizer);
-    await recount(entries, library);
-    const [image] = await library.countParts([[{ inlineData: media }]]);
+    const worker = createWorkerPort(tokenizer);
+    await recount(entries, worker);
+    const [image] = await worker.countParts([[{ inlineData: media }]]);
     const counts = Array.from(JSON.stringify(entries).matchAll(/"tokens":(-?\d+)/g), ([, count]) =>
       Number(count),
     );

@@ -13,14 +13,14 @@ import { setTimeout } from 'node:timers/promises';
 import { deserialize } from 'node:v8';
 import { inflateRawSync } from 'node:zlib';
 import { IndexCache } from '../../../src/files/index-cache';
-import { createLibrary } from '../../../src/worker/library';
+import { createWorkerPort } from '../../../src/worker/worker-port';
 import { tokenizer } from '../../support/tokenizer';
 import { attach, folderOf, GOOGLE_KEY } from '../files/fixtures';
 
 const BULK = Array.from({ length: 12_000 }, (_, at) => `item${at}x\n`).join('');
 const FILES = { 'bulk.txt': BULK, 'a.py': 'def alpha(): pass\r\n', 'b.py': `beta = '${GOOGLE_KEY}'\n` };
-const sent = async (library, attachment) =>
-  (await library.whole(attachment, [])).map(({ text }) => text).join('');
+const sent = async (worker, attachment) =>
+  (await worker.whole(attachment, [])).map(({ text }) => text).join('');
 
 function rewrite(path, text) {
   writeFileSync(path, text);
@@ -40,9 +40,9 @@ describe('the index cache', () => {
   async function run({ options = {}, attachment = attach(root), limits = undefined as any } = {}) {
     const read: string[] = [];
     const count = (text) => (/^(?:item0x|def |beta)/.test(text) && read.push(text), tokenizer.count(text));
-    const library = createLibrary({ count, cache: new IndexCache(folder, build, limits) });
-    const scan = await library.scan(attachment, options);
-    return { scan, read: [...read], text: await sent(library, attachment), library };
+    const worker = createWorkerPort({ count, cache: new IndexCache(folder, build, limits) });
+    const scan = await worker.scan(attachment, options);
+    return { scan, read: [...read], text: await sent(worker, attachment), worker };
   }
 
   it('gives a second run the same result without reading any file', async () => {
@@ -51,8 +51,8 @@ describe('the index cache', () => {
     assert.deepEqual([second.scan, second.text], [first.scan, first.text]);
     const query = { question: 'alpha', room: 900, held: [], mediaBytes: 0 };
     assert.deepEqual(
-      await second.library.focus([attach(root)], query),
-      await first.library.focus([attach(root)], query),
+      await second.worker.focus([attach(root)], query),
+      await first.worker.focus([attach(root)], query),
     );
   });
 
@@ -69,7 +69,7 @@ describe('the index cache', () => {
   it('still lets grep see, masked, what a cached note stands for', async () => {
     rewrite(join(root, 'yarn.lock'), `${'left-pad@1.3.0\n'.repeat(40)}token ${GOOGLE_KEY}\n`);
     const grep = async () =>
-      (await run()).library.lookUp([attach(root)], { kind: 'grep', pattern: '^token' }, 500);
+      (await run()).worker.lookUp([attach(root)], { kind: 'grep', pattern: '^token' }, 500);
     const first = await grep();
     assert.match(JSON.stringify(first), /token \[masked\]/);
     assert.deepEqual(await grep(), first);
@@ -125,25 +125,25 @@ describe('the index cache', () => {
 });
 
 describe('text that is not kept in memory', () => {
-  let root, library;
+  let root, worker;
   beforeEach(async () => {
     root = folderOf(FILES);
-    library = createLibrary({ count: tokenizer.count, keptCharacters: 0 });
-    await library.scan(attach(root), {});
+    worker = createWorkerPort({ count: tokenizer.count, keptCharacters: 0 });
+    await worker.scan(attach(root), {});
   });
 
   it('is sent as if it had been kept', async () => {
-    assert.equal(await sent(library, attach(root)), await sent(createLibrary(tokenizer), attach(root)));
+    assert.equal(await sent(worker, attach(root)), await sent(createWorkerPort(tokenizer), attach(root)));
   });
 
   it('is scanned and masked again if it changed after the scan', async () => {
     rewrite(join(root, 'a.py'), `key = '${GOOGLE_KEY}'\n`);
-    assert.match(await sent(library, attach(root)), /key = '\[masked\]'/);
+    assert.match(await sent(worker, attach(root)), /key = '\[masked\]'/);
   });
 
   it('keeps its version for Read everything while the file only grows', async () => {
-    const version = { attachment: attach(root), scan: await library.scan(attach(root), {}) };
-    const slice = () => library.slice([version], 0, 200, 0, []);
+    const version = { attachment: attach(root), scan: await worker.scan(attach(root), {}) };
+    const slice = () => worker.slice([version], 0, 200, 0, []);
     const before = await slice();
     appendFileSync(join(root, 'a.py'), 'more\n');
     assert.deepEqual(await slice(), before);

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { MAX_MEDIA_BYTES, MEGABYTE } from '../../../src/readers/limits';
-import { createLibrary } from '../../../src/worker/library';
+import { createWorkerPort } from '../../../src/worker/worker-port';
 import { tokenizer } from '../../support/tokenizer';
 import { attach, folderOf, pdf, png } from '../files/fixtures';
 
@@ -9,21 +9,21 @@ const pasted = (name, bytes: Buffer) =>
 const inline = (mimeType, bytes: Buffer) => ({ inlineData: { mimeType, data: bytes.toString('base64') } });
 
 describe('images and PDFs', () => {
-  let library;
-  beforeEach(() => (library = createLibrary(tokenizer)));
+  let worker;
+  beforeEach(() => (worker = createWorkerPort(tokenizer)));
 
   it('counts a PDF of 8 MB by its three pages alone, and sends it', async () => {
     const pages = ['First page', 'Second page', 'The end'];
     const bytes = pdf(pages, 8 * MEGABYTE);
     const expected = 3 * 560;
     const attachment = attach(`${folderOf({ 'a.pdf': bytes })}/a.pdf`, 'a.pdf');
-    const scan = await library.scan(attachment, {});
-    const [excerpt] = await library.whole(attachment, []);
+    const scan = await worker.scan(attachment, {});
+    const [excerpt] = await worker.whole(attachment, []);
     assert.deepEqual(excerpt.media, inline('application/pdf', bytes).inlineData);
     assert.equal(excerpt.tokens, expected + tokenizer.count(excerpt.text));
     assert.deepEqual([scan.wholeTokens, scan.mediaBytes], [excerpt.tokens, excerpt.media.data.length]);
-    assert.deepEqual(await library.countParts([[{ inlineData: excerpt.media }]]), [expected]);
-    assert.deepEqual(await library.whole(attachment, [excerpt]), []);
+    assert.deepEqual(await worker.countParts([[{ inlineData: excerpt.media }]]), [expected]);
+    assert.deepEqual(await worker.whole(attachment, [excerpt]), []);
   });
 
   it('counts what is in a history without ever failing', async () => {
@@ -32,7 +32,7 @@ describe('images and PDFs', () => {
       [inline('application/pdf', Buffer.from('%PDF-1.4 and no more'))],
       [inline('text/plain', Buffer.from('hello world')), { text: 'hello' }, { text: 'hmm', thought: true }],
     ];
-    assert.deepEqual(await library.countParts(messages), [5600, 560, 3]);
+    assert.deepEqual(await worker.countParts(messages), [5600, 560, 3]);
   });
 
   it('knows a format by its bytes, whatever the name', async () => {
@@ -42,8 +42,8 @@ describe('images and PDFs', () => {
       'image/heic': '\0\0\0\x18ftypheic',
     })) {
       const attachment = pasted('image.png', Buffer.from(start, 'latin1'));
-      await library.scan(attachment, {});
-      assert.equal((await library.whole(attachment, []))[0].media.mimeType, mimeType);
+      await worker.scan(attachment, {});
+      assert.equal((await worker.whole(attachment, []))[0].media.mimeType, mimeType);
     }
   });
 
@@ -56,13 +56,13 @@ describe('images and PDFs', () => {
     ['moving.gif', () => Buffer.from('GIF89a\x01\0'), /only text, PNG, JPEG/],
   ] as const) {
     it(`refuses ${name}`, () =>
-      assert.rejects(library.scan(pasted(name, make()), {}), { name: 'LeewayError', message: cause }));
+      assert.rejects(worker.scan(pasted(name, make()), {}), { name: 'LeewayError', message: cause }));
   }
 
   it('puts media first in a focus, as far as tokens and bytes allow', async () => {
     const all = [attach(folderOf({ a: 'alpha' })), pasted('big.png', png(9000)), pasted('small.png', png())];
     const media = async (query) => {
-      const excerpts = await library.focus(all, {
+      const excerpts = await worker.focus(all, {
         question: 'alpha',
         room: 5000,
         held: [],
@@ -80,7 +80,7 @@ describe('images and PDFs', () => {
     assert.deepEqual(await media({}), ['big.png', 'small.png']);
     assert.deepEqual(await media({ room: 2000 }), ['big.png']);
     assert.deepEqual(await media({ mediaBytes: 1000 }), ['small.png']);
-    assert.deepEqual(await media({ held: await library.whole(all[1], []) }), ['small.png']);
+    assert.deepEqual(await media({ held: await worker.whole(all[1], []) }), ['small.png']);
   });
 
   it('reads each image once in slices, and names one that no request can hold', async () => {
@@ -88,11 +88,11 @@ describe('images and PDFs', () => {
     const all = await Promise.all(
       [...images, attach(folderOf({ a: 'alpha' }))].map(async (attachment) => ({
         attachment,
-        scan: await library.scan(attachment, {}),
+        scan: await worker.scan(attachment, {}),
       })),
     );
-    const first = await library.slice(all, 0, 2000, 1000, []);
-    const second = await library.slice(all, first.next, 2000, 1000, []);
+    const first = await worker.slice(all, 0, 2000, 1000, []);
+    const second = await worker.slice(all, first.next, 2000, 1000, []);
     const paths = (items) => items.map(({ path }) => path);
     assert.deepEqual([first.excerpts, first.unread, second.excerpts].map(paths), [
       ['project/a', 'a.png'],

@@ -3,18 +3,18 @@ import { execFileSync } from 'node:child_process';
 import { rmSync, symlinkSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Attachment } from '../../../src/core/types/attachment';
-import { createLibrary } from '../../../src/worker/library';
+import { createWorkerPort } from '../../../src/worker/worker-port';
 import { tokenizer } from '../../support/tokenizer';
 import { attach, folderOf, GOOGLE_KEY } from '../files/fixtures';
 
 describe('scanning an attachment', () => {
   let counted: string[];
-  let library;
+  let worker;
   beforeEach(() => {
     counted = [];
-    library = createLibrary({ count: (text) => (counted.push(text), tokenizer.count(text)) });
+    worker = createWorkerPort({ count: (text) => (counted.push(text), tokenizer.count(text)) });
   });
-  const sent = async (attachment) => (await library.whole(attachment, [])).map(({ text }) => text).join('');
+  const sent = async (attachment) => (await worker.whole(attachment, [])).map(({ text }) => text).join('');
   const timesCounted = (text) => counted.filter((each) => each === text).length;
 
   it('gives totals that equal what is sent', async () => {
@@ -22,7 +22,7 @@ describe('scanning an attachment', () => {
     const attachment = attach(
       folderOf({ ...files, data: Buffer.from([1, 0, 2]), 'old.txt': Buffer.from([0xe9, 32]) }),
     );
-    const { hash, skipped, ...scan } = await library.scan(attachment, {});
+    const { hash, skipped, ...scan } = await worker.scan(attachment, {});
     assert.deepEqual(scan, {
       isFolder: true,
       files: 3,
@@ -43,33 +43,33 @@ describe('scanning an attachment', () => {
 
   it('lists a thousand skipped files and counts them all', async () => {
     const root = folderOf(Object.fromEntries(Array.from({ length: 1001 }, (_, at) => [`${at}.zip`, ''])));
-    const { skipped, skippedCount } = await library.scan(attach(root), {});
+    const { skipped, skippedCount } = await worker.scan(attach(root), {});
     assert.deepEqual([skipped.length, skippedCount], [1000, 1001]);
   });
 
   it('reads again only what changed, even at the same size and date', async () => {
     const root = folderOf({ a: 'alpha', b: 'beta' });
-    const first = await library.scan(attach(root), {});
-    assert.equal((await library.scan(attach(root), {})).hash, first.hash);
+    const first = await worker.scan(attach(root), {});
+    assert.equal((await worker.scan(attach(root), {})).hash, first.hash);
     await new Promise((resolve) => setTimeout(resolve, 20));
     writeFileSync(join(root, 'b'), 'BETA');
     utimesSync(join(root, 'b'), 1e9, 1e9);
-    assert.notEqual((await library.scan(attach(root), {})).hash, first.hash);
+    assert.notEqual((await worker.scan(attach(root), {})).hash, first.hash);
     assert.deepEqual(['alpha', 'beta', 'BETA'].map(timesCounted), [1, 1, 1]);
   });
 
   it('reads again when the encoding changes', async () => {
     const attachment = attach(folderOf({ a: Buffer.from('café!', 'latin1') }));
-    await library.scan(attachment, {});
+    await worker.scan(attachment, {});
     assert.match(await sent(attachment), /caf\ufffd!/);
-    await library.scan(attachment, { encoding: 'windows1252' });
+    await worker.scan(attachment, { encoding: 'windows1252' });
     assert.match(await sent(attachment), /café!/);
   });
 
   it('shares the work of scans that overlap, one of which is stopped', async () => {
     const attachment = attach(folderOf({ a: 'alpha', b: 'beta' }));
     const controller = new AbortController();
-    const stopping = createLibrary({
+    const stopping = createWorkerPort({
       count(text) {
         counted.push(text);
         if (text === 'beta') controller.abort(new Error('stopped'));
@@ -88,12 +88,12 @@ describe('scanning an attachment', () => {
   it('sends unsaved text, masked, until it is discarded', async () => {
     const root = folderOf({ a: 'on disk', '.env': '' });
     const unsaved = { [join(root, 'a')]: `edited\r\n${GOOGLE_KEY}`, [join(root, '.env')]: 'hunter2' };
-    await library.scan(attach(root), { unsaved });
+    await worker.scan(attach(root), { unsaved });
     assert.match(await sent(attach(root)), /^[^\n]*project\/a\n`+\nedited\n\[masked\]\n`+\n$/);
-    await library.scan(attach(root), {});
+    await worker.scan(attach(root), {});
     assert.match(await sent(attach(root)), /on disk/);
     const never = join(root, 'never-saved');
-    assert.equal((await library.scan(attach(never), { unsaved: { [never]: 'text' } })).files, 1);
+    assert.equal((await worker.scan(attach(never), { unsaved: { [never]: 'text' } })).files, 1);
   });
 
   it('masks every kind of source, and tells of it', async () => {
@@ -105,7 +105,7 @@ describe('scanning an attachment', () => {
     ];
     for (const source of sources) {
       const attachment = { id: source.kind, label: 'a', source };
-      assert.deepEqual((await library.scan(attachment, {})).masked, [{ path: 'a', count: 1 }]);
+      assert.deepEqual((await worker.scan(attachment, {})).masked, [{ path: 'a', count: 1 }]);
       assert.match(await sent(attachment), /key: \[masked\]/);
     }
   });
@@ -113,7 +113,7 @@ describe('scanning an attachment', () => {
   it('unmasks a named file only for the chat that allowed it, and never a folder', async () => {
     const root = folderOf({ '.gitignore': '.env', '.env': GOOGLE_KEY, a: GOOGLE_KEY });
     const file = attach(join(root, '.env'), '.env');
-    assert.equal((await library.scan(file, {})).looksSecret, true);
+    assert.equal((await worker.scan(file, {})).looksSecret, true);
     assert.ok((await sent({ ...file, allowSecret: true })).includes(GOOGLE_KEY));
     assert.ok(!(await sent(file)).includes(GOOGLE_KEY));
     assert.ok(!(await sent(attach(root, 'project', { allowSecret: true }))).includes(GOOGLE_KEY));
@@ -124,8 +124,8 @@ describe('scanning an attachment', () => {
     const root = folderOf({ '.env': 'A=1' });
     symlinkSync('.env', join(root, 'notes'));
     execFileSync('mkfifo', [join(root, 'pipe')]);
-    assert.equal((await library.scan(attach(join(root, 'notes')), {})).looksSecret, true);
-    await assert.rejects(library.scan(attach(join(root, 'pipe')), {}), /Cannot read .*pipe: a device, pipe/);
+    assert.equal((await worker.scan(attach(join(root, 'notes')), {})).looksSecret, true);
+    await assert.rejects(worker.scan(attach(join(root, 'pipe')), {}), /Cannot read .*pipe: a device, pipe/);
   });
 
   it('names the cause when a named file cannot be read', async () => {
@@ -136,21 +136,21 @@ describe('scanning an attachment', () => {
       'a.zip': 'only text',
     })) {
       const error = { name: 'LeewayError', message: new RegExp(`^Cannot read .*${name}: .*${cause}`) };
-      await assert.rejects(library.scan(attach(join(root, name)), {}), error);
-      await assert.rejects(library.countFiles([join(root, name)], {}), error);
+      await assert.rejects(worker.scan(attach(join(root, name)), {}), error);
+      await assert.rejects(worker.countFiles([join(root, name)], {}), error);
     }
   });
 
   it('names a file that vanishes between the listing and the reading', async () => {
     const root = folderOf({ a: 'alpha', b: 'beta' });
-    const removing = createLibrary({ count: () => (rmSync(join(root, 'b'), { force: true }), 1) });
+    const removing = createWorkerPort({ count: () => (rmSync(join(root, 'b'), { force: true }), 1) });
     const { skipped } = await removing.scan(attach(root), {});
     assert.deepEqual(skipped, [{ path: 'project/b', reason: 'no such file or folder', mention: true }]);
   });
 
   it('counts each file under overlapping paths once, unmasked', async () => {
     const root = folderOf({ 'src/a': GOOGLE_KEY, '.env': 'A=1', 'b.zip': '', c: Buffer.from([0]) });
-    const result = await library.countFiles([root, join(root, 'src'), join(root, '.env')], {});
+    const result = await worker.countFiles([root, join(root, 'src'), join(root, '.env')], {});
     assert.deepEqual(result.files, [
       { path: join(root, 'src/a'), tokens: tokenizer.count(GOOGLE_KEY) },
       { path: join(root, '.env'), tokens: 3 },

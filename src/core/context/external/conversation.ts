@@ -57,7 +57,7 @@ export class ExternalConversation {
   constructor(
     readonly id: string,
     private readonly state: ConversationState,
-    private readonly library: Counter & Searcher,
+    private readonly worker: Counter & Searcher,
   ) {
     this.tokens = state.preamble.tokens + tokensOf(state.turns);
   }
@@ -67,7 +67,7 @@ export class ExternalConversation {
   }
 
   async fit(given: Limits, now: number): Promise<FittedContents> {
-    const { state, library, tokens } = this;
+    const { state, worker, tokens } = this;
     const { limits, unseen } = this.corrected(given);
     const expectedFor = (local: number) => Math.round(local * limits.scale + unseen);
     const { turns, preamble, shrunk: previous } = state;
@@ -89,7 +89,7 @@ export class ExternalConversation {
       room: room - preamble.tokens,
       mediaBytes,
       previous,
-      library,
+      worker,
       recall,
     });
     const shown = shrunk.shown.map(({ turn }) => turn);
@@ -144,16 +144,16 @@ export class ExternalConversation {
   }
 
   private async recall(question: string, room: number, shown: number[]): Promise<Recalled> {
-    const { id, state, library } = this;
+    const { id, state, worker } = this;
     state.hasRecallIndex = true;
-    const from = Number((await library.lastIndexed(id)) ?? -1) + 1;
+    const from = Number((await worker.lastIndexed(id)) ?? -1) + 1;
     const messages = state.turns.slice(from, newestStepOf(state.turns)).map((turn, at) => ({
       id: String(from + at),
       number: from + at + 1,
       role: ({ message: 'user', model: 'model', results: 'tool' } as const)[turn.kind],
       text: proseOf(turn),
     }));
-    await library.index(id, messages, from === 0);
-    return library.recall(id, { question, room, exclude: shown.map(String) });
+    await worker.index(id, messages, from === 0);
+    return worker.recall(id, { question, room, exclude: shown.map(String) });
   }
 }

@@ -14,7 +14,7 @@ const REMEMBERED_SIGNATURES = 5000;
 /** A signature is long, and its end is enough to tell it from the others. */
 const SIGNATURE_KEY_CHARACTERS = 48;
 
-type Library = Counter & Searcher;
+type WorkerPort = Counter & Searcher;
 
 /**
  * Tells which conversation a request belongs to, by the turns that it begins with. So only new turns are counted,
@@ -26,14 +26,14 @@ export class ExternalConversations {
   private readonly inUse = new Set<string>();
   private readonly thoughts = new LRUCache<string, number>({ max: REMEMBERED_SIGNATURES });
 
-  constructor(private readonly library: Library) {
+  constructor(private readonly worker: WorkerPort) {
     this.known = new LRUCache({
       max: REMEMBERED.conversations,
       maxSize: REMEMBERED.bytes,
       ttl: REMEMBERED.idleMs,
       ttlAutopurge: true,
       dispose: (state, id, reason) => {
-        if (reason !== 'set' && state.hasRecallIndex) library.release([id]).catch(() => undefined);
+        if (reason !== 'set' && state.hasRecallIndex) worker.release([id]).catch(() => undefined);
       },
     });
   }
@@ -55,7 +55,7 @@ export class ExternalConversations {
       const thoughtsOf = (signature: string) => this.thoughts.get(keyOfSignature(signature)) ?? 0;
       const [preamble, added] = await Promise.all([
         this.countPreamble(body, nearest?.preamble),
-        countTurns(contents.slice(shared), this.library, thoughtsOf),
+        countTurns(contents.slice(shared), this.worker, thoughtsOf),
       ]);
       const state: ConversationState = {
         account,
@@ -72,7 +72,7 @@ export class ExternalConversations {
         if (isOpen) this.close(id, state);
         isOpen = false;
       };
-      return { conversation: new ExternalConversation(id, state, this.library), close };
+      return { conversation: new ExternalConversation(id, state, this.worker), close };
     } catch (error) {
       this.inUse.delete(id);
       throw error;
@@ -81,7 +81,7 @@ export class ExternalConversations {
 
   private close(id: string, state: ConversationState): void {
     this.inUse.delete(id);
-    if (!this.known.has(id) && state.hasRecallIndex) this.library.release([id]).catch(() => undefined);
+    if (!this.known.has(id) && state.hasRecallIndex) this.worker.release([id]).catch(() => undefined);
   }
 
   private nearest(
@@ -109,7 +109,7 @@ export class ExternalConversations {
     if (known && isSameJson(known.json, json)) return known;
     const counted = await countParts(
       [...instructions, { text: declarationsText(declarationsIn(tools)) }],
-      this.library,
+      this.worker,
     );
     return { json, tokens: tokensOf(counted) + Math.min(1, instructions.length) };
   }

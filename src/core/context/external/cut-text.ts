@@ -1,10 +1,10 @@
-import type { Library } from '../../ports';
+import type { WorkerPort } from '../../ports';
 import { passageEnd } from '../../retrieval/passages';
 import { countNewlines, safeCut } from '../../retrieval/text';
 import { formatCount } from '../../util';
 import { newId } from '../../util/hash';
 
-export type Searcher = Pick<Library, 'lastIndexed' | 'index' | 'recall' | 'release'>;
+export type Searcher = Pick<WorkerPort, 'lastIndexed' | 'index' | 'recall' | 'release'>;
 
 type Range = [start: number, end: number];
 

@@ -60,14 +60,14 @@ export async function cutTurn(
   turn: Turn,
   room: number,
   queries: string[],
-  library: Counter & Searcher,
+  worker: Counter & Searcher,
 ): Promise<Turn> {
-  const parts = turn.kind === 'message' ? await joinManyTexts(turn.parts, library) : turn.parts;
+  const parts = turn.kind === 'message' ? await joinManyTexts(turn.parts, worker) : turn.parts;
   const media = parts.filter(({ part }) => part.inlineData);
   // Media cannot be cut, so it stays whole while it takes at most half of the room, newest first.
   let mediaRoom = Math.max(room / 2, room - sum(parts, ({ part, tokens }) => (part.inlineData ? 0 : tokens)));
   const dropped = new Set(media.toReversed().filter(({ tokens }) => (mediaRoom -= tokens) < 0));
-  const kept = await withMediaNote(turn, parts, dropped, library);
+  const kept = await withMediaNote(turn, parts, dropped, worker);
   const texts = kept.filter(({ part }) => !part.inlineData);
   const share = fairShare(
     texts.map(({ tokens }) => tokens),
@@ -76,7 +76,7 @@ export async function cutTurn(
   const cut: CountedPart[] = [];
   for (const part of kept) {
     const fits = part.tokens <= share || part.part.inlineData;
-    cut.push(fits ? part : await cutPart(part, share, queries, library));
+    cut.push(fits ? part : await cutPart(part, share, queries, worker));
   }
   return withParts(turn.json, cut);
 }
@@ -101,14 +101,14 @@ async function joinManyTexts(parts: CountedPart[], counter: Counter): Promise<Co
   return [...parts.filter(({ part }) => part.text === undefined), ...joined];
 }
 
-async function cutPart(counted: CountedPart, room: number, queries: string[], library: Counter & Searcher) {
+async function cutPart(counted: CountedPart, room: number, queries: string[], worker: Counter & Searcher) {
   const { json, part, tokens } = counted;
-  const count = async (cut: Json) => (await countParts([cut], library))[0]!;
+  const count = async (cut: Json) => (await countParts([cut], worker))[0]!;
   if (!part.functionResponse)
-    return cutText({ text: part.text ?? '', tokens }, room, queries, (text) => count({ text }), library);
+    return cutText({ text: part.text ?? '', tokens }, room, queries, (text) => count({ text }), worker);
   const { key, text, rest } = outputOf(part.functionResponse.response, room);
   const measure = (output: string) => count(withResponse(json, { ...rest, [key]: output }));
-  return cutText({ text, tokens }, Math.min(room, MOST_CUT_RESULT_TOKENS), queries, measure, library);
+  return cutText({ text, tokens }, Math.min(room, MOST_CUT_RESULT_TOKENS), queries, measure, worker);
 }
 
 /** The text of a response. Where one field holds the bulk, the others, such as an exit code, stay as they are. */

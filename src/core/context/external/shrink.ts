@@ -26,7 +26,7 @@ export interface ShrinkInput {
   room: number;
   mediaBytes: number;
   previous?: ShrunkHistory;
-  library: Counter & Searcher;
+  worker: Counter & Searcher;
   /** Searches the turns before the newest step, apart from those in `shown`. */
   recall(question: string, room: number, shown: number[]): Promise<Recalled>;
 }
@@ -145,14 +145,14 @@ class Shrinker {
       if (bytes <= this.input.mediaBytes / 2 || each.index >= this.newest) break;
       if (each.turn.kind === 'model' || mediaBytesIn(each.turn) === 0) continue;
       bytes -= mediaBytesIn(each.turn);
-      changes.set(each, await withoutMedia(each.turn, this.input.library));
+      changes.set(each, await withoutMedia(each.turn, this.input.worker));
     }
     this.replace(changes, 'cut');
   }
 
   /** Cuts the largest messages if the messages cannot all stay whole. Resolves to whether all of them can stay. */
   private async cutMessages(): Promise<boolean> {
-    const { room, turns, library } = this.input;
+    const { room, turns, worker } = this.input;
     const messages = this.shown.filter(this.isMessage);
     const results = sizeOf(this.newestResults());
     const besides = this.required() - sizeOf(messages) - results + Math.min(results, room / 10);
@@ -169,7 +169,7 @@ class Shrinker {
     for (const each of messages) {
       const most = Math.floor(each === messages.at(-1) ? questionRoom : share);
       if (each.turn.tokens > most && most >= LEAST_MESSAGE_TOKENS)
-        changes.set(each, await cutTurn(turns[each.index]!, most, this.queries(), library));
+        changes.set(each, await cutTurn(turns[each.index]!, most, this.queries(), worker));
     }
     this.replace(changes, 'cut');
     return sizeOf(this.shown.filter(this.isMessage)) <= messageRoom;
@@ -177,13 +177,13 @@ class Shrinker {
 
   /** Oldest first. They are made from the client's own turns, so that each names the output's true size. */
   private async stubsOfOldResults(): Promise<Map<ShownTurn, Turn>> {
-    const { turns, library } = this.input;
+    const { turns, worker } = this.input;
     const old = this.shown.filter(
       ({ index, form, turn }) => index < this.newest && turn.kind === 'results' && form !== 'stub',
     );
     const stubs = await stubResults(
       old.map(({ index }) => turns[index]!),
-      library,
+      worker,
     );
     const pairs = old.map((each, at) => [each, stubs[at]!] as const);
     return new Map(pairs.filter(([{ turn }, stub]) => stub.tokens < turn.tokens));
@@ -191,7 +191,7 @@ class Shrinker {
 
   /** Results are cut only if they are huge, and if they do not fit even once the stubs have freed `freed`. */
   private async cutNewestResults(freed: number): Promise<void> {
-    const { room, turns, library } = this.input;
+    const { room, turns, worker } = this.input;
     const results = this.newestResults();
     const rest = sizeOf(this.shown) - freed - sizeOf(results);
     if (rest + sizeOf(results) <= room) return;
@@ -206,7 +206,7 @@ class Shrinker {
     const changes = new Map<ShownTurn, Turn>();
     for (const each of results) {
       if (each.turn.tokens > share)
-        changes.set(each, await cutTurn(turns[each.index]!, share, queries, library));
+        changes.set(each, await cutTurn(turns[each.index]!, share, queries, worker));
     }
     this.replace(changes, 'cut');
   }
@@ -294,7 +294,7 @@ class Shrinker {
       recallRoom >= 1 ? await this.input.recall(question, Math.floor(recallRoom), whole) : undefined;
     const text = opening + (recalled?.text ? RECALL_HEADING + recalled.text : '');
     if (text === '') return undefined;
-    const [turn] = await countTurns([{ role: 'user', parts: [{ text }] }], this.input.library);
+    const [turn] = await countTurns([{ role: 'user', parts: [{ text }] }], this.input.worker);
     return { index, form: 'note', turn: turn! };
   }
 }

@@ -1,10 +1,10 @@
 import { toolPartText, type CountingRules } from '../../models/counting';
-import type { Library } from '../../ports';
+import type { WorkerPort } from '../../ports';
 import { mediaBytesOf, type Part, type Role } from '../../types';
 import { sum, tokensOf } from '../../util';
 import { listOf, readPart, roleOf, type Json } from './wire-format';
 
-export type Counter = Pick<Library, 'countParts'>;
+export type Counter = Pick<WorkerPort, 'countParts'>;
 
 export interface CountedPart {
   /** As it is sent. */

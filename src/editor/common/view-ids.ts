@@ -1,0 +1,1 @@
+export const DASHBOARD_VIEW = 'leeway.dashboard';
