@@ -11,7 +11,7 @@ import {
 import { EXIT } from './exit-codes';
 import { describeCompression, describeMeter, describeNotice } from './notices';
 import { printPatch } from './patch';
-import { Progress } from './progress';
+import { ProgressLine } from './progress';
 import { print, startLine, tell } from './terminal';
 
 /**
@@ -28,7 +28,7 @@ export async function answer(session: ChatSession, draft: Draft, saved: boolean)
         (entry): entry is Message =>
           entry.kind === 'message' && entry.role === 'model' && textOf(entry.parts) !== '',
       );
-  const progress = new Progress();
+  const progress = new ProgressLine();
   let meter: Meter | undefined;
   let streamed = false;
 

@@ -4,7 +4,7 @@ import { showStatus, tell } from './terminal';
 const SILENCE_LOG_MS = 10_000;
 
 /** Shows what a chat is doing: one live line on a terminal, and elsewhere a line for each wait or finished part. */
-export class Progress {
+export class ProgressLine {
   private countdown: NodeJS.Timeout | undefined;
   private logged = '';
 

@@ -43,13 +43,13 @@ export async function generate(
   let failure: Failure | undefined;
 
   async function read(body: AsyncIterable<Uint8Array>): Promise<void> {
-    let foreign = false;
+    let isOtherFormat = false;
     for await (const item of readEventStream(body)) {
       if (watchdog.endedBy) return;
       const value = 'json' in item ? item.json : item.damaged;
       if (isError(value)) throw new FailureError(http.classify(value));
       if (typeof value === 'string') reply.noteDamage(value);
-      else if (!isChunk(value)) foreign = true;
+      else if (!isChunk(value)) isOtherFormat = true;
       else {
         for (const part of reply.add(value)) onPart(part);
         if (reply.repeats) return;
@@ -57,7 +57,7 @@ export async function generate(
         watchdog.allow(isWriting ? stallMs : thinkingMs);
       }
     }
-    if (foreign && reply.isEmpty && !response?.headers.get('content-type')?.includes('event-stream'))
+    if (isOtherFormat && reply.isEmpty && !response?.headers.get('content-type')?.includes('event-stream'))
       failure = http.wrongAddress(l10n.t("The endpoint's answer is not in the Gemini API's format."));
   }
 

@@ -134,7 +134,7 @@ export interface Chip {
   id: string;
   label: string;
   inDraft: boolean;
-  quote?: AttachmentEstimate;
+  estimate?: AttachmentEstimate;
 }
 
 /** Whether the model may see the workspace. */

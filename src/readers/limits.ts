@@ -11,4 +11,4 @@ export const MAX_MEDIA_BYTES = 11 * MEGABYTE;
 export const MAX_PDF_PAGES = 1000;
 
 /** How much of a file is read and masked at a time. */
-export const BLOCK_BYTES = MEGABYTE;
+export const BLOCK_BYTES = 2 ** 20;

@@ -3,7 +3,7 @@ import type { Action, Notice } from '../../src/core/common';
 import { Icon, IconButton } from '../shared/icon';
 import { Fold, Rows } from './fold';
 import { post } from './host';
-import { isRemedy, type Remedy } from './transcript/remedies';
+import { isResend, type ResendKind } from './transcript/remedies';
 import { splitDetail } from './wording';
 
 const UNFOLDED_ROWS = 3;
@@ -47,7 +47,7 @@ export function ActionButtons({ actions, urgent }: { actions: Action[]; urgent: 
 interface NoticeProps {
   notice: Notice;
   /** Retry and Continue are shown only while they would still do something. */
-  remedies?: readonly Remedy[];
+  remedies?: readonly ResendKind[];
   /** It is only a record now, so it has neither colour nor buttons. */
   past?: boolean;
   /** Set on a notice that is not part of the chat. */
@@ -57,7 +57,7 @@ interface NoticeProps {
 export function NoticeView({ notice, remedies = [], past, onDismiss }: NoticeProps) {
   const { level, text, detail = '', list = [] } = notice;
   const [shown, rest] = splitDetail(detail);
-  const actions = (notice.actions ?? []).filter(({ kind }) => !isRemedy(kind) || remedies.includes(kind));
+  const actions = (notice.actions ?? []).filter(({ kind }) => !isResend(kind) || remedies.includes(kind));
   const rows = <Rows rows={list} draw={(row) => row} />;
   return (
     <div class={past ? 'notice muted' : `notice ${level}`} role={onDismiss ? 'alert' : undefined}>

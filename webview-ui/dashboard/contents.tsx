@@ -19,8 +19,8 @@ export function Contents({ live: { meter, busy, folders } }: { live: Live }) {
         </Empty>
       ) : (
         <ol class="occupants">
-          {largest.map((occupant) => (
-            <OccupantRow key={occupant.id} occupant={occupant} busy={busy} folders={folders} />
+          {largest.map((contextItem) => (
+            <ContextItemRow key={contextItem.id} contextItem={contextItem} busy={busy} folders={folders} />
           ))}
         </ol>
       )}
@@ -54,14 +54,14 @@ function Breakdown({ meter }: { meter: Meter }) {
   );
 }
 
-function OccupantRow({
-  occupant,
+function ContextItemRow({
+  contextItem,
   busy,
   folders,
-}: { occupant: ContextItem } & Pick<Live, 'busy' | 'folders'>) {
-  const { id, kind, tokens, pinned, item } = occupant;
+}: { contextItem: ContextItem } & Pick<Live, 'busy' | 'folders'>) {
+  const { id, kind, tokens, pinned, item } = contextItem;
   const isFolder = folders.includes(id);
-  const label = kind === 'message' ? plainLabel(occupant.label) : occupant.label;
+  const label = kind === 'message' ? plainLabel(contextItem.label) : contextItem.label;
   return (
     <li>
       <Icon name={kind === 'message' ? 'comment' : isFolder ? 'folder' : 'file'} />

@@ -8,7 +8,7 @@ import { liesIn } from '../transcript/attachment-names';
 import {
   textOf,
   type Coverage,
-  type Digest,
+  type JobResult,
   type Finish,
   type NewEntry,
   type Part,
@@ -24,7 +24,7 @@ export interface Ending {
   costUsd?: number;
   used?: Used;
   /** The parts of Read everything that the reply was given the findings of. */
-  digests?: Digest[];
+  jobResults?: JobResult[];
   /** What its calls gave, which is stored with it or not at all. */
   results?: Part[];
   sources?: ResultSources;
@@ -34,7 +34,7 @@ export interface Ending {
 /** Stores a reply and ends its stream. One that cannot be stored is shown all the same, and then this rejects. */
 export async function storeReply(
   { fitted, reply: { parts, usage }, model }: Sent<Plan>,
-  { finish, costUsd, used, digests = [], results, sources, endsTurn }: Ending,
+  { finish, costUsd, used, jobResults = [], results, sources, endsTurn }: Ending,
   { transcript, notices, events, counter }: Pick<ChatParts, 'transcript' | 'notices' | 'events' | 'counter'>,
 ): Promise<void> {
   const reply = {
@@ -46,7 +46,7 @@ export async function storeReply(
     request: { counted: fitted.counted, thoughts: fitted.thoughts },
     instructions: hashOf(fitted.state.instructions.text),
     endsTurn,
-    coverage: results && !endsTurn ? undefined : coverageIn(fitted, digests),
+    coverage: results && !endsTurn ? undefined : coverageIn(fitted, jobResults),
   };
   try {
     const entries: NewEntry[] = [{ kind: 'message', role: 'model', ...(await counter.sizeOf(parts)), reply }];
@@ -64,7 +64,7 @@ export async function storeReply(
   }
 }
 
-function coverageIn({ state, segments }: Plan, digests: Digest[]): Coverage | undefined {
+function coverageIn({ state, segments }: Plan, jobResults: JobResult[]): Coverage | undefined {
   const pastes = state.focused.filter(({ attachment }) => isPaste(attachment));
   const { attached } = state;
   const distinct = attached.filter(
@@ -73,5 +73,5 @@ function coverageIn({ state, segments }: Plan, digests: Digest[]): Coverage | un
   const total = sum(distinct, ({ scan }) => scan.files) + pastes.length;
   if (total === 0) return undefined;
   const readings = readingsIn(segments).filter(({ mode }) => mode === 'whole' || mode === 'focus');
-  return coverageOf([...readings, ...digests], total);
+  return coverageOf([...readings, ...jobResults], total);
 }

@@ -204,7 +204,7 @@ export class Turn {
     const findings = this.findings && (await findingsWithin(this.findings, limits, worker));
     const current = await planner.refresh(this.input, this.sent || findings ? transcript.history : undefined);
     const { withheld } = current.history;
-    const drawsOnHidden = this.findings?.digests.some(({ files = [] }) =>
+    const drawsOnHidden = this.findings?.jobResults.some(({ files = [] }) =>
       files.some((path) => withheld.files.has(path)),
     );
     if (drawsOnHidden || (findings && current.scans.size < this.input.scans.size)) throw new RulesChanged();
@@ -296,7 +296,7 @@ export class Turn {
   private async storePartial(sent: Sent<Plan>, finish: Finish): Promise<void> {
     this.live.stop();
     const parts = sent.reply.parts.flatMap(({ text, thought }) => (text ? [{ text, thought }] : []));
-    const ending = { finish, costUsd: sent.costUsd, digests: this.findings?.digests };
+    const ending = { finish, costUsd: sent.costUsd, jobResults: this.findings?.jobResults };
     if (parts.length > 0) await storeReply({ ...sent, reply: { ...sent.reply, parts } }, ending, this.chat);
     this.chat.events.endStream();
   }
@@ -311,7 +311,7 @@ export class Turn {
     const finish = sent.truncated ? 'truncated' : 'complete';
     await storeReply(
       sent,
-      { finish, costUsd: cost.usd, used, digests: this.findings?.digests, ...edits },
+      { finish, costUsd: cost.usd, used, jobResults: this.findings?.jobResults, ...edits },
       chat,
     );
     // The reply is saved, so nothing that goes wrong after this may pass for a failed send.

@@ -1,5 +1,5 @@
 import * as l10n from '@vscode/l10n';
-import type { Coverage, CoveredFile, Digest, Excerpt, Reading } from '../types';
+import type { Coverage, CoveredFile, JobResult, Excerpt, Reading } from '../types';
 import { formatCount } from '../util';
 
 const FORMS: Partial<Record<Excerpt['form'], CoveredFile['form']>> = {
@@ -11,7 +11,7 @@ const FORMS: Partial<Record<Excerpt['form'], CoveredFile['form']>> = {
 const RANK = { whole: 0, partial: 1, outline: 2 };
 
 function excerptsOf(
-  reading: Reading | Digest,
+  reading: Reading | JobResult,
 ): Pick<Excerpt, 'path' | 'hash' | 'form' | 'lines' | 'isDigest'>[] {
   return reading.kind === 'reading'
     ? reading.excerpts
@@ -19,7 +19,7 @@ function excerptsOf(
 }
 
 /** Each file that the readings hold, once, in the fullest form that the model had of its latest version. */
-export function filesIn(readings: readonly (Reading | Digest)[]): CoveredFile[] {
+export function filesIn(readings: readonly (Reading | JobResult)[]): CoveredFile[] {
   const files = new Map<string, CoveredFile & { hash: string }>();
   for (const { path, hash, lines, isDigest, form: given } of readings.flatMap(excerptsOf)) {
     if (given === 'removed') files.delete(path);
@@ -44,7 +44,7 @@ export function filesIn(readings: readonly (Reading | Digest)[]): CoveredFile[] 
     .sort((a, b) => RANK[a.form] - RANK[b.form]);
 }
 
-export function coverageOf(readings: readonly (Reading | Digest)[], total: number): Coverage {
+export function coverageOf(readings: readonly (Reading | JobResult)[], total: number): Coverage {
   const counts = { whole: 0, partial: 0, outline: 0 };
   const files = filesIn(readings);
   for (const { form } of files) counts[form]++;

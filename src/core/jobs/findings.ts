@@ -7,7 +7,7 @@ import type { TokenCounter } from '../context/token-counter';
 import { newReading } from '../context/whole-readings';
 import { roomOf, type Limits } from '../models/limits';
 import type { TokenizerPort } from '../ports';
-import type { Digest, Reading, ResultSources } from '../types';
+import type { JobResult, Reading, ResultSources } from '../types';
 import { tokensOf } from '../util';
 import { hashOf } from '../util/hash';
 import type { JobRunner } from './job-runner';
@@ -26,7 +26,7 @@ const MOST_ROUNDS = 6;
 const LEAST_SHRINKING = 0.95;
 
 export interface Findings extends CountedText {
-  digests: Digest[];
+  jobResults: JobResult[];
   files: ResultSources['files'];
   /** What could not be read, with the reasons. */
   unread: string[];

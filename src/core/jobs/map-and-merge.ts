@@ -91,7 +91,7 @@ export class MapAndMerge {
     await yieldToEventLoop();
     const expected = await this.frame(await runner.limits());
     const first = await this.firstPieces(queue, expected);
-    const stored = transcript.digest(condensing.keyOf(first));
+    const stored = transcript.jobResult(condensing.keyOf(first));
     if (stored && stored.tokens <= expected.resultRoom) {
       queue.splice(0, first.length);
       return { text: stored.text, tokens: stored.tokens, condensed: true };

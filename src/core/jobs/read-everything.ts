@@ -3,7 +3,7 @@ import { partsOfExcerpts } from '../context/segments';
 import type { Limits } from '../models/limits';
 import type { FileStore, Slice } from '../ports';
 import type { CallResult, Fitted, ProgressReporter } from '../request/call';
-import { textOf, type Digest, type Excerpt, type ResultSources } from '../types';
+import { textOf, type JobResult, type Excerpt, type ResultSources } from '../types';
 import { formatCount, tokensOf } from '../util';
 import { countFindings, mergeFindings, type Findings } from './findings';
 import { JobInterrupted, JobRunner, type Job, type JobSources } from './job-runner';
@@ -92,7 +92,7 @@ export class ReadEverythingJob {
     const { parts, earlier } = progress;
     const found = parts.filter(({ text }) => text.trim() !== '' && text.trim() !== NOTHING);
     const merged = await mergeFindings(found, task, runner);
-    const unread = parts.flatMap((digest) => digest.unread ?? []);
+    const unread = parts.flatMap((jobResult) => jobResult.unread ?? []);
     if (earlier.length > 0)
       unread.push(
         l10n.t(
@@ -103,7 +103,7 @@ export class ReadEverythingJob {
       unread.push(l10n.t('Each part was read with only the start and end of the question.'));
     return {
       ...(await countFindings(merged || NOTHING, tokenizer)),
-      digests: parts,
+      jobResults: parts,
       unread,
       files: filesOf(parts, task),
     };
@@ -149,7 +149,7 @@ export class ReadEverythingJob {
   }
 }
 
-function filesOf(parts: Digest[], { attachments }: ReadingTask): ResultSources['files'] {
+function filesOf(parts: JobResult[], { attachments }: ReadingTask): ResultSources['files'] {
   const hashes = new Map(
     parts.flatMap(({ finished = [] }) => finished.map(({ path, hash }) => [path, hash])),
   );

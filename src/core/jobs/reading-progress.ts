@@ -1,6 +1,6 @@
 import type { Slice } from '../ports';
 import type { Transcript } from '../transcript/transcript';
-import type { Digest } from '../types';
+import type { JobResult } from '../types';
 import { sum, tokensOf } from '../util';
 import { hashOf } from '../util/hash';
 import type { ReadingTask } from './reading-requests';
@@ -12,9 +12,9 @@ import type { ReadingTask } from './reading-requests';
  */
 export class ReadingProgress {
   /** The parts of the passes over earlier versions. */
-  readonly earlier: Digest[];
+  readonly earlier: JobResult[];
   /** The parts of this pass, in order. */
-  readonly done: Digest[] = [];
+  readonly done: JobResult[] = [];
   private readonly versionKey: string;
   private readonly passKey: string;
 
@@ -24,11 +24,11 @@ export class ReadingProgress {
   ) {
     const taskKey = `part:${task.id}:${hashOf(...task.attachments.map(({ attachment }) => attachment.id))}:`;
     this.versionKey = `${taskKey}${hashOf(...task.attachments.map(({ scan }) => scan.hash))}:`;
-    const parts = [...transcript.digests()].filter(({ key }) => key.startsWith(taskKey));
+    const parts = [...transcript.jobResults()].filter(({ key }) => key.startsWith(taskKey));
     const earlier = parts.slice(0, parts.findLastIndex(({ key }) => !key.startsWith(this.versionKey)) + 1);
     this.passKey = `${this.versionKey}${earlier.length}:`;
     // The findings of a part that read a file which is hidden now are void, so its other files are read again.
-    const isVoid = ({ files = [] }: Digest) => files.some((path) => task.hidden.has(path));
+    const isVoid = ({ files = [] }: JobResult) => files.some((path) => task.hidden.has(path));
     const unread = new Set(earlier.filter(isVoid).flatMap(({ files = [] }) => files));
     this.earlier = earlier
       .filter((part) => !isVoid(part))
@@ -49,12 +49,12 @@ export class ReadingProgress {
     return this.position >= (this.done.at(-1)?.end ?? Infinity);
   }
 
-  get parts(): Digest[] {
+  get parts(): JobResult[] {
     return [...this.earlier, ...this.done];
   }
 
   /** The files that this pass leaves out, unless they have changed. */
-  get finished(): NonNullable<Digest['finished']> {
+  get finished(): NonNullable<JobResult['finished']> {
     return this.earlier.flatMap(({ finished = [] }) => finished);
   }
 
@@ -73,16 +73,16 @@ export class ReadingProgress {
 
   catchUp(): void {
     while (!this.isComplete) {
-      const digest = this.transcript.digest(this.key);
-      // An imported digest may lead nowhere, and is then read again.
-      if (!digest || (digest.next ?? 0) < this.position + Math.min(1, digest.end ?? 1)) return;
-      this.done.push(digest);
+      const jobResult = this.transcript.jobResult(this.key);
+      // An imported part may lead nowhere, and is then read again.
+      if (!jobResult || (jobResult.next ?? 0) < this.position + Math.min(1, jobResult.end ?? 1)) return;
+      this.done.push(jobResult);
     }
   }
 }
 
 /** The files whose last line a slice holds. One that it ends inside goes on in the next. */
-export function finishedIn({ excerpts, next, end }: Slice): NonNullable<Digest['finished']> {
+export function finishedIn({ excerpts, next, end }: Slice): NonNullable<JobResult['finished']> {
   const last = excerpts.at(-1);
   const unfinished = next < end && last?.form === 'passage' ? last.path : undefined;
   return excerpts.flatMap(({ path, hash, tokens }) => (path === unfinished ? [] : { path, hash, tokens }));

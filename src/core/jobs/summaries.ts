@@ -7,7 +7,7 @@ import { billableSizeOf, NO_PROGRESS, type ProgressReporter } from '../request/c
 import type { Sender } from '../request/send-attempt';
 import { hasResults, withheldThrough, type History } from '../transcript/history';
 import { unstored, type Transcript } from '../transcript/transcript';
-import type { Digest, Revision, Summary } from '../types';
+import type { JobResult, Revision, Summary } from '../types';
 import type { Allowance } from '../usage/allowance';
 import { SendCost } from '../usage/send-cost';
 import { messageOf, tokensOf, untilAborted } from '../util';
@@ -217,7 +217,7 @@ export class Summaries {
     const series = this.seriesOf(need);
     // A new focus needs the messages themselves, since the old summary may have dropped what it asks for.
     let best = need.focus ? undefined : need.base;
-    for (const { key, text, tokens, through } of this.transcript.digests()) {
+    for (const { key, text, tokens, through } of this.transcript.jobResults()) {
       if (!through || tokens > need.room) continue;
       const summary = { text, tokens, through };
       const further = this.positionOf(summary) > (best ? this.positionOf(best) : -1);
@@ -230,13 +230,13 @@ export class Summaries {
 
   /** Identifies a series of summaries that each extend the one before. An edit or a focus starts a new series. */
   private seriesOf({ base, focus }: SummaryNeed): string {
-    const inherited = base && !focus ? this.digestOf(base)?.key.split(':')[1] : undefined;
+    const inherited = base && !focus ? this.jobResultOf(base)?.key.split(':')[1] : undefined;
     return inherited ?? hashOf(base?.text ?? '', focus ?? '');
   }
 
-  private digestOf(summary: Summary): Digest | undefined {
-    const digests = [...this.transcript.digests()];
-    return digests.findLast(({ text, through }) => through === summary.through && text === summary.text);
+  private jobResultOf(summary: Summary): JobResult | undefined {
+    const jobResults = [...this.transcript.jobResults()];
+    return jobResults.findLast(({ text, through }) => through === summary.through && text === summary.text);
   }
 
   private positionOf({ through }: Summary): number {
@@ -244,8 +244,8 @@ export class Summaries {
   }
 
   private withCost(summary: Summary): SummaryResult {
-    const digest = this.digestOf(summary);
-    return { summary, costUsd: digest ? digest.costUsd : 0 };
+    const jobResult = this.jobResultOf(summary);
+    return { summary, costUsd: jobResult ? jobResult.costUsd : 0 };
   }
 }
 

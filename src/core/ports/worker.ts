@@ -49,7 +49,7 @@ export interface IndexedMessage {
 export interface RecallQuery {
   question: string;
   room: number;
-  /** Messages that are never returned: those in the view word for word, and those that the user left out. */
+  /** Messages that are never returned: those in the request word for word, and those that the user left out. */
   exclude: string[];
 }
 

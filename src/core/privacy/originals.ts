@@ -1,6 +1,6 @@
 import type { Originals } from '../ports';
 import { isQuestion, type History } from '../transcript/history';
-import type { Digest, Excerpt, Message, Reading } from '../types';
+import type { JobResult, Excerpt, Message, Reading } from '../types';
 import { filesOf, type Hidden } from './hidden';
 import type { Masking } from './masking';
 import { textsIn } from './part-texts';
@@ -9,7 +9,7 @@ import { textsIn } from './part-texts';
 export function originalsOf(
   history: History,
   readings: Reading[],
-  digests: Iterable<Digest>,
+  jobResults: Iterable<JobResult>,
   hidden: Hidden,
   withdrawn: ReadonlyMap<Message, Message>,
   masking: Masking,
@@ -51,7 +51,7 @@ export function originalsOf(
   }
   // All that the model kept of a part of Read everything is what it found there.
   const labels = new Map(Array.from(history.attachments, ([id, { attachment }]) => [attachment.label, id]));
-  for (const { files = [], text } of digests) {
+  for (const { files = [], text } of jobResults) {
     const shown = files.map((path) => ({ path, attachment: labels.get(path) ?? '' }));
     if (shown.some((file) => hidden.has(file)))
       add(shown.some((file) => hidden.byRule(file)) ? 'hidden' : 'setAside', [text]);

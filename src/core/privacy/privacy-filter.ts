@@ -42,7 +42,7 @@ export class PrivacyFilter {
   private lastText?: { given: string; masked: string };
 
   constructor(
-    private readonly transcript: Pick<Transcript, 'digests'>,
+    private readonly transcript: Pick<Transcript, 'jobResults'>,
     private readonly host: Pick<Host, 'readOptions' | 'project'>,
     private readonly worker: PrivacyRules & TokenizerPort,
   ) {
@@ -91,7 +91,7 @@ export class PrivacyFilter {
     const clean = await masking.maskQuotes(
       [...quoting, ...summaryTexts, ...allFindings.flatMap(findingsOf)],
       causes,
-      () => originalsOf(stored, readings, this.transcript.digests(), hidden, withdrawn, masking),
+      () => originalsOf(stored, readings, this.transcript.jobResults(), hidden, withdrawn, masking),
     );
     const messages = stored.messages.map((message) => withdrawn.get(message) ?? clean(message));
 
@@ -150,7 +150,7 @@ export class PrivacyFilter {
 
   private async findHidden(history: History, results: Map<Message, ResultSources>): Promise<Hidden> {
     const attached = Array.from(history.attachments.values(), ({ attachment }) => attachment);
-    const readInParts = [...this.transcript.digests()].flatMap(({ files = [] }) => files);
+    const readInParts = [...this.transcript.jobResults()].flatMap(({ files = [] }) => files);
     const drawnOn = [
       ...history.readings.flatMap(filesOf),
       ...[...results.values()].flatMap(({ files }) => files),

@@ -6,7 +6,7 @@ import { limitTip, type Audience } from './messages-tips';
 
 export type { Audience };
 
-type Remedy =
+type OverflowRemedy =
   | { kind: 'compress' }
   | { kind: 'switch'; model: string }
   /** Leeway made it fit before sending. `what` is a ready sentence. */
@@ -17,7 +17,7 @@ interface Overflow {
   tokens: number;
   limit?: number;
   bound: Budget['bound'];
-  remedy: Remedy;
+  remedy: OverflowRemedy;
   audience: Audience;
 }
 
@@ -144,7 +144,7 @@ function nameOfLimit(bound: Budget['bound']): string {
   }
 }
 
-function describeRemedy(remedy: Remedy): string | undefined {
+function describeRemedy(remedy: OverflowRemedy): string | undefined {
   switch (remedy.kind) {
     case 'compress':
       return l10n.t('Leeway is compressing the context and retrying.');

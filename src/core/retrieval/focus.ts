@@ -9,7 +9,7 @@ import { parseQuestion, parseSearch, type Query } from './query';
 import { directHits, rankChunks, rankPassages, type Ranking } from './rank-files';
 import { partFrom } from './reading';
 import { passageAt, passagesAt, wholeFile, type Passage, type SearchCorpus } from './search-corpus';
-import { Selection } from './selection';
+import { PassageSelection } from './selection';
 import type { Count } from './text';
 
 /** The map and the outlines share this much of the room. Beyond the cap, they would tell the model no more. */
@@ -41,11 +41,11 @@ export function focus(corpus: SearchCorpus, request: FocusRequest, count: Count)
   const { question, room, held, previousReply = '', active } = request;
   const query = parseQuestion(question);
   const ranking = rankPassages(corpus, query, active);
-  const takeNeeds = (selection: Selection, limit: number) =>
+  const takeNeeds = (selection: PassageSelection, limit: number) =>
     takeFollowUpNeeds(selection, limit, { corpus, query, ranking, previousReply });
   if (held.length > 0) return followUp(corpus, takeNeeds, held, room, count);
 
-  const selection = new Selection(corpus, count);
+  const selection = new PassageSelection(corpus, count);
   if (query.isRemark && previousReply) takeNeeds(selection, room / 2);
   const [first] = corpus.files;
   if (!first || !ranking.isUnmatched || selection.tokens > 0)
@@ -76,7 +76,7 @@ function firstFocus(
   corpus: SearchCorpus,
   query: Query,
   ranking: Ranking,
-  selection: Selection,
+  selection: PassageSelection,
   room: number,
   count: Count,
 ): Excerpt[] {
@@ -154,7 +154,7 @@ export function search(
   const ranking = rankPassages(corpus, parseSearch(query));
   const ofNamed = ranking.order.filter((passage) => ranking.named.includes(corpus.fileOf[passage]!));
   const order = [...ranking.cited, ...ofNamed.slice(0, 2), ...directHits(ranking, SEARCH_FLOOR)];
-  const selection = new Selection(corpus, count);
+  const selection = new PassageSelection(corpus, count);
   selection.hold(held);
   selection.takeInOrder(passagesAt(corpus, order), room);
   const excerpts = selection.excerpts(room);

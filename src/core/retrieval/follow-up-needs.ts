@@ -5,7 +5,7 @@ import type { Query } from './query';
 import { rankChunks, type Ranking } from './rank-files';
 import { scanTerms } from './scanner';
 import { passagesAt, wholeFile, type Passage, type SearchCorpus } from './search-corpus';
-import type { Selection } from './selection';
+import type { PassageSelection } from './selection';
 import { endsOf } from './terms';
 
 /** A follow-up goes down its ranking until what it has passed holds the answer with this probability. */
@@ -33,7 +33,7 @@ interface FollowUp {
 }
 
 /** Chooses what a further question needs. The selection passes over what the model has already. */
-export function takeFollowUpNeeds(selection: Selection, room: number, followUp: FollowUp): void {
+export function takeFollowUpNeeds(selection: PassageSelection, room: number, followUp: FollowUp): void {
   const { corpus, query, ranking, previousReply } = followUp;
   if (query.words.size === 0) return;
   selection.takeInOrder(passagesAt(corpus, ranking.cited), room);

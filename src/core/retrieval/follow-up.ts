@@ -2,13 +2,13 @@ import type { Excerpt, SentExcerpt } from '../types';
 import { tokensOf } from '../util';
 import { changeExcerpts, lastSent, lastVersionOf } from './changes';
 import type { SearchCorpus } from './search-corpus';
-import { Selection } from './selection';
+import { PassageSelection } from './selection';
 import type { Count } from './text';
 
 /** The changes to what is held, however long they are, and then what a further question needs beyond it. */
 export function followUp(
   corpus: SearchCorpus,
-  takeNeeds: (selection: Selection, room: number) => void,
+  takeNeeds: (selection: PassageSelection, room: number) => void,
   held: SentExcerpt[],
   room: number,
   count: Count,
@@ -18,7 +18,7 @@ export function followUp(
     held,
     count,
   );
-  const selection = new Selection(corpus, count);
+  const selection = new PassageSelection(corpus, count);
   selection.hold([...[...lastSent(held).values()].flatMap(lastVersionOf), ...changes]);
   const left = room - tokensOf(changes);
   takeNeeds(selection, left);

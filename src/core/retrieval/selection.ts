@@ -17,7 +17,7 @@ interface Chosen extends Passage {
 }
 
 /** The passages chosen for one request. Neighbours share a heading, and a file with all chosen goes whole. */
-export class Selection {
+export class PassageSelection {
   /** An estimate, since only `excerpts` writes the headings. */
   tokens = 0;
   /** In the order of choosing, so that the last can be given up if the estimate falls short. */

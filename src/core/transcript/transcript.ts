@@ -1,5 +1,5 @@
 import type { ChatLog, Clock } from '../ports';
-import type { Digest, Entry, LinkedEntry, Message, NewEntry } from '../types';
+import type { JobResult, Entry, LinkedEntry, Message, NewEntry } from '../types';
 import { Queue } from '../util';
 import { newId } from '../util/hash';
 import { Decisions } from './decisions';
@@ -17,7 +17,7 @@ export class Transcript {
   private readonly all: Entry[] = [];
   private readonly linked = new Map<string, { entry: LinkedEntry; parent: string | null }>();
   private readonly questionsByParent = new Map<string | null, string[]>();
-  private readonly digestsByKey = new Map<string, Digest>();
+  private readonly jobResultsByKey = new Map<string, JobResult>();
   private head: string | null = null;
   private current: { lineage?: LinkedEntry[]; history?: History } = {};
   /** The last history that was read, which a longer branch needs only to add to. */
@@ -62,12 +62,12 @@ export class Transcript {
     return this.linked.get(id)?.entry;
   }
 
-  digest(key: string): Digest | undefined {
-    return this.digestsByKey.get(key);
+  jobResult(key: string): JobResult | undefined {
+    return this.jobResultsByKey.get(key);
   }
 
-  digests(): Iterable<Digest> {
-    return this.digestsByKey.values();
+  jobResults(): Iterable<JobResult> {
+    return this.jobResultsByKey.values();
   }
 
   /** The questions that were asked at the same point as this one, itself included, oldest first. */
@@ -135,7 +135,7 @@ export class Transcript {
       this.all.push(entry);
       if (entry.kind === 'title') this.title = entry.title;
       else if (entry.kind === 'consent') this.consented = true;
-      else if (entry.kind === 'digest') this.digestsByKey.set(entry.key, entry);
+      else if (entry.kind === 'digest') this.jobResultsByKey.set(entry.key, entry);
       else if (entry.kind === 'decision') this.decisions.add(entry);
       else this.link(entry);
     }

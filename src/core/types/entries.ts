@@ -19,7 +19,7 @@ const coverageSchema = z.object({
   whole: z.number(),
   partial: z.number(),
   outline: z.number(),
-  /** The readings that were in the request, and the digests of a complete reading. */
+  /** The readings that were in the request, and the parts of Read everything. */
   readings: z.array(z.string()),
 });
 
@@ -156,7 +156,7 @@ const titleSchema = stamped.extend({ kind: z.literal('title'), title: z.string()
 const consentSchema = stamped.extend({ kind: z.literal('consent') });
 
 /** The model's work on a piece of a summary or of a complete reading, kept so that it is paid for once. */
-const digestSchema = stamped.extend({
+const jobResultSchema = stamped.extend({
   kind: z.literal('digest'),
   key: z.string(),
   text: z.string(),
@@ -206,7 +206,7 @@ export const entrySchema = z.discriminatedUnion('kind', [
   repairSchema,
   titleSchema,
   consentSchema,
-  digestSchema,
+  jobResultSchema,
   proposalSchema,
   decisionSchema,
 ]);
@@ -220,7 +220,7 @@ export type Checkpoint = z.infer<typeof checkpointSchema>;
 export type Revision = z.infer<typeof revisionSchema>;
 export type Proposal = z.infer<typeof proposalSchema>;
 export type Decision = z.infer<typeof decisionSchema>;
-export type Digest = z.infer<typeof digestSchema>;
+export type JobResult = z.infer<typeof jobResultSchema>;
 export type HistorySelection = z.infer<typeof selectionSchema>;
 export type Summary = NonNullable<HistorySelection['summary']>;
 export type Coverage = z.infer<typeof coverageSchema>;

@@ -47,7 +47,7 @@ interface Forecast {
 }
 
 /** What the limits leave for a send, in US dollars. */
-interface Room {
+interface MoneyLeft {
   send: number;
   day: number;
   /** What requests under way have reserved of the day's, and may give back. */
@@ -168,7 +168,7 @@ export class Allowance {
     });
   }
 
-  private async room(): Promise<Room> {
+  private async room(): Promise<MoneyLeft> {
     const { confirmed } = this;
     const today = await this.ports.ledger.today().catch((error: unknown) => {
       this.ledgerFault = messageOf(error);
@@ -199,7 +199,7 @@ export class Allowance {
   /** Which limits are in the way even if all that is reserved is given back. */
   private shortfallOf(
     { usualUsd, neededUsd }: CostRange,
-    room: Room,
+    room: MoneyLeft,
     pricing: Pricing,
     model: string,
   ): Shortfall {

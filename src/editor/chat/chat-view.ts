@@ -165,15 +165,15 @@ export class ChatView implements vscode.WebviewViewProvider, vscode.Disposable {
 
   /** The list comes from the chat and the draft, since the quotes follow a send only once it is measured. */
   private chips(): Chip[] {
-    const { session, draft, quotes } = this.current;
-    const quoted = new Map(quotes.map((quote) => [quote.id, quote]));
+    const { session, draft, estimates } = this.current;
+    const estimated = new Map(estimates.map((estimate) => [estimate.id, estimate]));
     const drafted = new Set(draft.attachments.map(({ id }) => id));
     const sent = session.attachments().filter(({ id }) => !drafted.has(id));
     return [...sent, ...draft.attachments].map(({ id, label }) => ({
       id,
       label,
       inDraft: drafted.has(id),
-      quote: quoted.get(id),
+      estimate: estimated.get(id),
     }));
   }
 }

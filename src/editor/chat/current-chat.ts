@@ -39,7 +39,7 @@ export class CurrentChat {
   readonly onDidChangeSession = this.sessionChanged.event;
   readonly onDidMeasure = this.measured.event;
   readonly onChatEvent = this.chatEvent.event;
-  /** The draft, the quotes, the confirmation or the problem has changed. */
+  /** The draft, the estimates, the confirmation or the problem has changed. */
   readonly onDidChange = this.changed.event;
   readonly onDidReveal = this.revealed.event;
 
@@ -62,7 +62,7 @@ export class CurrentChat {
   private waiting: { texts: string[]; onAccepted: (sent: Draft) => void } | undefined;
   /** For each question that is being edited, what the draft had attached before. */
   private readonly editing = new Map<string, Draft['attachments']>();
-  private quoted: AttachmentEstimate[] = [];
+  private estimated: AttachmentEstimate[] = [];
 
   constructor(
     private readonly leeway: Leeway,
@@ -115,18 +115,20 @@ export class CurrentChat {
     return this.latest?.meter;
   }
 
-  /** Quotes are for the next question, so a complete reading that is under way has to be put back in. */
-  get quotes(): AttachmentEstimate[] {
+  /** Estimates are for the next question, so Read everything has to be put back in while it is under way. */
+  get estimates(): AttachmentEstimate[] {
     const { kind } = this.session.activity;
-    if (kind === 'idle' || kind === 'streaming') return this.quoted;
+    if (kind === 'idle' || kind === 'streaming') return this.estimated;
     const last = this.session.lineage().findLast((entry) => entry.kind === 'message');
-    const isRead = (quote: AttachmentEstimate) =>
-      last?.attachments?.some(({ id, mode }) => id === quote.id && mode === 'everything');
-    return this.quoted.map((quote) => (isRead(quote) ? { ...quote, mode: 'everything' } : quote));
+    const isRead = (estimate: AttachmentEstimate) =>
+      last?.attachments?.some(({ id, mode }) => id === estimate.id && mode === 'everything');
+    return this.estimated.map((estimate) =>
+      isRead(estimate) ? { ...estimate, mode: 'everything' } : estimate,
+    );
   }
 
   get reading(): MeterSnapshot | undefined {
-    return snapshotOf(this.quotes);
+    return snapshotOf(this.estimates);
   }
 
   /** Measures again, after a change of settings, sign-in or files. */
@@ -305,7 +307,7 @@ export class CurrentChat {
     this.latest = this.waiting = undefined;
     this.problem = unsent ? { level: 'info', text: unsent } : undefined;
     this.sending = false;
-    this.quoted = [];
+    this.estimated = [];
     this.remember();
     this.composing.moveTo(session);
     this.sessionChanged.fire(session);
@@ -329,7 +331,7 @@ export class CurrentChat {
     try {
       const { meter, attachments } = await chat.measure(this.draft);
       if (chat !== this.session) return;
-      this.quoted = attachments;
+      this.estimated = attachments;
       // A send reports its own meter, which is newer than any measurement that it overtook.
       const isReporting = latest && latest.moment !== 'draft' && chat.activity.kind !== 'idle';
       if (this.latest === latest && !isReporting) this.publish({ meter, moment: 'draft' });

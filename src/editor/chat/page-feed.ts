@@ -6,7 +6,7 @@ import { ItemWindow } from './item-window';
 const RECALLED_PROMPTS = 50;
 const LONGEST_RECALLED = 20_000;
 
-/** Keeps one page abreast of one chat, by remembering what it was told and telling it only the rest. */
+/** Keeps one page up to date with one chat, by sending only what has changed. */
 export class PageFeed {
   private readonly window = new ItemWindow();
   private readonly told = new Map<Update['kind'], string>();

@@ -100,7 +100,7 @@ export class Feed implements vscode.Disposable {
       turnsLeft: meter && turnsLeft(session, meter),
       busy: session.activity.kind !== 'idle',
       canUndo: this.canUndo,
-      folders: this.current.quotes.flatMap(({ id, scan }) => (scan?.isFolder ? id : [])),
+      folders: this.current.estimates.flatMap(({ id, scan }) => (scan?.isFolder ? id : [])),
     };
     this.post({ kind: 'live', live });
   }

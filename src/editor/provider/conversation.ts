@@ -5,12 +5,12 @@ type Call = { kind: 'call'; id: string; name: string; args: Record<string, unkno
 type Result = { kind: 'result'; id: string; content: Part[] };
 
 /** `content` is text or media. */
-export type ForeignPart = { kind: 'content'; content: Part } | Call | Result;
+export type ExternalPart = { kind: 'content'; content: Part } | Call | Result;
 
 /** Another extension's message, as plain data. */
 export interface ExternalMessage {
   role: Role | 'system';
-  parts: ForeignPart[];
+  parts: ExternalPart[];
 }
 
 type Recall = (callId: string) => CallExtras;
@@ -49,7 +49,7 @@ export function toConversation(
       calls.map((call) => toResponse(call, results.get(call.id), recall)),
     );
     const answered = new Set(calls.map((call) => call.id));
-    const rest = (part: ForeignPart) =>
+    const rest = (part: ExternalPart) =>
       part.kind === 'result' && answered.has(part.id) ? mediaOf(part) : toParts(part);
     for (const parts of messageParts) add(role, parts.flatMap(rest));
   }
@@ -62,8 +62,8 @@ export function partsOf(message: ExternalMessage): Part[] {
 }
 
 /** Consecutive messages of one role, without the system's. */
-function runsOf(messages: readonly ExternalMessage[]): { role: Role; parts: ForeignPart[][] }[] {
-  const runs: { role: Role; parts: ForeignPart[][] }[] = [];
+function runsOf(messages: readonly ExternalMessage[]): { role: Role; parts: ExternalPart[][] }[] {
+  const runs: { role: Role; parts: ExternalPart[][] }[] = [];
   for (const { role, parts } of messages) {
     if (role === 'system' || parts.length === 0) continue;
     const last = runs.at(-1);
@@ -74,7 +74,7 @@ function runsOf(messages: readonly ExternalMessage[]): { role: Role; parts: Fore
 }
 
 /** Outside a pair, a call or a result would be refused, so it goes as ordinary content. */
-function toParts(part: ForeignPart): Part[] {
+function toParts(part: ExternalPart): Part[] {
   switch (part.kind) {
     case 'content':
       return [part.content];

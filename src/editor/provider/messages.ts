@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import type { Part } from '../../core/common';
-import type { ExternalMessage, ForeignPart } from './conversation';
+import type { ExternalMessage, ExternalPart } from './conversation';
 
 /** The system role is not in the stable API, but VS Code's own Chat sends it to every provider. */
 const ROLES: Record<number, ExternalMessage['role']> = { 1: 'user', 2: 'model', 3: 'system' };
@@ -10,7 +10,7 @@ export function readMessage(message: vscode.LanguageModelChatRequestMessage): Ex
   return { role: ROLES[message.role] ?? 'user', parts: message.content.flatMap(readPart) };
 }
 
-function readPart(part: unknown): ForeignPart[] {
+function readPart(part: unknown): ExternalPart[] {
   if (part instanceof vscode.LanguageModelToolCallPart) {
     return [{ kind: 'call', id: part.callId, name: part.name, args: { ...part.input } }];
   }

@@ -27,7 +27,7 @@ const NOUNS: Record<CellType, string> = {
 };
 
 /** The cells of a column as one convention reads them. */
-class Range<T extends number | string> {
+class MinAndMax<T extends number | string> {
   count = 0;
   total = 0;
   least: T | undefined;
@@ -60,14 +60,14 @@ export class Column {
     empty: 0,
   };
   private readonly ranges = {
-    number: [new Range<number>(), new Range<number>()],
-    date: [new Range<string>(), new Range<string>()],
+    number: [new MinAndMax<number>(), new MinAndMax<number>()],
+    date: [new MinAndMax<string>(), new MinAndMax<string>()],
   } as const;
   /** The first cell that the two conventions read differently. */
   private readonly ambiguous: { number?: string; date?: string } = {};
   private hasFractions = false;
   /** Both conventions read these alike, so they are added to the two ranges only at the end. */
-  private readonly isoDates = new Range<string>();
+  private readonly isoDates = new MinAndMax<string>();
   private shortest = Infinity;
   private longest = 0;
   private readonly examples = new Map<CellType, string[]>();
@@ -137,7 +137,7 @@ export class Column {
 
   private addReadings<T extends number | string>(
     type: keyof Conventions,
-    ranges: readonly [Range<T>, Range<T>],
+    ranges: readonly [MinAndMax<T>, MinAndMax<T>],
     [first, second]: Readings<T>,
     cell: string,
     times: number,

@@ -120,7 +120,7 @@ export function filesInFolder(files: VisibleFile[], path: string): VisibleFile[]
 }
 
 /** As in a .gitignore file, a glob with no slash matches at any depth. */
-export function filesInGlob(files: VisibleFile[], glob: string): VisibleFile[] {
+function filesInGlob(files: VisibleFile[], glob: string): VisibleFile[] {
   if (glob.length > LONGEST_GLOB) throw new LookupError('That path is too long.');
   const wanted = normalise(glob);
   let found: VisibleFile[] = [];

@@ -6,7 +6,7 @@ import { openChat } from './chat-driver';
 const WINDOW = { width: 1400, height: 900 };
 
 /** A workbench with the chat in the side bar and the dashboard beside it. */
-export async function openDashboard(options) {
+async function openDashboard(options) {
   const chat = await openChat(options);
   const { workbench, page } = chat;
 

@@ -204,11 +204,11 @@ describe('an attachment that does not fit', () => {
     const attachment = attach(rig.chat, big());
     const {
       meter,
-      attachments: [quote],
+      attachments: [estimate],
     } = await rig.chat.measure(draft('What is feature123?', attachment));
-    assert.deepEqual([quote.mode, meter.level, meter.attachedTokens > 300_000], ['focus', 'ok', true]);
+    assert.deepEqual([estimate.mode, meter.level, meter.attachedTokens > 300_000], ['focus', 'ok', true]);
     assert.deepEqual(
-      quote.offers.map(({ available, requests }) => [available, requests]),
+      estimate.offers.map(({ available, requests }) => [available, requests]),
       [
         [false, 1],
         [true, 1],

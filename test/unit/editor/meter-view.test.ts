@@ -112,13 +112,17 @@ describe('the meter of a send that reads everything', () => {
     { mode: 'focus', tokens: 100_000, requests: 1 },
     { mode: 'everything', tokens: 3_000_000, requests: 4 },
   ];
-  const quote = (mode, mark = 'none') => ({ mode, mark, offers });
+  const estimate = (mode, mark = 'none') => ({ mode, mark, offers });
 
   it('adds what is read first to the final request', () => {
-    const reading = snapshotOf([quote('everything'), quote('everything'), quote('everything', 'leftOut')]);
+    const reading = snapshotOf([
+      estimate('everything'),
+      estimate('everything'),
+      estimate('everything', 'leftOut'),
+    ]);
     const { text, label } = viewOfMeter(meter, undefined, reading);
     assert.match(text, /\(9%\) \+ 6M$/);
     assert.match(label, /6M tokens in about 8 requests/);
-    assert.equal(snapshotOf([quote('focus')]), undefined);
+    assert.equal(snapshotOf([estimate('focus')]), undefined);
   });
 });

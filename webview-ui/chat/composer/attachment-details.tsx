@@ -48,20 +48,20 @@ function describeOffer({ available, tokens, requests, minutes, costUsd }: ReadMo
   return [describeTokens(tokens), ...parts, describeCost(costUsd)].join(' · ');
 }
 
-function Offers({ quote }: { quote: AttachmentEstimate }) {
+function Offers({ estimate }: { estimate: AttachmentEstimate }) {
   const modes = describeModes();
-  const format = quote.scan && factsOf(quote.scan)?.format;
+  const format = estimate.scan && factsOf(estimate.scan)?.format;
   if (isDigestFormat(format)) modes.focus.does = describeDigest(format);
   // A click shows at once, and gives way to the next quote.
-  const [clicked, setClicked] = useState<{ quote: AttachmentEstimate; mode: ReadMode }>();
-  const shown = clicked?.quote === quote ? clicked.mode : quote.mode;
+  const [clicked, setClicked] = useState<{ estimate: AttachmentEstimate; mode: ReadMode }>();
+  const shown = clicked?.estimate === estimate ? clicked.mode : estimate.mode;
   const choose = (mode: ReadMode) => {
-    setClicked({ quote, mode });
-    post({ kind: 'readMode', id: quote.id, mode });
+    setClicked({ estimate, mode });
+    post({ kind: 'readMode', id: estimate.id, mode });
   };
   return (
     <div class="offers" role="radiogroup" aria-label={l10n.t('How to read it')}>
-      {quote.offers.map((offer) => (
+      {estimate.offers.map((offer) => (
         <label key={offer.mode} title={modes[offer.mode].does}>
           <input
             type="radio"
@@ -124,15 +124,15 @@ function Findings({ scan }: { scan: Scan }) {
 }
 
 export function AttachmentDetails({
-  quote,
+  estimate,
   inDraft,
   busy,
 }: {
-  quote: AttachmentEstimate;
+  estimate: AttachmentEstimate;
   inDraft: boolean;
   busy: boolean;
 }) {
-  const { id, label, mark, scan } = quote;
+  const { id, label, mark, scan } = estimate;
   return (
     <div class="card details" role="group" aria-label={label}>
       <header>
@@ -155,10 +155,10 @@ export function AttachmentDetails({
         </span>
         {!inDraft && <MarkButtons id={id} mark={mark} disabled={busy} />}
       </header>
-      {quote.error && <p role="alert">{quote.error}</p>}
+      {estimate.error && <p role="alert">{estimate.error}</p>}
       <AttachmentPreview id={id} />
-      {scan && mark !== 'leftOut' && (scan.mediaBytes === 0 || quote.mode !== 'whole') && (
-        <Offers quote={quote} />
+      {scan && mark !== 'leftOut' && (scan.mediaBytes === 0 || estimate.mode !== 'whole') && (
+        <Offers estimate={estimate} />
       )}
       {scan?.isFolder && mark !== 'leftOut' && (
         <p>

@@ -22,15 +22,17 @@ const ICONS: Record<string, string> = {
   notebook: 'notebook',
 };
 
-function iconOf({ quote }: Chip): string {
-  if (!quote) return 'loading';
-  if (quote.mark === 'leftOut') return 'eye-closed';
-  if (!quote.scan) return 'error';
-  if (quote.mark === 'pinned') return 'pinned';
-  if (quote.scan.looksSecret || quote.scan.masked.length > 0) return 'shield';
-  if (hasUnreadable(quote.scan)) return 'warning';
-  if (quote.scan.isFolder) return 'folder';
-  return quote.scan.mediaBytes > 0 ? 'file-media' : (ICONS[factsOf(quote.scan)?.format ?? ''] ?? 'file');
+function iconOf({ estimate }: Chip): string {
+  if (!estimate) return 'loading';
+  if (estimate.mark === 'leftOut') return 'eye-closed';
+  if (!estimate.scan) return 'error';
+  if (estimate.mark === 'pinned') return 'pinned';
+  if (estimate.scan.looksSecret || estimate.scan.masked.length > 0) return 'shield';
+  if (hasUnreadable(estimate.scan)) return 'warning';
+  if (estimate.scan.isFolder) return 'folder';
+  return estimate.scan.mediaBytes > 0
+    ? 'file-media'
+    : (ICONS[factsOf(estimate.scan)?.format ?? ''] ?? 'file');
 }
 
 /** How it is read or, if it goes whole, what was made of it. */
@@ -43,27 +45,27 @@ function treatmentOf({ scan, mode }: AttachmentEstimate): string | undefined {
 }
 
 /** Its details open unasked when there is a choice to make or something to know before sending. */
-function needsAttention({ inDraft, quote }: Chip): boolean {
-  if (!inDraft || !quote) return false;
-  const { scan, mode } = quote;
+function needsAttention({ inDraft, estimate }: Chip): boolean {
+  if (!inDraft || !estimate) return false;
+  const { scan, mode } = estimate;
   return !scan || mode !== 'whole' || scan.looksSecret || scan.masked.length > 0 || hasUnreadable(scan);
 }
 
 function ChipView({ chip, open, onToggle }: { chip: Chip; open: boolean; onToggle: () => void }) {
-  const { id, label, inDraft, quote } = chip;
-  const treatment = quote?.scan && treatmentOf(quote);
+  const { id, label, inDraft, estimate } = chip;
+  const treatment = estimate?.scan && treatmentOf(estimate);
   return (
-    <li class={`chip ${quote?.mark ?? ''} ${inDraft ? 'drafted' : 'sent'}`}>
+    <li class={`chip ${estimate?.mark ?? ''} ${inDraft ? 'drafted' : 'sent'}`}>
       <button
         class="icon-button"
         title={inDraft ? label : l10n.t('{0}, attached earlier in this chat', label)}
         aria-expanded={open}
         onClick={onToggle}
       >
-        <Icon name={iconOf(chip)} spin={!quote} />
+        <Icon name={iconOf(chip)} spin={!estimate} />
         <span class="name clipped">{shortName(label)}</span>{' '}
         <span class="muted">
-          {quote ? quote.scan && formatShort(quote.scan.tokens) : l10n.t('reading')}
+          {estimate ? estimate.scan && formatShort(estimate.scan.tokens) : l10n.t('reading')}
           {treatment && ` · ${treatment}`}
         </span>
       </button>
@@ -107,8 +109,8 @@ export function Attachments({ chips, busy }: { chips: Chip[]; busy: boolean }) {
       aria-label={l10n.t('Attachments')}
       onKeyDown={(event) => isEscape(event) && setChoice({})}
     >
-      {open?.quote && (
-        <AttachmentDetails key={open.id} quote={open.quote} inDraft={open.inDraft} busy={busy} />
+      {open?.estimate && (
+        <AttachmentDetails key={open.id} estimate={open.estimate} inDraft={open.inDraft} busy={busy} />
       )}
       <ul class="chips">
         {chips.map((chip) => (

@@ -1,14 +1,14 @@
 import type { Action, ChatItem } from '../../../src/core/common';
 
-export type Remedy = 'retry' | 'continue';
+export type ResendKind = 'retry' | 'continue';
 
-export function isRemedy(kind: Action['kind']): kind is Remedy {
+export function isResend(kind: Action['kind']): kind is ResendKind {
   return kind === 'retry' || kind === 'continue';
 }
 
 /** How the last turn can be finished. With no `notice` to hold the buttons, they go at the end of the chat. */
 export interface Unfinished {
-  remedies: Remedy[];
+  remedies: ResendKind[];
   notice?: string;
 }
 
@@ -21,7 +21,7 @@ export function unfinishedTurn(items: readonly ChatItem[]): Unfinished | undefin
   const canContinue = last.kind === 'answer' && last.text !== '' && last.finish !== 'blocked';
   const notice = items
     .slice(index + 1)
-    .findLast((item) => item.kind === 'notice' && item.notice.actions?.some(({ kind }) => isRemedy(kind)));
+    .findLast((item) => item.kind === 'notice' && item.notice.actions?.some(({ kind }) => isResend(kind)));
   return { remedies: canContinue ? ['continue', 'retry'] : ['retry'], notice: notice?.id };
 }
 

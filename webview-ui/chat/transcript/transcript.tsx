@@ -10,14 +10,14 @@ import { Checkpoint } from './checkpoint';
 import { openFences } from './continuing';
 import { Proposal } from './proposal';
 import { Question } from './question';
-import { pastFailures, type Remedy, unfinishedTurn } from './remedies';
+import { pastFailures, type ResendKind, unfinishedTurn } from './remedies';
 import { useScrolling } from './scrolling';
 import { ToolSteps } from './tool-steps';
 
 interface ItemProps {
   item: ShownItem;
   busy: boolean;
-  remedies?: Remedy[];
+  remedies?: ResendKind[];
   /** A reply that only led to tool calls, or a failure that the chat has moved on from. */
   superseded: boolean;
   openFence?: string;

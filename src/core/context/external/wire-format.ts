@@ -7,7 +7,7 @@ import type { Part, Role, ToolDeclaration } from '../../types';
 
 export type Json = Record<string, unknown>;
 
-export function isJson(value: unknown): value is Json {
+function isJson(value: unknown): value is Json {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
@@ -16,7 +16,7 @@ export function listOf(value: unknown): Json[] {
 }
 
 /** The spelling of a field that this object uses. */
-export function keyOf(json: Json, camelCase: string): string {
+function keyOf(json: Json, camelCase: string): string {
   if (json[camelCase] !== undefined && json[camelCase] !== null) return camelCase;
   const snakeCase = camelCase.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`);
   return snakeCase in json ? snakeCase : camelCase;
