@@ -29,9 +29,10 @@ describe('privacy in the chat panel', function () {
 
   it('masks a selected value whose name is not selected', async () => {
     await chat.workbench.runCommand('Go to File...');
-    await chat.page.keyboard.type('deploy.yaml:2');
+    await chat.page.keyboard.type('deploy.yaml');
     await chat.user.pick('deploy.yaml');
     await chat.page.locator('.tab.active', { hasText: 'deploy.yaml' }).waitFor();
+    await chat.user.editor.getByText('swordfish').click();
     await chat.workbench.runCommand('Expand Line Selection');
     await chat.mention('selection', /selection/);
     assert.match((await chat.ask('What is this?')).text, /value: \[masked\]/);
