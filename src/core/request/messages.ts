@@ -53,7 +53,10 @@ export function describeFailure(
   const message = waitIsVain
     ? failure.message.replace(/\s*Please retry in [\d.]+m?s\.?/i, '')
     : failure.message;
-  const said = failure.status ? `${failure.status} ${message}`.trim() : message;
+  const said =
+    failure.status && !message.startsWith(`${failure.status} `)
+      ? `${failure.status} ${message}`.trim()
+      : message;
   const quotes = said && failure.kind !== 'signedOut';
   return {
     level: 'error',
