@@ -1,6 +1,6 @@
 import { definitionsIn } from './definitions';
 
-// Whole files are sent without line numbers, which would add a quarter to their tokens. The model cites a
+// Whole files are sent without line numbers, which cost several tokens a line. The model cites a
 // name or a few words instead, and the line is found when the link is opened.
 
 const QUALIFIED_NAME = /^[\p{L}_$][\p{L}\p{N}_$]*(?:(?:\.|::|#)[\p{L}_$][\p{L}\p{N}_$]*)*$/u;
