@@ -72,6 +72,7 @@ export class SnapshotFile implements TextFile {
   /** All of the file, masked, where `text` leaves part of it out, as of a lockfile or a notebook's long output. */
   readonly readFullText: TextSource['readFullText'];
   private kept: string | undefined;
+  private keptFullText: string | undefined;
 
   constructor(
     origin: Pick<TextFile, 'attachment' | 'path' | 'firstLine'>,
@@ -82,8 +83,8 @@ export class SnapshotFile implements TextFile {
   ) {
     ({ attachment: this.attachment, path: this.path, firstLine: this.firstLine } = origin);
     ({ hash: this.hash, kind: this.kind, index: this.index, imports: this.imports } = analysis);
-    const { text, backup } = source;
-    this.readFullText = source.readFullText;
+    const { text, backup, readFullText } = source;
+    this.readFullText = readFullText && this.keeping(readFullText);
     if (text !== undefined && budget.take(text.length)) this.kept = text;
     this.source = { backup: this.kept === undefined ? this.backup : backup };
   }
@@ -114,12 +115,21 @@ export class SnapshotFile implements TextFile {
   }
 
   get keptLength(): number {
-    return this.kept?.length ?? 0;
+    return (this.kept?.length ?? 0) + (this.keptFullText?.length ?? 0);
   }
 
   /** Reads the text now if there is room to keep it, so that a later change to the file cannot take it away. */
   keepText(): void {
     if (this.kept === undefined && this.budget.take(textLength(this.index))) this.kept = this.restore();
+  }
+
+  /** Reading and masking a few generated files again would take several times as long as all the rest of a grep. */
+  private keeping(read: (pause: Pause) => Promise<string>): typeof read {
+    return async (pause) => {
+      const text = this.keptFullText ?? (await read(pause));
+      if (this.keptFullText === undefined && this.budget.take(text.length)) this.keptFullText = text;
+      return text;
+    };
   }
 
   private restore(): string {
