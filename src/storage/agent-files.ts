@@ -62,7 +62,7 @@ export class AgentFile {
   }
 }
 
-/** The agents of every running proxy, the latest to send first. */
+/** The agents of every running proxy, in an order that does not change as they send. */
 export async function readAgents(home: string): Promise<AgentStatus[]> {
   const folder = folderIn(home);
   const names = (await namesIn(folder).catch(() => [])).filter((name) => name.endsWith('.json'));
@@ -77,7 +77,7 @@ export async function readAgents(home: string): Promise<AgentStatus[]> {
       return ageMs > STALE_MS ? [] : ((await readCache(path, fileSchema)) ?? []);
     }),
   );
-  return files.flat().sort((a, b) => b.updatedAt - a.updatedAt);
+  return files.flat().sort((a, b) => a.id.localeCompare(b.id));
 }
 
 /** Calls `onChange` when `readAgents` may give something new, until the returned function is called. */

@@ -35,7 +35,7 @@ export function ProtectedAgent({ agent, thresholds }: { agent: AgentStatus; thre
           <Gauge meter={agent} thresholds={thresholds} />
           <div class="facts">
             <p class="headline">{describeUsage(tokens, budget.tokens)}</p>
-            <p class="muted">{l10n.t('The limit is {0}.', describeBudget(budget))}</p>
+            <p class="muted">{l10n.t('Held to {0}.', describeBudget(budget))}</p>
             <dl>
               <dt>{l10n.t('Left out of the latest request')}</dt>
               <dd>{formatCount(leftOutTokens)}</dd>
@@ -104,11 +104,7 @@ function Event({ event }: { event: AgentEvent }) {
     case 'compression':
       return labelled('fold', l10n.t('Compressed'), formatChange(event.before, event.after));
     case 'recovery':
-      return labelled(
-        'debug-restart',
-        l10n.t('Recovered'),
-        l10n.t('Refused for its size, then sent smaller'),
-      );
+      return labelled('debug-restart', l10n.t('Recovered'), l10n.t('Refused, then sent smaller'));
     case 'failure':
       return labelled('circle-slash', l10n.t('Failed'), describeOutcome(event.outcome));
   }
