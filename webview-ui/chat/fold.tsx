@@ -7,7 +7,7 @@ import { Icon } from '../shared/icon';
 const ROWS_AT_A_TIME = 200;
 
 /** What it hides is not drawn until it is opened, so a closed one costs nothing. */
-export function Fold({ label, children }: { label: string; children: ComponentChildren }) {
+export function Fold({ label, children }: { label: ComponentChild; children: ComponentChildren }) {
   const [open, setOpen] = useState(false);
   const details = useRef<HTMLDetailsElement>(null);
   useLayoutEffect(() => {

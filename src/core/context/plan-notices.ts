@@ -74,16 +74,19 @@ function describeFit(plan: Plan, audience: Audience): PlanReport {
 
   const canLookUp =
     request.tools && request.toolMode !== 'none' && !request.allowedTools && state.owner.storesHistory;
-  const what = [
+  const sentences = [
     ...(compression ? [historySentence(plan, compression)] : []),
     ...(aboutFocus ? focusSentences(plan) : []),
-    ...(canLookUp ? [l10n.t('The model can search and read the rest.')] : []),
-  ].join(' ');
-  const plain: Notice = { level: 'info', text: what };
+  ];
+  // A Focus that matched nothing has a notice of its own, and leaves no sentence for "the rest" to refer to.
+  if (canLookUp && sentences.length > 0) sentences.push(l10n.t('The model can search and read the rest.'));
+  const what = sentences.join(' ');
+  const plain = (cause?: string): PlanNotice[] =>
+    what ? [{ notice: { level: 'info', text: what }, cause }] : [];
   const cause = `fit:${hashOf(budget.bound, String(budget.tokens), compression ? 'history' : '', ...forced)}`;
   const told = state.history.causes.has(cause);
   // After a rejection, the figures have just been given.
-  if (atMost !== undefined) return { notices: [{ notice: plain, cause: told ? undefined : cause }] };
+  if (atMost !== undefined) return { notices: plain(told ? undefined : cause) };
 
   const excess = excessOf(before);
   if (excess && !told) {
@@ -101,8 +104,8 @@ function describeFit(plan: Plan, audience: Audience): PlanReport {
   }
   const prevented = compression && excess;
   // A lasting compression is shown as a divider in the chat. A temporary one is not, so it is told every time.
-  if (compression && !compression.lasting) return { notices: [{ notice: plain }], prevented };
-  return { notices: aboutFocus && !told ? [{ notice: plain, cause: `near-${cause}` }] : [], prevented };
+  if (compression && !compression.lasting) return { notices: plain(), prevented };
+  return { notices: aboutFocus && !told ? plain(`near-${cause}`) : [], prevented };
 }
 
 function historySentence(

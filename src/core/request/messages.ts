@@ -25,7 +25,7 @@ export function getTokenLimitErrorMessage({ tokens, limit, bound, remedy, audien
   const tip = limitTip(bound, audience, remedy.kind === 'done' && remedy.byFocus);
   return {
     level: remedy.kind === 'none' ? 'error' : remedy.kind === 'done' ? 'info' : 'warning',
-    text: tooLong(tokens, limit),
+    text: remedy.kind === 'done' ? madeToFit(tokens, limit) : tooLong(tokens, limit),
     detail: paragraph([
       limit ? nameOfLimit(bound) : l10n.t('The server did not state its limit.'),
       describeRemedy(remedy),
@@ -125,11 +125,19 @@ export function shortReason(failure: Failure): string {
   }
 }
 
-function tooLong(tokens: number, limit: number | undefined): string {
-  const used = limit
+function figuresOf(tokens: number, limit: number | undefined): string {
+  return limit
     ? `${formatCount(tokens)} / ${formatCount(limit)} (${percentOf(tokens, limit)}%)`
     : formatCount(tokens);
-  return l10n.t('Input is too long to process. Tokens used: {0}', used);
+}
+
+/** This reads as a failure, so it is only for a request that the server rejected. */
+function tooLong(tokens: number, limit: number | undefined): string {
+  return l10n.t('Input is too long to process. Tokens used: {0}', figuresOf(tokens, limit));
+}
+
+function madeToFit(tokens: number, limit: number | undefined): string {
+  return l10n.t('Made to fit. Tokens in full: {0}', figuresOf(tokens, limit));
 }
 
 function nameOfLimit(bound: Budget['bound']): string {

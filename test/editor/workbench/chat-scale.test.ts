@@ -69,7 +69,7 @@ describe('large inputs in the chat panel', function () {
     server.set({ reply: () => (server.requests.length === 1 ? { calls, thoughts: 'Look.' } : undefined) });
     await chat.ask('How does generateContentStream split the response into chunks?');
     assert.match(server.requests[0].text, /generateContentStream/);
-    await chat.see(/^Input is too long to process\. Tokens used: [\d,]+ \/ 1,048,576 \(\d+%\)/);
+    await chat.see(/^Made to fit\. Tokens in full: [\d,]+ \/ 1,048,576 \(\d+%\)/);
     await chat.see('Searched for "retry delay"');
     assert.equal(await chat.frame.getByText('price unknown').count(), 0);
     await chat.frame.getByText(/^Read \d+ files? whole, \d+ in part and \d+ in outline, of [\d,]+$/).click();
@@ -119,7 +119,7 @@ describe('large inputs in the chat panel', function () {
     await chat.frame.getByText(/\(50\d%\)/).waitFor();
     await chat.send('What happened?');
     await chat.requestOf(() => chat.button('Proceed').click());
-    await chat.see(/^Input is too long to process/);
+    await chat.see(/^Made to fit/);
     await chat.see(/^[\d,]+ → \d+ messages, 5[.\d]*M → \d+k tokens$/);
     await workbench.screenshot('chat-history');
   });

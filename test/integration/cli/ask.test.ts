@@ -63,7 +63,7 @@ describe('leeway ask', () => {
       'When was entry 4321?',
     ]);
     assert.equal(run.code, 0);
-    assert.match(run.stderr, /Input is too long to process\. Tokens used: [\d,]+ \/ 20,000/);
+    assert.match(run.stderr, /Made to fit\. Tokens in full: [\d,]+ \/ 20,000/);
     assert.match(run.stderr, /Read 0 files whole, 1 in part/);
     assert.match(cli.server.requests[0].text, /entry 4321 was/);
     assert.ok(cli.server.requests[0].tokens < 6500);

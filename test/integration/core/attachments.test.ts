@@ -221,7 +221,7 @@ describe('an attachment that does not fit', () => {
     assert.ok(rig.last().tokens < 10_500);
     assert.match(
       noticesOf(rig.chat),
-      /Input is too long to process\. Tokens used: 3\d\d,\d{3} \/ 50,000 \(6\d\d%\).* of 300\./,
+      /Made to fit\. Tokens in full: 3\d\d,\d{3} \/ 50,000 \(6\d\d%\).* of 300\./,
     );
     rig.assertNoRejection();
   });

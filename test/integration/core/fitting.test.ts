@@ -101,12 +101,9 @@ describe('fitting before sending', () => {
     rig.assertNoRejection();
     assert.ok(rig.last().tokens <= 40_000);
     assert.match(rig.last().text, /^Question 0\.[^]*left out[^]*Answer 249\.[^]*Where were we\?$/);
-    assert.match(
-      noticesOf(chat),
-      /Input is too long to process\. Tokens used: 25\d,\d{3} \/ 50,000 \(50\d%\)/,
-    );
+    assert.match(noticesOf(chat), /Made to fit\. Tokens in full: 25\d,\d{3} \/ 50,000 \(50\d%\)/);
     await ask(chat, prose(38_000));
-    assert.equal(noticesOf(chat).match(/Input is too long/g).length, 1);
+    assert.equal(noticesOf(chat).match(/Made to fit/g).length, 1);
     assert.equal(itemsOf(chat, 'question').length, 252);
     assert.deepEqual(
       rig.storage.records.filter(({ kind }) => kind === 'overflow').map(({ how }) => how),
@@ -153,7 +150,7 @@ describe('fitting before sending', () => {
     await ask(rig.chat, `Here is a log.\n${lines.join('\n')}\nWhy was there a checksum mismatch?`);
     assert.match(rig.last().text, /shard zanzibar/);
     assert.match(rig.last().text, /Here is a log\.[^]*Why was there a checksum mismatch\?$/);
-    assert.match(noticesOf(rig.chat), /Input is too long.*start, the end and the passages/);
+    assert.match(noticesOf(rig.chat), /Made to fit.*start, the end and the passages/);
     assert.equal(itemsOf(rig.chat, 'question')[0].standing, 'abridged');
 
     await ask(rig.chat, 'And the thermostat?');

@@ -60,6 +60,14 @@ describe('recovery from an overflow', () => {
     assert.equal(rig.last().text.match(/function feature\d+/g).length, 40);
   });
 
+  it('speaks of the rest only after saying what was sent', async () => {
+    const rig = await startRig();
+    rig.server.fail('overflow');
+    await ask(rig.chat, '왜 느린가요?', attach(rig.chat, folderOf(sources(40, 1000))));
+    assert.match(noticesOf(rig.chat), /^Input is too long to process[^]*sending only an overview/);
+    assert.doesNotMatch(noticesOf(rig.chat), /read the rest/);
+  });
+
   it('gives the server’s own figures, and halves a request that we believed to fit', async () => {
     const rig = await startRig();
     const chat = await rig.importing(conversation(100, 500));

@@ -37,6 +37,11 @@ describe('the message for too much input', () => {
     assert.equal(tooLong({ limit: undefined }).text, 'Input is too long to process. Tokens used: 5,911,388');
   });
 
+  it('gives the same figures calmly when no request was rejected', () => {
+    const { level, text } = tooLong({ remedy: { kind: 'done', what: 'It sent less.' } });
+    assert.deepEqual([level, text], ['info', 'Made to fit. Tokens in full: 5,911,388 / 1,048,576 (564%)']);
+  });
+
   it('says what Leeway does, and is an error only when it can do nothing', () => {
     assert.match(tooLong({}).detail, /context window\. Leeway is compressing the context and retrying\./);
     assert.match(

@@ -1,15 +1,16 @@
 import * as l10n from '@vscode/l10n';
 import { useMemo } from 'preact/hooks';
-import { formatCount } from '../../../src/core/common';
+import { formatCount, type Notice } from '../../../src/core/common';
 import type { ShownItem } from '../../../src/protocol/chat';
 import { IconButton } from '../../shared/icon';
-import { ActionButtons, NoticeView } from '../notice';
+import { ActionButtons, NoticeLine, NoticeView } from '../notice';
 import type { Conversation, State } from '../state';
 import { Answer, Step, StreamingAnswer } from './answer';
 import { Checkpoint } from './checkpoint';
 import { openFences } from './continuing';
 import { Proposal } from './proposal';
 import { Question } from './question';
+import { quietNotices } from './quiet-notices';
 import { pastFailures, type ResendKind, unfinishedTurn } from './remedies';
 import { useScrolling } from './scrolling';
 import { ToolSteps } from './tool-steps';
@@ -21,15 +22,18 @@ interface ItemProps {
   /** A reply that only led to tool calls, or a failure that the chat has moved on from. */
   superseded: boolean;
   openFence?: string;
+  /** The notices that this one's line stands for. */
+  quiet?: Notice[];
 }
 
-function drawItem({ item, busy, remedies, superseded, openFence }: ItemProps) {
+function drawItem({ item, busy, remedies, superseded, openFence, quiet }: ItemProps) {
   switch (item.kind) {
     case 'question':
       return <Question item={item} busy={busy} />;
     case 'answer':
       return superseded ? <Step item={item} /> : <Answer item={item} busy={busy} openFence={openFence} />;
     case 'notice':
+      if (quiet) return <NoticeLine notices={quiet} />;
       return <NoticeView notice={item.notice} remedies={remedies} past={superseded} />;
     case 'checkpoint':
       return <Checkpoint item={item} busy={busy} />;
@@ -42,14 +46,15 @@ function drawItem({ item, busy, remedies, superseded, openFence }: ItemProps) {
 
 /** Returning the same element makes Preact pass over it, so streaming redraws no finished item. */
 function Item(props: ItemProps) {
-  const { item, busy, remedies, superseded, openFence } = props;
+  const { item, busy, remedies, superseded, openFence, quiet } = props;
   return useMemo(
-    () => (
-      <div class="item" data-item={item.id} tabIndex={-1}>
-        {drawItem(props)}
-      </div>
-    ),
-    [item, busy, remedies, superseded, openFence],
+    () =>
+      quiet?.length === 0 ? null : (
+        <div class="item" data-item={item.id} tabIndex={-1}>
+          {drawItem(props)}
+        </div>
+      ),
+    [item, busy, remedies, superseded, openFence, quiet?.length],
   );
 }
 
@@ -67,6 +72,7 @@ export function Transcript({ conversation, busy, reveal }: TranscriptProps) {
     [items, busy, later],
   );
   const past = useMemo(() => pastFailures(items), [items]);
+  const quiet = useMemo(() => quietNotices(items), [items]);
   const fences = useMemo(() => openFences(items), [items]);
   return (
     <div class="transcript">
@@ -96,6 +102,7 @@ export function Transcript({ conversation, busy, reveal }: TranscriptProps) {
               busy={busy}
               superseded={past.has(item.id) || items[index + 1]?.id === `${item.id}:tools`}
               openFence={fences.byReply.get(item.id)}
+              quiet={quiet.get(item.id)}
               remedies={unfinished?.notice === item.id ? unfinished.remedies : undefined}
             />
           ))}
