@@ -40,8 +40,8 @@ export async function applyBlock(
     id = proposals.latestPending();
     if (id === undefined || id === earlier || session !== current.session) return;
   }
-  await review.run('show', session, id);
   await current.reveal(id);
+  await review.run('show', session, id);
 }
 
 /** The path of the one file that a reply names. Another name of its kind may be a file that does not exist yet. */

@@ -178,13 +178,16 @@ export class CurrentChat {
 
   /** Sends the draft. It stays as it is until the chat has saved it, and `onAccepted` then hears of it. */
   async send(onAccepted: (sent: Draft) => void, [only, ...later]: string[] = []): Promise<void> {
+    const entered = this.draft.text;
     await this.queue.idle;
     if (this.sending) return;
     const { session } = this;
-    const draft = { ...this.draft, text: only ?? this.draft.text };
+    // Keys that were typed after Enter may have arrived meanwhile.
+    const text = entered && this.draft.text.startsWith(entered) ? entered : this.draft.text;
+    const draft = { ...this.draft, text: only ?? text };
     if (this.chat.turn) {
       const texts = this.waiting?.texts ?? [];
-      const added = this.draft.text.slice(texts.join('').length);
+      const added = text.slice(texts.join('').length);
       if (added.trim()) this.waiting = { texts: [...texts, added], onAccepted };
       return this.changed.fire();
     }

@@ -33,7 +33,7 @@ describe('working on code from the chat panel', function () {
 
   it('changes four files in two clicks, keeps what is in them, and takes it all back with one Undo', async () => {
     const before = {
-      'four/cart.py': CART,
+      'four/basket.py': CART,
       'four/db.js': 'function open() {\n\tconst password = "Zq8#vLm2$Xw9pT4r";\n\tconnect(1);\n}\n',
       'four/mixed.txt': '\xef\xbb\xbfone\r\ntwo\nthree\r\n',
     };
@@ -41,7 +41,7 @@ describe('working on code from the chat panel', function () {
     for (const [name, text] of Object.entries(before)) await writeFile(inShop(name), text, 'latin1');
     const shown = '    const password = "[masked]";\n    connect(1);';
     const calls = [
-      edit('four/cart.py', 'return 1', 'return 2'),
+      edit('four/basket.py', 'return 1', 'return 2'),
       edit('four/db.js', shown, shown.replace('(1', '(2')),
       edit('four/mixed.txt', 'two', '2'),
       edit('four/tax/rates.py', '', 'RATE = 2\n'),
@@ -55,16 +55,16 @@ describe('working on code from the chat panel', function () {
     await chat.checkLooks('proposal');
     assert.ok(!existsSync(inShop('four/tax')));
     await chat.decide(page.getByRole('button', { name: 'Accept All Changes' }));
-    await holds('four/cart.py', CART.replace('1', '2'));
+    await holds('four/basket.py', CART.replace('1', '2'));
     await holds('four/db.js', before['four/db.js'].replace('(1', '(2'));
     await holds('four/mixed.txt', before['four/mixed.txt'].replace('two', '2'));
     await holds('four/tax/rates.py', 'RATE = 2\n');
     await workbench.screenshot('chat-proposal-accepted');
 
     await chat.reload();
-    await writeFile(inShop('four/cart.py'), `# Mine\r\n${await read('four/cart.py')}`);
+    await writeFile(inShop('four/basket.py'), `# Mine\r\n${await read('four/basket.py')}`);
     await press('Undo');
-    before['four/cart.py'] = `# Mine\r\n${CART}`;
+    before['four/basket.py'] = `# Mine\r\n${CART}`;
     for (const [name, text] of Object.entries(before)) await holds(name, text);
     assert.ok(!existsSync(inShop('four/tax/rates.py')));
 
@@ -74,19 +74,20 @@ describe('working on code from the chat panel', function () {
     await press('Review');
     await page.locator('.tab', { hasText: 'Proposed Changes' }).waitFor();
     await press('Discard four/mixed.txt');
-    await press('Accept four/cart.py');
-    await holds('four/cart.py', `# Mine\r\n${CART.replace('1', '2')}`);
+    await press('Accept four/basket.py');
+    await holds('four/basket.py', `# Mine\r\n${CART.replace('1', '2')}`);
     await card().getByText('Accepted').waitFor();
     await workbench.screenshot('chat-proposal-by-file');
-    await chat.decide(chat.button('Discard All'));
+    await chat.decide(page.getByRole('button', { name: 'Discard Proposed Change' }));
     server.set({ reply: () => 'Noted.' });
-    assert.match((await chat.ask('Well?')).question, /accepted your edits to four\/cart\.py\.\]/);
+    assert.match((await chat.ask('Well?')).question, /accepted your edits to four\/basket\.py\.\]/);
     assert.equal(await read('four/db.js'), before['four/db.js']);
   });
 
   it('applies a diff with no request, and loses no hand edit to another proposal or a double click', async () => {
     await writeFile(inShop('src/mend.py'), 'size = 1\n');
     await clickApply(`In src/mend.py:\n${fenced('diff', '-size = 1\n+size = 2')}`);
+    await page.locator('.monaco-diff-editor .line-insert').first().waitFor();
     await page.locator('.editor.modified .lines-content > .view-lines').click();
     await page.keyboard.insertText('mended = True');
     await page.locator('.tab.dirty', { hasText: 'Proposed' }).waitFor();
