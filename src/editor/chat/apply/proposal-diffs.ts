@@ -33,7 +33,6 @@ function modifiedIn({ input }: vscode.Tab): string[] {
 export class ProposalDiffs implements vscode.Disposable {
   private sides: Side[] = [];
   private readonly files = new ProposedFiles();
-  private readonly nothing = this.files.create('/empty', '');
   private readonly subscriptions = vscode.Disposable.from(
     vscode.workspace.registerFileSystemProvider(PROPOSAL_SCHEME, this.files, { isCaseSensitive: true }),
     vscode.window.tabGroups.onDidChangeTabs(() => this.updateContext()),
@@ -57,7 +56,8 @@ export class ProposalDiffs implements vscode.Disposable {
     const diffs = [];
     for (const each of shown) {
       const uri = vscode.Uri.file(each.location);
-      const left = each.file.before === undefined ? undefined : uri;
+      // A tab does not report a diff that has no left side, so a new file gets an empty one.
+      const left = each.file.before === undefined ? this.files.create(uri.path, '') : uri;
       diffs.push([uri, left, await this.rightSideOf(proposal, each)] as const);
     }
     await this.closeTabs(({ proposal: other }) => other === proposal);
@@ -65,7 +65,7 @@ export class ProposalDiffs implements vscode.Disposable {
     if (another)
       await vscode.commands.executeCommand('vscode.changes', vscode.l10n.t('Proposed Changes'), diffs);
     else if (only) {
-      const [uri, left = this.nothing, right] = only;
+      const [uri, left, right] = only;
       const title = vscode.l10n.t('{0} (Proposed Change)', posix.basename(uri.path));
       await vscode.commands.executeCommand('vscode.diff', left, right, title, {
         preview: false,
