@@ -42,7 +42,7 @@ export interface TextBody {
   masked?: number;
 }
 
-export interface MediaBody {
+interface MediaBody {
   kind: 'media';
   media: Media;
   /** A PDF's text, for the tools, and for a request that has no room for its pages. */

@@ -22,7 +22,7 @@ const CALENDAR_WORD = new RegExp(`^\\W?(?:${[...MONTHS, ...WEEKDAYS].join('|')})
 
 /** How much of an entry is shown. Each step gives up something, so that more kinds fit. */
 export const DETAILS = ['full', 'noValues', 'noHeader', 'noTimes', 'noLines', 'short'] as const;
-export type Detail = (typeof DETAILS)[number];
+type Detail = (typeof DETAILS)[number];
 
 /** A line of the digest: a kind of event, or one further wording of it. */
 export interface Entry {

@@ -15,13 +15,13 @@ const OLD_CONTAINER = 'd0cf11e0a1b11ae1';
 const MAX_DEPTH = 500;
 
 /** Names come without their namespace prefix, which differs between the programs that write these files. */
-export interface XmlHandlers {
+interface XmlHandlers {
   open?(name: string, attributes: Record<string, string>): void;
   text?(text: string): void;
   close?(name: string): void;
 }
 
-export interface Relationship {
+interface Relationship {
   id: string;
   /** The last word of its type, such as `worksheet`. */
   type: string;
@@ -135,7 +135,7 @@ async function* blamingFile<T>(items: AsyncIterable<T>): AsyncGenerator<T> {
   }
 }
 
-export function refuseDamaged(cause: unknown): never {
+function refuseDamaged(cause: unknown): never {
   throw new Unreadable(l10n.t('a damaged Office file ({0})', messageOf(cause).replace(/\.(?: .*)?$/, '')));
 }
 
