@@ -1,16 +1,15 @@
 import { appendFile, readFile, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import * as z from 'zod';
+import type { ChatMatch } from '../core/ports';
 import { titleOf } from '../core/transcript/title';
 import { textOf, type Entry } from '../core/types';
 import { yieldToEventLoop } from '../core/util/yield';
 import { chatLines } from './chat-lines';
+import { findMessage, searchRecordOf } from './chat-search';
 import { PRIVATE_FILE, readCache, writeCache } from './disk';
 import { cursorSchema, FORMAT_VERSION, START } from './json-lines';
 import { CHUNK_BYTES } from './lines';
-
-/** Stands between messages, so that no match runs from one into the next. */
-const SEPARATOR = '\0';
 
 const summarySchema = z.object({
   version: z.literal(FORMAT_VERSION),
@@ -18,18 +17,29 @@ const summarySchema = z.object({
   /** How much of the search file this summary vouches for. */
   searchBytes: z.number(),
   title: z.string().optional(),
+  /** The start of the first message of the current branch. */
   opening: z.string().optional(),
+  /** The entries that no message comes before. A message that follows one of them is a first message. */
+  beforeOpening: z.array(z.string()),
+  /** How many versions the first message has. */
+  openings: z.number(),
   updatedAt: z.number().optional(),
 });
 
 type Summary = z.infer<typeof summarySchema>;
 
-const EMPTY: Summary = { version: FORMAT_VERSION, cursor: START, searchBytes: 0 };
+const EMPTY: Summary = {
+  version: FORMAT_VERSION,
+  cursor: START,
+  searchBytes: 0,
+  beforeOpening: [],
+  openings: 0,
+};
 
 export interface ChatIndex {
   title: string;
   updatedAt: number;
-  contains(query: string): Promise<boolean>;
+  find(query: string): Promise<ChatMatch | undefined>;
 }
 
 /**
@@ -44,7 +54,8 @@ export async function indexChat(folder: string): Promise<ChatIndex | undefined> 
   let known = (await readCache(summaryPath, summarySchema)) ?? EMPTY;
   const searchFile = await stat(searchPath).catch(() => undefined);
   let batch = (searchFile?.size ?? 0) >= known.searchBytes && (await log.read(known.cursor, 'reading'));
-  if (!batch) {
+  // Only the whole log tells which version of the first message a switch of branches leads to.
+  if (!batch || (known !== EMPTY && mayChangeOpening(known, batch.values))) {
     known = EMPTY;
     batch = await log.read(START, 'reading');
   }
@@ -52,7 +63,7 @@ export async function indexChat(folder: string): Promise<ChatIndex | undefined> 
 
   const added = await searchTextOf(batch.values);
   const summary = { ...known, cursor: batch.cursor, searchBytes: known.searchBytes + added.length };
-  for (const entry of batch.values) summarise(summary, entry);
+  summarise(summary, batch.values);
   if (summary.cursor.offset > known.cursor.offset) {
     // Text that two processes both add does no harm to a search. Nor does a failure: on a full or read-only
     // disk, the same lines are read again next time.
@@ -66,18 +77,40 @@ export async function indexChat(folder: string): Promise<ChatIndex | undefined> 
   return {
     title,
     updatedAt: summary.updatedAt,
-    async contains(query) {
-      const folded = foldCase(query);
-      if (foldCase(title).includes(folded) || added.includes(folded)) return true;
-      return known.searchBytes > 0 && (await readFile(searchPath)).includes(folded);
+    async find(query) {
+      const stored = known.searchBytes > 0 ? await readFile(searchPath) : undefined;
+      // The new text is in the file too, unless it could not be written.
+      const records =
+        stored && added.length === 0 ? stored : Buffer.concat(stored ? [stored, added] : [added]);
+      return findMessage(records, query);
     },
   };
 }
 
-function summarise(summary: Summary, entry: Entry): void {
-  summary.updatedAt = Math.max(summary.updatedAt ?? entry.at, entry.at);
-  if (entry.kind === 'title') summary.title = entry.title;
-  if (entry.kind === 'message') summary.opening ||= titleOf(textOf(entry.parts));
+function mayChangeOpening(known: Summary, entries: readonly Entry[]): boolean {
+  if (!entries.some(({ kind }) => kind === 'switch')) return false;
+  const after = { ...known };
+  summarise(after, entries);
+  return after.openings > 1;
+}
+
+function summarise(summary: Summary, entries: readonly Entry[]): void {
+  const beforeOpening = new Set(summary.beforeOpening);
+  const openingOf = new Map<string, string | undefined>();
+  for (const entry of entries) {
+    summary.updatedAt = Math.max(summary.updatedAt ?? entry.at, entry.at);
+    if (entry.kind === 'title') summary.title = entry.title;
+    if (!('parent' in entry)) continue;
+    if (entry.parent !== null && !beforeOpening.has(entry.parent))
+      summary.opening = openingOf.get(entry.parent) ?? summary.opening;
+    else if (entry.kind === 'message') {
+      summary.opening = '';
+      summary.openings++;
+    } else beforeOpening.add(entry.id);
+    if (entry.kind === 'message') summary.opening ||= titleOf(textOf(entry.parts));
+    openingOf.set(entry.id, summary.opening);
+  }
+  summary.beforeOpening = [...beforeOpening];
 }
 
 async function searchTextOf(entries: readonly Entry[]): Promise<Buffer> {
@@ -85,7 +118,7 @@ async function searchTextOf(entries: readonly Entry[]): Promise<Buffer> {
   let sincePause = 0;
   for (const entry of entries) {
     if (entry.kind !== 'message') continue;
-    const piece = Buffer.from(foldCase(textOf(entry.parts)) + SEPARATOR);
+    const piece = searchRecordOf(entry.id, textOf(entry.parts));
     pieces.push(piece);
     sincePause += piece.length;
     if (sincePause > CHUNK_BYTES) {
@@ -94,9 +127,4 @@ async function searchTextOf(entries: readonly Entry[]): Promise<Buffer> {
     }
   }
   return Buffer.concat(pieces);
-}
-
-/** Upper case, unlike lower, does not depend on a letter's place in its word, and equates ß with ss. */
-function foldCase(text: string): string {
-  return text.normalize().toUpperCase();
 }

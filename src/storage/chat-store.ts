@@ -5,6 +5,7 @@ import type { ChatListing, ChatLog, ChatStore } from '../core/ports';
 import { indexChat } from './chat-index';
 import { chatLines } from './chat-lines';
 import { FileChatLog } from './chat-log';
+import { hasAllWords } from './chat-search';
 import { hashedName, namesIn, onDisk, unlessMissing } from './disk';
 
 const CHATS_AT_ONCE = 4;
@@ -19,7 +20,7 @@ export class FileChatStore implements ChatStore {
 
   async list(query = ''): Promise<ChatListing[]> {
     const names = await onDisk('read', this.folder, () => namesIn(this.folder));
-    const listings = await pLimit(CHATS_AT_ONCE).map(names, (name) => this.listingOf(name, query));
+    const listings = await pLimit(CHATS_AT_ONCE).map(names, (name) => this.listingOf(name, query.trim()));
     return listings.filter((listing) => listing !== undefined).sort((a, b) => b.updatedAt - a.updatedAt);
   }
 
@@ -51,8 +52,11 @@ export class FileChatStore implements ChatStore {
     if (id === undefined) return undefined;
     try {
       const index = await indexChat(folder);
-      if (!index || (query && !(await index.contains(query)))) return undefined;
-      return { id, title: index.title || id, updatedAt: index.updatedAt };
+      if (!index) return undefined;
+      const listing = { id, title: index.title || id, updatedAt: index.updatedAt };
+      const match = query && (await index.find(query));
+      if (match) return { ...listing, match };
+      return hasAllWords(index.title, query) ? listing : undefined;
     } catch {
       // A chat that cannot be read is listed by its id, and opening it tells the user why.
       const file = await stat(log.path).catch(() => undefined);

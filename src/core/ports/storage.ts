@@ -1,10 +1,17 @@
 import type { Entry, LedgerRecord, RecordOf } from '../types';
 
+/** The message that a search found, which may be on any branch. */
+export interface ChatMatch {
+  message: string;
+  snippet: string;
+}
+
 export interface ChatListing {
   id: string;
-  /** The last `title` entry, else the start of the first message. */
+  /** The last `title` entry, else the start of the first message of the current branch. */
   title: string;
   updatedAt: number;
+  match?: ChatMatch;
 }
 
 export interface LogContents {
@@ -24,7 +31,7 @@ export interface ChatLog {
 }
 
 export interface ChatStore {
-  /** Newest first. With a query, only chats whose title or messages contain it, in any case. */
+  /** Newest first. With a query, only chats with all of its words in the title or in one message, in any case. */
   list(query?: string): Promise<ChatListing[]>;
   /** Any string is a valid id. */
   open(id: string): ChatLog;

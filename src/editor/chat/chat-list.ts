@@ -15,6 +15,7 @@ function choose(leeway: Leeway, openId: string): Promise<Choice | undefined> {
   const remove = { iconPath: new vscode.ThemeIcon('trash'), tooltip: vscode.l10n.t('Delete') };
   const dates = new Intl.DateTimeFormat(vscode.env.language, { dateStyle: 'medium', timeStyle: 'short' });
   const picker = vscode.window.createQuickPick<vscode.QuickPickItem & { chat?: ChatListing }>();
+  picker.matchOnDetail = true;
   picker.title = vscode.l10n.t('Chats');
   picker.placeholder = vscode.l10n.t('Search titles and messages');
 
@@ -26,7 +27,10 @@ function choose(leeway: Leeway, openId: string): Promise<Choice | undefined> {
         chat,
         label: withoutIcons(chat.title),
         // Beside a long title it would be cut off.
-        detail: chat.id === openId ? vscode.l10n.t('current') : dates.format(chat.updatedAt),
+        detail: [
+          chat.id === openId ? vscode.l10n.t('current') : dates.format(chat.updatedAt),
+          ...(chat.match ? [withoutIcons(chat.match.snippet)] : []),
+        ].join(' · '),
         alwaysShow: true,
         buttons: [rename, remove],
       }));
@@ -48,6 +52,14 @@ function choose(leeway: Leeway, openId: string): Promise<Choice | undefined> {
     picker.show();
     void searching.run();
   }).finally(() => picker.dispose());
+}
+
+async function openChat({ id, match }: ChatListing, current: CurrentChat): Promise<void> {
+  await current.open(id);
+  const { session } = current;
+  if (match && !session.lineage().some((entry) => entry.id === match.message))
+    await session.switchTo(match.message);
+  await current.reveal(match?.message);
 }
 
 async function renameChat(chat: ChatListing, current: CurrentChat): Promise<void> {
@@ -73,7 +85,7 @@ export async function showChats(leeway: Leeway, current: CurrentChat): Promise<v
   for (;;) {
     const choice = await choose(leeway, current.session.id);
     if (!choice) return;
-    if (choice.verb === 'open') return current.open(choice.chat.id).then(() => current.reveal());
+    if (choice.verb === 'open') return openChat(choice.chat, current);
     await (choice.verb === 'rename' ? renameChat(choice.chat, current) : deleteChat(choice.chat, current));
   }
 }

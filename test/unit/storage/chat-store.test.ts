@@ -52,7 +52,10 @@ describe('the chat store', () => {
   it('lists the newest first, by the last title or else the start of the first message', async () => {
     await chats()
       .open('old')
-      .append([message('a', `\n  Why is\nthis ${'😀'.repeat(99)}`, 1), message('b', 'No', 2)]);
+      .append([
+        message('a', `\n  Why is\nthis ${'😀'.repeat(99)}`, 1),
+        { ...message('b', 'No', 2), parent: 'a' },
+      ]);
     await chats()
       .open('new')
       .append([message('a', 'Hi', 3), title('b', 'First', 4), title('c', 'Second', 5)]);
@@ -81,6 +84,36 @@ describe('the chat store', () => {
     for (const query of ['한도', 'straße', 'οδος', '"X"', 'CAFE\u0301'])
       assert.deepEqual(await found(query), ['a']);
     for (const query of ['attached', 'parts', '"x"토큰', '.*']) assert.deepEqual(await found(query), []);
+  });
+
+  it('lists a chat by the first question of its current branch', async () => {
+    const log = chats().open('a');
+    const titleAfter = async (...entries) => {
+      await log.append(entries);
+      return (await chats().list())[0].title;
+    };
+    const after = (parent, entry) => ({ ...entry, parent });
+    const notice = { kind: 'notice', id: 'n', at: 1, parent: null, notice: { level: 'info', text: 'Hi' } };
+    const switchTo = (parent) => ({ kind: 'switch', id: `to ${parent}`, at: 1, parent });
+    assert.equal(await titleAfter(notice, after('n', message('1', 'Old')), after('1', message('2'))), 'Old');
+    assert.equal(await titleAfter(after('1', message('3', 'Later, edited'))), 'Old');
+    assert.equal(await titleAfter(after('n', message('4', 'New'))), 'New');
+    assert.equal(await titleAfter(switchTo('2')), 'Old');
+    assert.equal(await titleAfter(after('to 2', message('5'))), 'Old');
+    assert.equal(await titleAfter(switchTo('4')), 'New');
+  });
+
+  it('finds the message that has all the words, a phrase first, and quotes it', async () => {
+    const log = chats().open('a');
+    const long = `${'Die Straße ist groß. '.repeat(500)}We moved the Job\nqueue to Postgres.${' More.'.repeat(50)}`;
+    await log.append([message('1', 'The retry delay doubles'), message('2', long)]);
+    await chats().list();
+    await log.append([message('3', 'Delay each retry'), message('4', 'Kafka')]);
+    const matchOf = async (query: string) => (await chats().list(query))[0]?.match;
+    assert.deepEqual(await matchOf('retry  delay'), { message: '1', snippet: 'The retry delay doubles' });
+    assert.equal((await matchOf('delay retry')).message, '3');
+    assert.match((await matchOf('postgres job')).snippet, /^….*Job queue to Postgres\..*…$/);
+    for (const query of ['kafka postgres', '4']) assert.deepEqual(await found(query), []);
   });
 
   it('indexes a chat at the end of a turn that added a reading, so that listing need not pass over it', async () => {

@@ -16,7 +16,9 @@ describe('data stored in format 1', () => {
 
   it('lists, opens and extends the chat', async () => {
     const { chats } = home.open();
-    assert.deepEqual(await chats.list('which port'), [{ id, title: 'Ports', updatedAt: 1767225610000 }]);
+    const [{ match, ...listing }, ...others] = await chats.list('which port');
+    assert.deepEqual([listing, ...others], [{ id, title: 'Ports', updatedAt: 1767225610000 }]);
+    assert.match(match.snippet, /which port/i);
     await chats.open(id).append([message('later')]);
     const { entries, problems } = await chats.open(id).read();
     assert.deepEqual(problems, []);
