@@ -1,11 +1,20 @@
 // Usage: node scripts/test.mjs [unit] [integration] [host] [workbench]. With no name, it runs them all.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { availableParallelism } from 'node:os';
 import path from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
 import { installDependencies, loadTypeScript, root, runScript } from './setup.mjs';
 
-const MOCHA = ['node_modules/mocha/bin/mocha.js', '--forbid-only', '--fail-zero'];
+/** An editor under test takes about a gigabyte. */
+const JOBS = Math.min(availableParallelism(), 4);
+const MOCHA = [
+  'node_modules/mocha/bin/mocha.js',
+  '--forbid-only',
+  '--fail-zero',
+  '--parallel',
+  `--jobs=${JOBS}`,
+];
 const C8 = 'node_modules/c8/bin/c8.js';
 const VSIX = path.join(root, 'out/leeway-test.vsix');
 

@@ -102,7 +102,10 @@ export class ChatSession {
 
   /** What the messages of this branch have attached. */
   attachments(): Attachment[] {
-    return Array.from(this.history.attachments.values(), ({ attachment }) => attachment);
+    return Array.from(
+      withMovedAttachments(this.history, this.parts.host).attachments.values(),
+      ({ attachment }) => attachment,
+    );
   }
 
   attachment(source: Source, draft: Attachment[]): Attachment {

@@ -57,9 +57,9 @@ export function locationOf(attachment: Labelled, shown: string): string | undefi
     : path + shown.slice(attachment.label.length);
 }
 
-/** Whether one of two attachments lies in the other. */
-export function overlaps(a: Labelled, b: Labelled): boolean {
+/** Whether one of two attachments lies in the other or, after a rename, is at its path. */
+export function overlaps(a: Attachment, b: Attachment): boolean {
   const [first, second] = [pathOf(a), pathOf(b)];
-  if (first === undefined || second === undefined) return false;
-  return first.startsWith(`${second}/`) || second.startsWith(`${first}/`);
+  if (first === undefined || second === undefined || a.id === b.id) return false;
+  return `${first}/`.startsWith(`${second}/`) || second.startsWith(`${first}/`);
 }
