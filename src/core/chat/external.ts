@@ -66,7 +66,8 @@ export async function answerExternal(
         model,
         signal,
         progress,
-        allowance: new Allowance(sender, { confirm: caller.confirm }),
+        // A limit on each send would put a dialog before every step of an agent with a large context.
+        allowance: new Allowance(sender, { confirm: caller.confirm, dailyCapOnly: true }),
         fit,
         beforeSend: (plan) => planLog.report(plan),
         onPart: (part) => caller.onPart(part),

@@ -77,6 +77,7 @@ describe('Leeway in the workbench', function () {
       const labels = await user.rows.locator('.label-name').allInnerTexts();
       assert.deepEqual(labels.map((label) => label.trim()).filter(Boolean), [
         'Open as a Report',
+        'Show as a Treemap',
         'large.ts',
         '$(zap) small.ts',
         'src/.env',
