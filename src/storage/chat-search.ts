@@ -30,16 +30,24 @@ function newestWith(records: Buffer, words: string[]): ChatMatch | undefined {
     const fields = rest.toString('utf8', start, rest.indexOf(RECORD_END, at)).split(FIELD_END);
     const [message = '', folded = '', text = ''] = fields;
     if (fields.length === 3 && words.every((word) => folded.includes(word)))
-      return { message, snippet: snippetOf(text, folded.indexOf(first)) };
+      return { message, snippet: snippetOf(text, unfoldedPosition(text, folded.indexOf(first))) };
     rest = rest.subarray(0, start);
   }
   return undefined;
 }
 
-function snippetOf(text: string, foldedAt: number): string {
-  // Some letters become two in upper case, which moves all that follows them.
-  const share = foldedAt / Math.max(1, foldCase(text.slice(0, foldedAt)).length);
-  const at = Math.floor(foldedAt * share);
+/** A letter may become as many as three in upper case, so no step takes more than a third of what is left. */
+function unfoldedPosition(text: string, foldedAt: number): number {
+  let at = 0;
+  for (let left = foldedAt; left > 0 && at < text.length;) {
+    const piece = text.slice(at, at + Math.ceil(left / 3));
+    left -= foldCase(piece).length;
+    at += piece.length;
+  }
+  return at;
+}
+
+function snippetOf(text: string, at: number): string {
   const start = Math.max(0, at - SNIPPET.before);
   const end = start + SNIPPET.length;
   const piece = text
