@@ -26,13 +26,16 @@ function namesOf(name: string): string[] {
   return name.replace(/(?<=.)[(<].*/, '').match(/[\p{L}\p{N}_$]+/gu) ?? [name];
 }
 
-export async function declarationsIn(uri: vscode.Uri): Promise<Declaration[]> {
+export async function declarationsIn(
+  uri: vscode.Uri,
+  patience: keyof typeof PATIENCE_MS = 'click',
+): Promise<Declaration[]> {
   const flatten = (symbols: vscode.DocumentSymbol[], outer: string[]): Declaration[] =>
     symbols.flatMap(({ name, kind, range, selectionRange, children }) => {
       const names = [...outer, ...namesOf(name)];
       return [{ names, kind, uri, range, nameRange: selectionRange }, ...flatten(children, names)];
     });
-  return flatten(await ask(PATIENCE_MS.click, 'vscode.executeDocumentSymbolProvider', uri), []);
+  return flatten(await ask(PATIENCE_MS[patience], 'vscode.executeDocumentSymbolProvider', uri), []);
 }
 
 export async function workspaceDeclarations(query: string): Promise<Declaration[]> {

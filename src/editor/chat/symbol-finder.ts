@@ -58,7 +58,7 @@ export async function symbolSource(
   const { uri, line } = place ?? (await onlySymbol(name, options));
   const document = await vscode.workspace.openTextDocument(vscode.Uri.parse(uri, true));
   // A workspace symbol's range is often its name alone, so the file's outline gives the body.
-  const declared = (await declarationsIn(document.uri)).findLast(
+  const declared = (await declarationsIn(document.uri, 'search')).findLast(
     ({ names, range }) =>
       names.at(-1) === name.split('.').at(-1) && range.start.line < line && line <= range.end.line + 1,
   );
