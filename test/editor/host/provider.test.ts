@@ -75,7 +75,9 @@ describe('the language-model provider', () => {
     const message = User([said('안녕하세요, what is this icon?'), await icon()]);
     await ask([message]);
     const model = await findModel();
-    assert.equal(await model.countTokens(message), server.requests[0].tokens);
+    // Recorded images cost 1,088 to 1,102 tokens, and the documented 1,120 is counted for each.
+    const excess = (await model.countTokens(message)) - server.requests[0].tokens;
+    assert.ok(excess >= 0 && excess <= 1120 - 1088, String(excess));
     assert.equal(await model.countTokens('Hello world'), 2);
     assert.equal(server.requests[0].body.contents[0].parts[1].inlineData.mimeType, 'image/png');
   });

@@ -51,7 +51,17 @@ function needsAttention({ inDraft, estimate }: Chip): boolean {
   return !scan || mode !== 'whole' || scan.looksSecret || scan.masked.length > 0 || hasUnreadable(scan);
 }
 
-function ChipView({ chip, open, onToggle }: { chip: Chip; open: boolean; onToggle: () => void }) {
+function ChipView({
+  chip,
+  name,
+  open,
+  onToggle,
+}: {
+  chip: Chip;
+  name: string;
+  open: boolean;
+  onToggle: () => void;
+}) {
   const { id, label, inDraft, estimate } = chip;
   const treatment = estimate?.scan && treatmentOf(estimate);
   return (
@@ -63,7 +73,7 @@ function ChipView({ chip, open, onToggle }: { chip: Chip; open: boolean; onToggl
         onClick={onToggle}
       >
         <Icon name={iconOf(chip)} spin={!estimate} />
-        <span class="name clipped">{shortName(label)}</span>{' '}
+        <span class="name clipped">{name}</span>{' '}
         <span class="muted">
           {estimate ? estimate.scan && formatShort(estimate.scan.tokens) : l10n.t('reading')}
           {treatment && ` · ${treatment}`}
@@ -72,7 +82,7 @@ function ChipView({ chip, open, onToggle }: { chip: Chip; open: boolean; onToggl
       {inDraft && (
         <IconButton
           icon="close"
-          label={l10n.t('Remove {0}', shortName(label))}
+          label={l10n.t('Remove {0}', name)}
           onClick={() => post({ kind: 'detach', id })}
         />
       )}
@@ -117,6 +127,7 @@ export function Attachments({ chips, busy }: { chips: Chip[]; busy: boolean }) {
           <ChipView
             key={chip.id}
             chip={chip}
+            name={shortName(chip.label, chips)}
             open={chip === open}
             onToggle={() => setChoice({ id: chip === open ? undefined : chip.id })}
           />

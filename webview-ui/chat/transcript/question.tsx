@@ -35,7 +35,7 @@ function Attached({ item }: { item: QuestionItem }) {
       {item.attachments.map(({ id: key, label, mark, tokens }) => (
         <li key={key} class={`chip ${mark}`} title={label}>
           <Icon name={MARK_ICONS[mark]} />
-          <span class="name clipped">{shortName(label)}</span>
+          <span class="name clipped">{shortName(label, item.attachments)}</span>
           {tokens !== undefined && <span class="muted">{formatShort(tokens)}</span>}
         </li>
       ))}
