@@ -70,7 +70,7 @@ export function createGemini(
         return undefined;
       } catch (error) {
         const failure = http.classify(error);
-        return failure.kind === 'auth' ? failure : undefined;
+        return ['auth', 'permission', 'region', 'billing'].includes(failure.kind) ? failure : undefined;
       }
     },
 

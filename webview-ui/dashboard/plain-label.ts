@@ -15,6 +15,8 @@ const MARKS: [pattern: RegExp, text: string][] = [
   [/ (?:#{2,6}|-{3,}|\*{3,})(?= |$)|(?<=[.:!?]) [#*>](?= )/g, ''],
   [/!?\[([^\]]*)\]\([^)]*(?:\)|$)/g, '$1'],
   [/(?<![\w*])(\*{2,3}|~~)(?=[^\s*/])(.*?)(?:\1|\*?$)/g, '$2'],
+  // The cut may fall right after the marks that open a span.
+  [/ (?:\*{1,3}|~~)$/, ''],
   // Underscores around one word are more often a name in code, as in __init__.
   [/(?<![\w*])\*(?=[^\s*./])([^*]*[^\s*])\*(?!\w)|\b(__?)([^\s_][^_]* [^_]*[^\s_])\2\b/g, '$1$3'],
 ];

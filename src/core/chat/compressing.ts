@@ -184,7 +184,14 @@ function previewOf(
       .filter((_message, index) => index < SAMPLES || index >= messages.length - SAMPLES)
       .map((message) => labelOf(plainTextOf(message))),
   });
-  const groupOfSteps = (steps: Step[]) => groupOf(messagesIn(steps), tokensOf(steps));
+  const groupOfSteps = (steps: Step[]) => {
+    // A message that was shortened before frees only what it took in the request.
+    const messages = new Set<Message | undefined>(messagesIn(steps));
+    return groupOf(
+      messagesIn(steps),
+      tokensOf(before.segments.filter(({ message }) => messages.has(message))),
+    );
+  };
   const { segments } = state;
   // What an earlier compression took out is no part of this one.
   const shown = new Set(before.segments.map(({ message }) => message));

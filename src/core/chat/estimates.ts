@@ -1,7 +1,7 @@
 import type { ContextState } from '../context/context-state';
 import { focusSize } from '../context/readings';
 import { partsNeeded } from '../jobs/reading-requests';
-import type { AttachmentEstimate, ReadMode, ReadModeEstimate, Scan } from '../types';
+import { textOf, type AttachmentEstimate, type ReadMode, type ReadModeEstimate, type Scan } from '../types';
 import { USUAL_REPLY_TOKENS, type Pricer } from '../usage/pricing';
 import type { Scans } from './attachment-scans';
 
@@ -12,12 +12,24 @@ export function estimateAttachmentModes(
   price: Pricer,
 ): AttachmentEstimate[] {
   const { history, scans, attached } = state;
+  const paused = pausedReadings(state);
   return [...history.attachments.values()].map(({ attachment: { id, label, mode: chosen } }) => {
     const scan = scans.get(id);
-    const mode = attached.find(({ attachment }) => attachment.id === id)?.mode ?? chosen ?? 'whole';
+    const mode = paused.has(id)
+      ? 'everything'
+      : (attached.find(({ attachment }) => attachment.id === id)?.mode ?? chosen ?? 'whole');
     const offers = scan ? estimateModes(scan, state, price) : [];
     return { id, label, mark: history.marks.get(id) ?? 'none', mode, offers, scan, error: errors.get(id) };
   });
+}
+
+/** What an unanswered question was to read in full. Retry goes on with that, until another question is typed. */
+function pausedReadings({ history, question }: ContextState): Set<string> {
+  const last = history.messages.at(-2);
+  const typed = textOf(question.parts).trim();
+  const goesOn = last && (!typed || typed === textOf(last.parts).trim());
+  const attachments = goesOn ? (last.attachments ?? []) : [];
+  return new Set(attachments.flatMap(({ id, mode }) => (mode === 'everything' ? id : [])));
 }
 
 function estimateModes(scan: Scan, state: ContextState, price: Pricer): ReadModeEstimate[] {

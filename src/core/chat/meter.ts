@@ -64,6 +64,7 @@ export class ChatMeter {
     const pricing = await this.billing.pricing();
     return {
       model: limits.model,
+      insteadOf: limits.model === state.settings.model ? undefined : state.settings.model,
       tier: pricing.tier,
       assumesPrice: (pricing.tier !== 'free' && !hasPrice(pricing, limits.model)) || undefined,
       budget: limits.budget,

@@ -38,7 +38,11 @@ export function alertHistoryOf(records: readonly LedgerRecord[]): PastAlert[] {
       const raised: PastAlert = { alert: record, response: { kind: 'none' } };
       history.push(raised);
       open.set(record.chat, raised);
-      if (lastContext.get(record.chat) !== record.tokens) underWay.add(raised);
+      if (lastContext.get(record.chat) === record.tokens) continue;
+      underWay.add(raised);
+      // The send that raises this alert went on in spite of the one before.
+      if (past && !underWay.has(past))
+        past.response = responseAfter(past, { budget: record.budget, context: record.tokens });
     } else if (record.kind === 'compression' && past) {
       const { automatic, report } = record;
       const [before, after] = [report.before.tokens, report.after.tokens];
@@ -72,7 +76,10 @@ function noteNewChat(
   if (first.at - last.alert.at <= NEW_CHAT_WITHIN_MS) last.response = { kind: 'newChat' };
 }
 
-function responseAfter({ alert, response }: PastAlert, turn: RecordOf<'turn'>): Response {
+function responseAfter(
+  { alert, response }: PastAlert,
+  turn: Pick<RecordOf<'turn'>, 'budget' | 'context'>,
+): Response {
   if (turn.budget > alert.budget * (1 + NOTICEABLE)) return { kind: 'budgetRaised', budget: turn.budget };
   if (response.kind === 'fitted') return response;
   if (turn.context < alert.tokens * (1 - NOTICEABLE)) return { kind: 'reduced', tokens: turn.context };

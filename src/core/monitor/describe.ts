@@ -17,7 +17,7 @@ export function describeBudget(budget: Budget): string {
         ? l10n.t("the model's window, less {0} tokens kept for the reply", formatCount(budget.reserve))
         : l10n.t("the model's window");
     case 'enforced':
-      return l10n.t('a limit that the server enforced');
+      return l10n.t('the size that the server enforced');
     case 'quota':
       return l10n.t('your per-minute token quota');
     case 'cap':

@@ -234,11 +234,17 @@ class RecoveryLoop<F extends Fitted> {
   private async fallBack(from: string, reason: string): Promise<string | undefined> {
     const model = await this.fallbacks.next();
     if (!model) return undefined;
-    await this.call.progress.tell({
-      level: 'warning',
-      text: l10n.t('{0} {1}, so Leeway is switching to {2}.', from, reason, model),
-      detail: l10n.t('It returns to your chosen model as soon as it can.'),
-    });
+    const { unavailable } = await this.sender.learned.about(from);
+    await this.call.progress.tell(
+      {
+        level: 'warning',
+        text: l10n.t('{0} {1}, so Leeway is switching to {2}.', from, reason, model),
+        detail: l10n.t('It returns to your chosen model as soon as it can.'),
+        actions: unavailable && [{ kind: 'selectModel' }],
+      },
+      // While the cause lasts, the picker and each answer name the model, so one notice is enough.
+      unavailable && `fallback:${from}:${model}:${unavailable.expiresAt}`,
+    );
     return model;
   }
 

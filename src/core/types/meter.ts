@@ -57,6 +57,8 @@ export interface UsageLimit {
 /** The next request against the budget: the one source of every figure that is shown. */
 export interface Meter {
   model: string;
+  /** The chosen model, while it cannot answer and `model` stands in for it. */
+  insteadOf?: string;
   /** Missing until it is settled. Costs are then those of a paid tier. */
   tier?: Tier;
   /** The model has no known price, so costs are those of the dearest. */

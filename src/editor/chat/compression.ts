@@ -55,11 +55,15 @@ export class Compression {
   }
 
   async undo(): Promise<void> {
-    if (await this.current.session.undoCompression()) {
+    const { session } = this.current;
+    if (await session.undoCompression()) {
+      const hasSummary = session
+        .items()
+        .some((item) => item.kind === 'checkpoint' && item.canRedo && item.summary);
       // Its divider may be far out of sight.
-      const text = vscode.l10n.t(
-        'The last compression is undone. Its summary can still be read at its divider.',
-      );
+      const text = hasSummary
+        ? vscode.l10n.t('The last compression is undone. Its summary can still be read at its divider.')
+        : vscode.l10n.t('The last compression is undone.');
       return this.current.report({ level: 'info', text });
     }
     this.current.report({ level: 'info', text: vscode.l10n.t('There is no compression to undo.') });

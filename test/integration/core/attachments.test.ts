@@ -315,6 +315,11 @@ describe('an attachment that does not fit', () => {
     });
     assert.equal((await rig.chat.send(question)).kind, 'stopped');
     assert.match(noticesOf(rig.chat), /parts read so far \(4\) are kept/);
+    const modeWith = async (text) => (await rig.chat.measure(draft(text))).attachments[0].mode;
+    assert.deepEqual(
+      [await modeWith(''), await modeWith('List every feature'), await modeWith('Something else')],
+      ['everything', 'everything', 'focus'],
+    );
     const features = (requests) =>
       requests.flatMap(({ text }) => text.match(/(?<=function )feature\d+/g) ?? []);
     const first = features(rig.server.requests.slice(0, 4));

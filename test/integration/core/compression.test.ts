@@ -29,6 +29,19 @@ async function until(condition) {
 }
 
 describe('compression', () => {
+  it('previews no more as going than the request holds', async () => {
+    const rig = await startRig();
+    const contents = conversation(6, 100);
+    contents[0].parts[0].text += prose(4000);
+    const chat = await rig.importing(contents);
+    const preview = (targetTokens) => chat.previewCompression({ strategy: 'recent-first', targetTokens });
+    await chat.applyCompression(await preview(2500));
+    const { report, dropped, kept } = await preview(450);
+    assert.ok(dropped.tokens > 0);
+    assert.ok(dropped.tokens <= report.before.tokens, `${dropped.tokens} of ${report.before.tokens}`);
+    assert.ok(kept.tokens <= report.after.tokens);
+  });
+
   for (const strategy of STRATEGIES) {
     it(`${strategy} fits one and a half windows, in requests that all fit`, async () => {
       const rig = await startRig({ settings: using(strategy), server: { window: 40_000 } });

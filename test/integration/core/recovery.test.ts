@@ -234,7 +234,14 @@ describe('recovery from quotas', () => {
         [CHAT_MODEL, LITE_MODEL, LITE_MODEL, CHAT_MODEL],
       );
       assert.equal(rig.rejections().length, 1);
-      assert.match(noticesOf(rig.chat), new RegExp(`switching to ${LITE_MODEL}`));
+      const told = itemsOf(rig.chat, 'notice').filter(({ notice }) =>
+        notice.text.includes(`switching to ${LITE_MODEL}`),
+      );
+      assert.deepEqual(
+        told.map(({ notice }) => notice.actions),
+        [[{ kind: 'selectModel' }]],
+      );
+      assert.deepEqual([meter.insteadOf, (await meterOf(rig.chat)).insteadOf], [CHAT_MODEL, undefined]);
     });
   }
 

@@ -16,6 +16,13 @@ describe('signing in', () => {
   const grants = () => bench.server.log.filter(({ method }) => method === 'token').length;
   let folder, elsewhere, before;
 
+  it('takes a key that is not permitted for refused, and a busy server for no refusal', async () => {
+    bench.server.fail('permission', { method: 'list' });
+    assert.match((await bench.port.refusal()).message, /does not have permission/);
+    bench.server.fail('overloaded', { method: 'list' });
+    assert.equal(await bench.port.refusal(), undefined);
+  });
+
   // The environment contradicts every sign-in, and names a second server that must never hear a thing.
   beforeEach(async () => {
     before = { ...process.env };

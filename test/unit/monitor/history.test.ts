@@ -48,6 +48,20 @@ describe('what was done about an alert', () => {
     assert.deepEqual(alertHistoryOf([turn(), alert(), on])[0]!.response, { kind: 'none' });
   });
 
+  it('counts a send that raises the next alert as carrying on', () => {
+    const history = alertHistoryOf([
+      turn(),
+      alert(),
+      on,
+      alert({ tokens: 78_000 }),
+      turn({ context: 79_000 }),
+    ]);
+    assert.deepEqual(
+      history.map(({ response }) => response),
+      [{ kind: 'none' }, { kind: 'carriedOn', turns: 1 }],
+    );
+  });
+
   it('credits a compression to the last alert alone', () => {
     const history = alertHistoryOf([alert({ level: 'info' }), on, on, alert(), compression(80_000, 30_000)]);
     assert.deepEqual(

@@ -12,6 +12,7 @@ describe('the label of a large message', () => {
     ['A \\*star\\* and ``a ` tick``', 'A *star* and a ` tick'],
     ['It is **cut sho', 'It is cut sho'],
     ['It is **cut short*', 'It is cut short'],
+    ['It is **20°C** with **', 'It is 20°C with'],
     ['Call `parse(te', 'Call parse(te'],
     ['See [the guide](https://exa', 'See the guide'],
   ]) {

@@ -14,7 +14,9 @@ import { Icon } from '../../shared/icon';
 import { post } from '../host';
 import { Price } from '../price';
 
-export function Pickers({ panel: { model, thinking } }: { panel: Panel }) {
+export function Pickers({ panel: { model: chosen, thinking, meter } }: { panel: Panel }) {
+  // A meter that was measured before the model was changed says nothing about the new one.
+  const standIn = meter?.insteadOf === chosen ? meter.model : undefined;
   const level = {
     default: l10n.t('Default'),
     minimal: l10n.t('Minimal'),
@@ -23,7 +25,9 @@ export function Pickers({ panel: { model, thinking } }: { panel: Panel }) {
     high: l10n.t('High'),
     xhigh: l10n.t('Extra high'),
   }[thinking];
-  const modelLabel = l10n.t('Model: {0}', model);
+  const modelLabel = standIn
+    ? l10n.t('Model: {0}, while {1} cannot answer', standIn, chosen)
+    : l10n.t('Model: {0}', chosen);
   const thinkingLabel = l10n.t('Thinking level: {0}', level);
   return (
     <div class="pickers">
@@ -33,7 +37,8 @@ export function Pickers({ panel: { model, thinking } }: { panel: Panel }) {
         aria-label={modelLabel}
         onClick={() => post({ kind: 'action', action: { kind: 'selectModel' } })}
       >
-        <span class="clipped">{model}</span>
+        {standIn && <Icon name="arrow-swap" />}
+        <span class="clipped">{standIn ?? chosen}</span>
         <Icon name="chevron-down" />
       </button>
       <button
