@@ -1,4 +1,3 @@
-import * as l10n from '@vscode/l10n';
 import * as vscode from 'vscode';
 import { Accounts } from './editor/common/accounts';
 import { registerCommands } from './editor/commands';
@@ -9,11 +8,12 @@ import { ModelList } from './editor/provider/model-list';
 import { reportInvalidSettings } from './editor/common/settings';
 import { registerStatusBar } from './editor/status-bar';
 import { registerViews } from './editor/views';
+import { shareTranslations } from './translations';
 
 let shutDown: (() => Promise<void>) | undefined;
 
 export function activate(context: vscode.ExtensionContext): void {
-  if (vscode.l10n.bundle) l10n.config({ contents: vscode.l10n.bundle });
+  if (vscode.l10n.bundle) shareTranslations(vscode.l10n.bundle);
   const log = vscode.window.createOutputChannel('Leeway', { log: true });
   const accounts = new Accounts(context.secrets);
   const lazyServices = new LazyServices(context, accounts, log);

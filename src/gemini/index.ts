@@ -1,5 +1,6 @@
 import * as l10n from '@vscode/l10n';
 import type { ListedModel, ModelPort } from '../core/ports';
+import { loadTranslations } from '../translations';
 import { listChatModels } from './model-list';
 import { createClient } from './client';
 import { accountOf, type Connection } from './connection';
@@ -10,6 +11,8 @@ import { Watchdog } from './watchdog';
 import { HttpCall } from './http-call';
 
 export { accountOf, connectionFromEnvironment, type Connection, type Credentials } from './connection';
+
+loadTranslations();
 
 /** A bundled table stands behind the list, so it is not worth a longer wait. */
 const LIST_TIMEOUT_MS = 4000;

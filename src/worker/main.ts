@@ -3,6 +3,7 @@ import { createBirpc } from 'birpc';
 import { LeewayError } from '../core/util';
 import { analyse, type AnalysisJob } from '../files/analysis';
 import { createPause } from '../files/pause';
+import { loadTranslations } from '../translations';
 import { createWorkerPort } from './worker-port';
 import type { ClientCalls, WorkerCalls, WorkerData } from './protocol';
 import { createServices } from './services';
@@ -12,6 +13,7 @@ const ITEMS_AT_ONCE = 2000;
 const port = parentPort;
 if (!port) throw new Error('This file runs only as a worker thread.');
 
+loadTranslations();
 const { distDir, home } = workerData as WorkerData;
 const services = createServices(distDir, home);
 const methods = {

@@ -4,6 +4,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Worker } from 'node:worker_threads';
 import { LeewayError } from '../../src/core/util/errors';
+import { shareTranslations } from '../../src/translations';
 import { startWorker } from '../../src/worker/client';
 import { tokenizer } from '../support/tokenizer';
 import { attach, folderOf, GOOGLE_KEY, pdf } from '../unit/files/fixtures';
@@ -80,6 +81,19 @@ describe('the worker thread', () => {
       worker.scan(attach(join(folderOf({}), 'missing')), {}),
       (error) => error instanceof LeewayError && /missing: no such file/.test(error.message),
     ));
+
+  it('speaks the language of the editor', async () => {
+    shareTranslations({ 'a binary file': '바이너리 파일' });
+    try {
+      const { skipped } = await worker.scan(attach(folderOf({ 'a.txt': 'Text', 'b.exe': 'MZ' })), {});
+      assert.deepEqual(
+        skipped.map(({ reason }) => reason),
+        ['바이너리 파일'],
+      );
+    } finally {
+      shareTranslations({});
+    }
+  });
 
   it('answers other calls while it reads and indexes', async () => {
     const job = worker.scan(large, {});

@@ -32,7 +32,7 @@ describe('compression', () => {
   it('previews no more as going than the request holds', async () => {
     const rig = await startRig();
     const contents = conversation(6, 100);
-    contents[0].parts[0].text += prose(4000);
+    contents[9].parts[0].text += prose(4000);
     const chat = await rig.importing(contents);
     const preview = (targetTokens) => chat.previewCompression({ strategy: 'recent-first', targetTokens });
     await chat.applyCompression(await preview(2500));
