@@ -21,6 +21,11 @@ describe('privacy in the chat panel', function () {
     const { text } = await chat.ask('Who are our customers?');
     assert.match(text, /Okonkwo[^]*value: \[masked\]/);
     assert.doesNotMatch(text, /quince/);
+    const line = chat.frame.locator('.notice-line');
+    assert.match(await line.innerText(), /^\s*Credentials masked in api before sending: 1\s+\+1 more$/);
+    await chat.checkLooks('notice-line', ['dark']);
+    await line.locator('summary').click();
+    await chat.see('Skipped in api');
     await writeFile(path.join(chat.root, '.geminiignore'), '*.csv\n');
     assert.doesNotMatch((await chat.ask('And now?')).text, /Okonkwo/);
     await chat.see('ignored now');

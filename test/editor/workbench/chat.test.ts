@@ -177,6 +177,32 @@ describe('talking in the chat panel', function () {
     );
   });
 
+  it('opens a search at the message that it found, on another branch', async () => {
+    server.set({ reply: () => 'Take the night ferry to Busan.' });
+    await chat.ask('How do we travel?');
+    server.set({ reply: () => 'Fly.' });
+    await chat.requestOf(() => chat.button('Regenerate').click());
+    await chat.reset();
+    await chat.send('/chats');
+    await user.quickInput.getByPlaceholder('Search titles and messages').fill('busan ferry');
+    const row = user.rows.filter({ hasText: 'Take the night ferry to Busan.' });
+    await row.waitFor();
+    await chat.workbench.screenshot('chat-search');
+    await row.click();
+    await chat.frame.locator('[data-item]:focus', { hasText: 'night ferry' }).waitFor();
+  });
+
+  it('names the model that stands in, and tells of it once', async () => {
+    server.fail('dailyQuota');
+    await chat.ask('One');
+    const { model } = await chat.ask('Two');
+    await chat.frame.getByRole('button', { name: `Model: ${model}, while` }).waitFor();
+    assert.equal(await chat.button('Select Model').count(), 1);
+    await chat.workbench.screenshot('chat-stand-in');
+    await chat.workbench.runCommand('Leeway: Forget Learned Limits');
+    await chat.frame.getByRole('button', { name: /^Model: [^,]+$/ }).waitFor();
+  });
+
   /** Holds back every reply until the function that it gives is called. */
   function holdReplies() {
     let release;
