@@ -63,6 +63,37 @@ export const PHRASE_RULES: OwnRule[] = [
     accepts: couldBePassword,
   },
   {
+    hint: /chpasswd/,
+    pattern:
+      /\b(?:echo|printf) (?:-\w )?["']?[\w.-]{1,32}:([^\s"']{5,200})(?=["']? ?\| ?(?:sudo )?chpasswd)/g,
+    accepts: couldBePassword,
+  },
+  {
+    hint: /ConvertTo-SecureString/,
+    pattern: /ConvertTo-SecureString (?:-\w+ ){0,3}["']([^\n"']{5,200})/g,
+    accepts: couldBePassword,
+  },
+  // libcurl takes an option and its value as two arguments.
+  {
+    hint: /PWD|PASSW/,
+    pattern:
+      /(?:CURLOPT_|curl\.)(?:\w*USERPWD(?:,| =>) ?["'][^\s"':]{0,100}:|\w*PASSW(?:OR)?D(?:,| =>) ?["'])([^\s"']{5,200})/g,
+    accepts: couldBePassword,
+  },
+  // Swift and Objective-C give a value before its name.
+  {
+    hint: /for(?:HTTPHeaderField|Key):/,
+    pattern:
+      /"([^\s"]{7,400})(?=",? for(?:HTTPHeaderField|Key): ?@?"[\w.-]{0,40}(?:token|api-?key|secret|password)")/gi,
+    accepts: looksLikePassword,
+  },
+  // A passphrase of joined words that ends a line of prose.
+  {
+    hint: /ass(?:word|phrase)(?::| is) /,
+    pattern: /\w pass(?:word|phrase)(?::| is) ([a-z]{3,20}(?:-[a-z]{3,20}){3,9})(?=\.?\r?$)/gim,
+    accepts: couldBePassword,
+  },
+  {
     hint: /IDENTIFIED |identified (?:by|with) /,
     pattern: /identified (?:with \w+ )?by ["']([^\n"']{5,200})/gi,
     accepts: couldBePassword,

@@ -48,6 +48,10 @@ const FORMS: [values: string[], forms: string][] = [
     a.xlsx [Sheet "One"]⏎a,b⏎1,2⏎[Sheet "Two"]⏎Our accounts,⏎,⏎User,Admin Password⏎me,§
     a.tf variable "admin_password" {⏎  type = string⏎  default = "§"⏎}
     Makefile PASSPHRASE := §
+    Dockerfile RUN echo 'root:§' | chpasswd
+    a.ps1 $login = ConvertTo-SecureString -String '§' -AsPlainText -Force
+    a.php curl_setopt($handle, CURLOPT_PROXYUSERPWD, 'me:§');
+    a.c curl_easy_setopt(handle, CURLOPT_KEYPASSWD, "§");
     a.sh mysql -h db -p'§' shop`,
   ],
   [
@@ -78,6 +82,8 @@ const FORMS: [values: string[], forms: string][] = [
     a.plist <key>ServiceToken</key>⏎<string>§</string>
     a.rb STRIPE_KEY_LIVE = '§'.freeze
     a.log Cookie: theme=dark; sessionid=§; a=1
+    a.swift request.addValue("§", forHTTPHeaderField: "X-API-Key")
+    a.m [defaults setObject:@"§" forKey:@"accessToken"];
     a.rs const TOKEN: &'static str = "§";
     message Why is my API key §, which is new, refused?`,
   ],
@@ -101,6 +107,11 @@ describe('masking by name', () => {
   it('masks a word with a number inside it, where that cannot be a variable', async () => {
     assert.equal(await masked('My password is open4sesame.', 'message'), 'My password is [masked].');
     assert.equal(await masked('password = utf8text', 'a.py'), 'password = utf8text');
+  });
+
+  it('masks a passphrase of joined words in prose', async () => {
+    const text = (value) => `The guest password is ${value}.\nYour password is case-sensitive.\n`;
+    assert.equal(await masked(text('correct-horse-battery-staple'), 'a.md'), text('[masked]'));
   });
 
   const SYMBOLS = `${LETTERS}!@#$%^&*.?`;
