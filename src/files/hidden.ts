@@ -56,7 +56,8 @@ export function reasonToHide(
 
 /**
  * Tells why a walk of `root` would pass over a path in it, which need not exist. The rules are read once, so
- * make a new check for each moment. `walked` says that the paths are files which a walk found, and so no links.
+ * make a new check for each moment. `walked` says that a walk found the paths, so none is a link, and a
+ * folder's ends with a slash.
  */
 export function hiddenCheck(
   root: string,
@@ -76,7 +77,7 @@ export function hiddenCheck(
       const hidden = reasonToHide(
         scope,
         name,
-        !isLast || (!walked && existsSync(path) && statSync(path).isDirectory()),
+        !isLast || (walked ? path.endsWith('/') : existsSync(path) && statSync(path).isDirectory()),
       );
       if (hidden || isLast) return hidden?.reason;
       scope = remembered(`${scope.prefix}${name}/`, () => scopeInside(scope, name));

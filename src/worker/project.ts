@@ -59,18 +59,8 @@ export async function mapFolder(
     const words = `The workspace folder ${showName(label)} ${listing ? `has ${files.length} files` : 'cannot be listed'}.`;
     return noteOf({ attachment, path: label }, 'map', '', words, count);
   }
-  const lines = new Map(map.text.split('\n').map((line) => [/^.*\/(?=: | \()/.exec(line)?.[0], line]));
-  const named = files.filter(({ file, folder }) =>
-    lines.get(folder)?.includes(` ${file.path.slice(folder.length)}`),
-  );
-  const folders = [...lines.keys()].filter((folder) => folder !== undefined);
   const heading = '[The user’s workspace. Use the tools to look at what is not shown.]\n';
-  return {
-    ...map,
-    text: heading + map.text,
-    tokens: count(heading) + map.tokens,
-    names: [...folders, ...named.map(({ file }) => file.path)],
-  };
+  return { ...map, text: heading + map.text, tokens: count(heading) + map.tokens };
 }
 
 /** The files of a workspace at one moment, behind the rules that a walk of it applies. */

@@ -17,6 +17,8 @@ const FOLLOW_UP_SHARE = { most: 0.4, least: 0.05 };
 const LEAST_FOCUS_TOKENS = 50;
 const CHOSEN_FOCUS = { share: 0.25, leastTokens: 32_000 };
 const CHANGE_HINT_CHARACTERS = 1000;
+/** A new Focus names the files that are gone, unless that would take more than this share of it. */
+const MOST_REMOVALS_SHARE = 0.1;
 
 /** What a request carries of the attachments. */
 export interface AttachedText {
@@ -111,9 +113,11 @@ function planFocus(state: ContextState, stable: number): FocusPlan {
   const stored = history.focus;
   const [first] = stored;
   const ids = focused.map(({ attachment }) => attachment.id);
+  // A map in format 1 does not record what it names, so it cannot be held against the rules.
+  if (first?.maskVersion === undefined) return fresh;
   const sameAttachments =
-    first?.attachments.length === ids.length && ids.every((id) => first.attachments.includes(id));
-  if (!first?.room || !sameAttachments || room > first.room * 1.5 || first.room > wantedFocus(state) * 1.25)
+    first.attachments.length === ids.length && ids.every((id) => first.attachments.includes(id));
+  if (!first.room || !sameAttachments || room > first.room * 1.5 || first.room > wantedFocus(state) * 1.25)
     return fresh;
 
   const taken = readingTokens(stored) + HEADING_TOKENS * stored.length;
@@ -176,6 +180,14 @@ async function readFocus(
     return { stored: [], added: [await read([], freshRoom, question)] };
   const followUp = await read(stored, room, question);
   if (followUp.excerpts.length === 0) return { stored, added: [] };
+  // A file that is gone may have been moved to where it is ignored, and old notes may name one that is hidden now.
+  const removals = followUp.excerpts.filter(({ form }) => form === 'removed');
+  const maps = new Set(stored.flatMap(({ excerpts }) => excerpts.filter(isMap).map(({ path }) => path)));
+  if (removals.length > 0 || followUp.excerpts.some((excerpt) => isMap(excerpt) && maps.has(excerpt.path))) {
+    const told = tokensOf(removals) <= freshRoom * MOST_REMOVALS_SHARE ? removals : [];
+    const focus = await read([], freshRoom - tokensOf(told), question);
+    return { stored: [], added: [{ ...focus, excerpts: [...focus.excerpts, ...told] }] };
+  }
   // A question that wants more than is left would be served worse than if it had been asked first.
   const isCramped =
     room > 0 && room < freshRoom * FOLLOW_UP_SHARE.most * 0.9 && tokensOf(followUp.excerpts) > room * 0.9;
@@ -197,6 +209,10 @@ ${hint.slice(0, CHANGE_HINT_CHARACTERS * 4)}`.trimEnd(),
       ),
     ],
   };
+}
+
+function isMap({ form }: Excerpt): boolean {
+  return form === 'map';
 }
 
 function previousReplyOf({ steps: { earlier, question } }: ContextState): string {

@@ -87,12 +87,14 @@ function outdatedFiles(excerpts: Excerpt[]) {
     const file = files.get(path) ?? { path, size: 0, waste: 0, goesOnce: false };
     const total = file.size + file.waste + tokens;
     const size = form === 'removed' ? 0 : blockEdits ? file.size : tokens;
-    // Old media is large, and old notes may name a file that has been hidden since, so neither stays.
+    // Old media is large, old notes may name a file that has been hidden since, and a file that is gone may have
+    // been moved to where it is ignored. So none of them stays.
+    const isGone = form === 'removed' && file.size > 0;
     files.set(path, {
       path,
       size,
       waste: total - size,
-      goesOnce: file.goesOnce || media !== undefined || form === 'map',
+      goesOnce: file.goesOnce || media !== undefined || form === 'map' || isGone,
     });
   }
   return [...files.values()].filter(({ waste }) => waste > 0);

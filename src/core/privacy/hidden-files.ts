@@ -1,4 +1,4 @@
-import type { PrivacyRules, ReadOptions } from '../ports';
+import type { Host, PrivacyRules, ReadOptions } from '../ports';
 import { locationOf } from '../transcript/attachment-names';
 import { isQuestion, type History } from '../transcript/history';
 import type { Attachment, Excerpt, Source } from '../types';
@@ -11,10 +11,10 @@ export type ShownFile = Pick<Excerpt, 'attachment' | 'path'>;
 export class HiddenFiles {
   constructor(
     private readonly rules: PrivacyRules,
-    private readonly exclude: () => ReadOptions['exclude'],
+    private readonly host: Pick<Host, 'readOptions' | 'movedTo'>,
   ) {}
 
-  /** The shown paths of those files of these folders that a walk would now pass over. */
+  /** The shown paths of those files of these folders that a walk would now pass over, where they now are. */
   async among(files: Iterable<ShownFile>, attachments: Attachment[]): Promise<Set<string>> {
     const folders = new Map(
       attachments.map((attachment) => [attachment.id, { attachment, shown: new Set<string>() }]),
@@ -23,24 +23,31 @@ export class HiddenFiles {
       const folder = folders.get(attachment);
       if (folder && path.startsWith(`${folder.attachment.label}/`)) folder.shown.add(path);
     }
-    const queries = [...folders.values()].flatMap(({ attachment, shown }) =>
-      attachment.source.kind === 'path' && shown.size > 0
-        ? {
-            shown: [...shown],
-            isUnticked: untickedIn(attachment),
-            folder: attachment.source.path,
-            paths: [...shown].map((path) => locationOf(attachment, path)!),
-          }
-        : [],
-    );
+    const queries = [...folders.values()].flatMap(({ attachment, shown }) => {
+      if (attachment.source.kind !== 'path') return [];
+      const root = locationOf(attachment, `${attachment.label}/`)!;
+      const isUnticked = untickedIn(attachment);
+      const all = Array.from(shown, (path) => {
+        const original = locationOf(attachment, path)!;
+        const moved = path.endsWith('/') ? undefined : this.host.movedTo?.(original)?.path;
+        return { path, location: moved?.replaceAll('\\', '/') ?? original, isUnticked: isUnticked(path) };
+      });
+      // Naming the folder lifts the rules that hide it, but not for a file that has left it.
+      return [
+        { folder: attachment.source.path, files: all.filter(({ location }) => location.startsWith(root)) },
+        { folder: undefined, files: all.filter(({ location }) => !location.startsWith(root)) },
+      ].filter((query) => query.files.length > 0);
+    });
     if (queries.length === 0) return new Set();
     const hidden = await this.rules.findHidden(
-      queries.map(({ folder, paths }) => ({ folder, paths })),
+      queries.map((query) => ({ folder: query.folder, paths: query.files.map(({ location }) => location) })),
       this.exclude(),
     );
     return new Set(
-      queries.flatMap(({ shown, paths, isUnticked }, at) =>
-        shown.filter((path, index) => hidden[at]!.has(paths[index]!) || isUnticked(path)),
+      queries.flatMap((query, at) =>
+        query.files.flatMap(({ path, location, isUnticked }) =>
+          isUnticked || hidden[at]!.has(location) ? path : [],
+        ),
       ),
     );
   }
@@ -71,6 +78,10 @@ export class HiddenFiles {
         return reason ? [[query.id, reason]] : [];
       }),
     );
+  }
+
+  private exclude(): ReadOptions['exclude'] {
+    return this.host.readOptions().exclude;
   }
 }
 

@@ -45,7 +45,7 @@ export function filesOf({ excerpts, sources }: Reading): ShownFile[] {
   return sources?.files ?? excerpts.flatMap(filesIn);
 }
 
-/** A map of the workspace goes with any file that it names. */
+/** A map is withdrawn if any file or folder that it names is hidden. */
 export function filesIn(excerpt: Excerpt): ShownFile[] {
   return excerpt.names?.map((path) => ({ attachment: excerpt.attachment, path })) ?? [excerpt];
 }

@@ -43,10 +43,10 @@ export class PrivacyFilter {
 
   constructor(
     private readonly transcript: Pick<Transcript, 'jobResults'>,
-    private readonly host: Pick<Host, 'readOptions' | 'project'>,
+    private readonly host: Pick<Host, 'readOptions' | 'project' | 'movedTo'>,
     private readonly worker: PrivacyRules & TokenizerPort,
   ) {
-    this.files = new HiddenFiles(worker, () => host.readOptions().exclude);
+    this.files = new HiddenFiles(worker, host);
     this.masking = new Masking(worker);
     this.stubs = new ResultStubs(worker);
   }

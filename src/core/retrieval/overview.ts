@@ -74,6 +74,7 @@ export function mapExcerpt(files: MappedFile[], room: number, count: Count): Exc
   const heading = `Map of ${showName(label)} (${sizeOf(files.length)})`;
 
   const lines = new Map<Folder, string>();
+  const listed: string[] = [];
   let used = count(framed(heading, ''));
   const show = (folder: Folder, line: string, limit: number) => {
     const cost = count(line) - count(lines.get(folder) ?? '');
@@ -87,14 +88,18 @@ export function mapExcerpt(files: MappedFile[], room: number, count: Count): Exc
   }
   let misses = 0;
   for (const folder of folders) {
-    if (folder.names.length > 0 && !show(folder, fullLine(folder), room) && ++misses > 10) break;
+    if (folder.names.length === 0) continue;
+    if (show(folder, fullLine(folder), room))
+      listed.push(...folder.names.slice(0, NAMES_IN_FOLDER).map((name) => folder.path + name));
+    else if (++misses > 10) break;
   }
 
   const body = [...lines].sort(([a], [b]) => (a.path < b.path ? -1 : 1)).map(([, line]) => line);
   const text = framed(heading, body.join(''));
   const tokens = count(text);
   if (body.length === 0 || tokens > room) return undefined;
-  return { attachment: files[0]!.file.attachment, path: label, hash: '', form: 'map', text, tokens };
+  const names = [...Array.from(lines.keys(), ({ path }) => path), ...listed];
+  return { attachment: files[0]!.file.attachment, path: label, hash: '', form: 'map', text, tokens, names };
 }
 
 /** A map of each attachment that has several files. `files` come most relevant first. */

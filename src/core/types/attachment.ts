@@ -53,7 +53,7 @@ export const excerptSchema = z.object({
   hash: z.string(),
   /** `removed` tells the model that a file sent earlier no longer exists, and `view` what the editor shows. */
   form: z.enum(['whole', 'passage', 'outline', 'map', 'media', 'removed', 'view']),
-  /** The paths that a map of the workspace names. */
+  /** The paths that a map names. A folder's ends with a slash. */
   names: z.array(z.string()).optional(),
   /** The first and last line of a passage or a selection, from 1. */
   lines: z.tuple([z.number(), z.number()]).optional(),

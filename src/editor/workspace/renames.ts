@@ -21,7 +21,10 @@ export function recordRenames(state: vscode.Memento): vscode.Disposable {
 /** A new file at the old path is what the user then means by it. */
 export function movedTo(state: vscode.Memento, original: string): ReturnType<NonNullable<Host['movedTo']>> {
   const present = state.get<Rename[]>(KEY, []).reduce((location, [from, to]) => {
-    const within = pathWithin(from, location);
+    // This is asked about every file that a chat has sent, and `pathWithin` is slow.
+    const within = location.includes(from.slice(from.lastIndexOf(path.sep) + 1))
+      ? pathWithin(from, location)
+      : undefined;
     return within === undefined ? location : path.join(to, within);
   }, original);
   if (present === original || existsSync(original) || !existsSync(present)) return undefined;

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { rmSync, writeFileSync } from 'node:fs';
+import { renameSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { withoutHiddenFiles } from '../../../src/files/diffs';
 import { folderOf, GOOGLE_KEY, pdf } from '../../unit/files/fixtures';
@@ -56,6 +56,58 @@ function script(rig, ...steps) {
     },
   });
 }
+
+describe('a file of a folder that is moved to where it is ignored', () => {
+  const withPrivate = () => project({ 'private/keep': '', '.geminiignore': 'private/\n' });
+
+  for (const mode of ['whole', 'focus']) {
+    it(`is said to be gone and no longer sent, however it was moved (${mode})`, async () => {
+      const rig = await startRig({ server: { reply: () => 'Done.' } });
+      const root = withPrivate();
+      await ask(rig.chat, 'Which customers owe us?', attach(rig.chat, root, { mode }));
+      renameSync(join(root, 'customers.csv'), join(root, 'private/customers.csv'));
+      await assertGone(rig, async () => {
+        await ask(rig.chat, 'And which customers owe us now?');
+        assert.match(rig.last().text, /customers\.csv \(removed/);
+        await ask(rig.chat, 'Thanks');
+        await rig.chat.regenerate(itemsOf(rig.chat, 'answer')[0].id);
+      });
+    });
+  }
+
+  for (const inside of [true, false]) {
+    it(`takes tool results and quotes with it, if the editor moved it ${inside ? 'within' : 'out of'} the folder`, async () => {
+      const rig = await startRig();
+      const root = withPrivate();
+      script(rig, { name: 'grep', args: { pattern: 'owes' } }, `It says: ${CUSTOMERS}`);
+      await ask(rig.chat, 'Who?', attach(rig.chat, root));
+      const [from, to] = [
+        join(root, 'customers.csv'),
+        join(inside ? root : withPrivate(), 'private/old.csv'),
+      ];
+      renameSync(from, to);
+      rig.host.movedTo = (path) => (path === from ? { path: to, name: 'old.csv' } : undefined);
+      await assertGone(rig, () => ask(rig.chat, 'And now?'));
+    });
+  }
+});
+
+describe('a name in the map of a Focus', () => {
+  for (const [rule, name] of [
+    ['layoffs*', /layoffs/],
+    ['mergers/', /mergers/],
+  ]) {
+    it(`goes when ${rule} hides it`, async () => {
+      const rig = await startRig({ settings: { focusTokens: 8000 }, server: { reply: () => 'Done.' } });
+      const deals = Array.from({ length: 60 }, (_, at) => [`mergers/deal-number-${at}.csv`, prose(300, at)]);
+      const root = folderOf({ ...sources(20, 500), 'layoffs.md': prose(9000), ...Object.fromEntries(deals) });
+      await ask(rig.chat, 'What is feature3?', attach(rig.chat, root, { mode: 'focus' }));
+      assert.doesNotMatch(rig.last().text, /^(?:File|Outline).*(?:layoffs|mergers)|deal-number/m);
+      ignore(root, rule);
+      await assertGone(rig, () => ask(rig.chat, 'Where is feature3 used?'), name);
+    });
+  }
+});
 
 describe('a file that is ignored after it was sent', () => {
   for (const mode of ['whole', 'focus', 'everything']) {
