@@ -94,7 +94,7 @@ export function createChatParts(id: string, host: Host, { ports, sender, openSca
     catalogue,
     ledger,
     billing,
-    send,
+    sendWithRecovery: send,
     isSignedIn,
     events,
     transcript,

@@ -117,8 +117,8 @@ export class ChatPlanner {
     return { history, stored, instructions, project, scans, errors, changedFiles };
   }
 
-  /** The input under the rules as they stand now. It is the same object if nothing has changed. */
-  async refresh(input: ChatInput, stored = input.stored): Promise<ChatInput> {
+  /** The input under the rules as they stand now. No attachment is read again. It is the same object if nothing has changed. */
+  async reapplyPrivacy(input: ChatInput, stored = input.stored): Promise<ChatInput> {
     const history = await this.privacy.apply(withMovedAttachments(stored, this.host));
     const hidesTheSame = history.withheld.version === input.history.withheld.version;
     if (stored === input.stored && hidesTheSame) return input;
@@ -135,12 +135,12 @@ export class ChatPlanner {
   }
 
   /** Rejects if anything in the input, or in these excerpts, has been hidden since it was read. */
-  async assertCurrent(input: ChatInput, excerpts: Excerpt[]): Promise<void> {
-    if ((await this.refresh(input)) !== input) throw new RulesChanged();
+  async assertNothingNewlyHidden(input: ChatInput, excerpts: Excerpt[]): Promise<void> {
+    if ((await this.reapplyPrivacy(input)) !== input) throw new RulesChanged();
     await this.privacy.assertVisible(excerpts, input.history);
   }
 
-  /** Without `given`, against the limits of the model that would answer. */
+  /** Chooses each attachment's read mode, and counts the context. Without `given`, for the model that would answer. */
   async inspect(input: ChatInput, given?: Limits): Promise<ContextState> {
     const limits = given ?? (await this.catalogue.nextLimits());
     const settings = this.settings();

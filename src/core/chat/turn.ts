@@ -109,7 +109,7 @@ export class Turn {
       costUsd = 0,
     } = await compressions.redoSummary(history, this.allowance, this.signal);
     this.cost.usd = addCosts(this.cost.usd, costUsd);
-    if (late.length > 0 || summary) this.input = await planner.refresh(this.input, transcript.history);
+    if (late.length > 0 || summary) this.input = await planner.reapplyPrivacy(this.input, transcript.history);
     if (!problem) return;
     const text = l10n.t(
       'The summary drew on something that is hidden now, so it is not sent until a new one is made.',
@@ -118,20 +118,20 @@ export class Turn {
   }
 
   private async requestUntilAnswered(): Promise<SendResult> {
-    const { settings, send, planner } = this.chat;
+    const { settings, sendWithRecovery, planner } = this.chat;
     const unfinished = await this.readEverything();
     if (unfinished) return unfinished;
 
     for (let { model } = settings(); ;) {
-      const result = await send({
+      const result = await sendWithRecovery({
         purpose: this.toolSteps === 0 ? 'chat' : 'tool',
         model,
         signal: this.signal,
         progress: this.progress,
         allowance: this.allowance,
-        fit: (limits) => untilAborted(this.plan(limits), this.signal),
+        fit: (limits) => untilAborted(this.fit(limits), this.signal),
         beforeSend: (plan) => this.storePlan(plan),
-        afterWait: () => planner.assertCurrent(this.sent!.input, newExcerptsOf(this.sent!)),
+        afterWait: () => planner.assertNothingNewlyHidden(this.sent!.input, newExcerptsOf(this.sent!)),
         onPart: (part) => this.live.stream(part),
         onInterrupted: (sent, finish) => this.storePartial(sent, finish),
       }).finally(() => this.live.stop());
@@ -174,7 +174,7 @@ export class Turn {
       return undefined;
     const task = readingTaskOf(await planner.inspect(this.input));
     if (!task) return undefined;
-    const checkRules = (excerpts: Excerpt[]) => planner.assertCurrent(this.input, excerpts);
+    const checkRules = (excerpts: Excerpt[]) => planner.assertNothingNewlyHidden(this.input, excerpts);
     const job = {
       purpose: 'reading',
       model: settings().model,
@@ -196,13 +196,19 @@ export class Turn {
     return undefined;
   }
 
-  /** Stores and tells nothing, so Stop need not wait for it, and a plan that is not sent leaves no trace. */
-  private async plan(given: Limits): Promise<TurnPlan> {
+  /**
+   * Plans one attempt, and may pay for a summary to do so. The plan is neither stored nor shown until `storePlan`,
+   * so Stop need not wait for this, and a plan that is not sent leaves no trace.
+   */
+  private async fit(given: Limits): Promise<TurnPlan> {
     const { transcript, events, planner, worker } = this.chat;
     events.show({ kind: 'working', label: l10n.t('Preparing the request') });
     const limits = this.tighten(given);
     const findings = this.findings && (await findingsWithin(this.findings, limits, worker));
-    const current = await planner.refresh(this.input, this.sent || findings ? transcript.history : undefined);
+    const current = await planner.reapplyPrivacy(
+      this.input,
+      this.sent || findings ? transcript.history : undefined,
+    );
     const { withheld } = current.history;
     const drawsOnHidden = this.findings?.jobResults.some(({ files = [] }) =>
       files.some((path) => withheld.files.has(path)),
@@ -234,6 +240,7 @@ export class Turn {
     return { ...fitted, request: { ...request, ...limit } };
   }
 
+  /** Applies to this attempt what rejections taught in earlier tool steps, and remembers it for later ones. */
   private tighten(given: Limits): Limits {
     const earlier = this.tightened?.model === given.model ? this.tightened : undefined;
     const mediaBytes = Math.min(given.mediaBytes, earlier?.mediaBytes ?? Infinity);
@@ -345,7 +352,7 @@ export class Turn {
 
   private async recordTurn(sent: Sent<Plan>): Promise<void> {
     const { id, planner, events, ledger, compressions, host, log } = this.chat;
-    const input = await planner.refresh(this.input, await planner.withDraft());
+    const input = await planner.reapplyPrivacy(this.input, await planner.withDraft());
     const { meter } = await this.chat.meter.measure(input);
     await ledger.record({
       ...turnRecordOf(sent, meter),

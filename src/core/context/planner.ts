@@ -37,7 +37,7 @@ export interface PlanSources {
   };
 }
 
-/** A request that fits, and how it was made to. */
+/** A request that fits, with the compression and the readings that made it fit. */
 export interface Plan extends Fitted, Pick<AttachedText, 'newReadings' | 'unread' | 'unfocused'> {
   /** How things stood before any compression, and after. */
   before: ContextState;
@@ -54,7 +54,10 @@ export interface Plan extends Fitted, Pick<AttachedText, 'newReadings' | 'unread
   recalled?: RequestSegment;
 }
 
-/** Plans a request that fits the limits. It needs no model, and fails only if what must be sent cannot fit. */
+/**
+ * Plans a request that fits the limits, from the state that `inspectContext` found. It may ask a model for a summary,
+ * but does without one if that fails. It rejects if what must be sent cannot fit.
+ */
 export async function planRequest(
   before: ContextState,
   policy: PlanPolicy,

@@ -32,7 +32,7 @@ export class Summaries {
   constructor(
     private readonly sources: JobSources,
     private readonly sender: Pick<Sender, 'learned' | 'ledger' | 'billing' | 'clock' | 'log' | 'settings'>,
-    private readonly privacy: Pick<PrivacyFilter, 'assertCurrent'>,
+    private readonly privacy: Pick<PrivacyFilter, 'assertSummaryAllowed'>,
     private readonly show: ProgressReporter['show'],
   ) {
     this.transcript = sources.transcript;
@@ -154,7 +154,7 @@ export class Summaries {
     const key = keyOf(this.seriesOf(need), without, through);
     const cost = new SendCost();
     // A summary goes on in the background, where the user may hide what it is being made from.
-    const checkRules = () => this.privacy.assertCurrent(this.transcript.history, { through, without });
+    const checkRules = () => this.privacy.assertSummaryAllowed(this.transcript.history, { through, without });
     const job = {
       purpose: 'summary',
       model,

@@ -144,7 +144,7 @@ export class PrivacyFilter {
   }
 
   /** Rejects if a summary that is under way is being made from something that has been hidden since it began. */
-  async assertCurrent(stored: History, summary: Pick<Summary, 'through' | 'without'>): Promise<void> {
+  async assertSummaryAllowed(stored: History, summary: Pick<Summary, 'through' | 'without'>): Promise<void> {
     if (!isSummaryCurrent(await this.apply(stored), summary)) throw new RulesChanged();
   }
 

@@ -86,7 +86,7 @@ export interface ModelCall<F extends Fitted> {
   model: string;
   signal: AbortSignal;
   progress: ProgressReporter;
-  /** Builds the request afresh for each attempt, and stores nothing. Throws a `LeewayError` if nothing can fit. */
+  /** Builds the request afresh for each attempt, in a chat with `planRequest`. It stores nothing. Throws a `LeewayError` if nothing can fit. */
   fit(limits: Limits): Promise<F>;
   /** This fit will be sent, so whatever it made may be stored and told. */
   beforeSend?(fitted: F): Promise<void>;

@@ -17,7 +17,7 @@ const LEAST_CREDIBLE_SHARE = 0.25;
 /** Too short for the user to have hidden something since the request was fitted. */
 const LONGEST_UNCHECKED_WAIT_MS = 250;
 
-/** What it takes to send for one account. */
+/** The services of one account that `sendAttempt` uses. It has no methods of its own. */
 export interface Sender {
   port: Pick<ModelPort, 'generate' | 'countTokens'>;
   tokenizer: TokenizerPort;

@@ -15,7 +15,7 @@ export interface ToolContext {
   files: FileStore;
   recall: Recall;
   findSymbol: Host['findSymbol'];
-  /** What the results of this step draw on. Each tool adds to it. */
+  /** A tool must add the files and messages that it quotes, or its result stays in requests once they are hidden. */
   sources: ResultSources;
   /** The most that the result may take, in local tokens. */
   room: LocalTokens;
@@ -48,7 +48,7 @@ interface ToolDefinition<Args> {
   label(args: Args): string | undefined;
 }
 
-/** Derives a tool's declaration and the validation of its arguments from one schema. */
+/** Derives a tool's declaration and validation from one schema. Only `edit` calls this itself: use `defineTool`. */
 export function declareTool<Args>(definition: ToolDefinition<Args>) {
   const { name, needs, description, schema } = definition;
   const parametersJsonSchema = z.toJSONSchema(schema, {
