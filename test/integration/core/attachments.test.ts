@@ -59,12 +59,19 @@ describe('an attachment that fits', () => {
     await ask(rig.chat, 'Explain', attach(rig.chat, root));
     const first = rig.last();
     writeFileSync(join(root, 'src/module2.ts'), 'export const persimmon = 1;\n');
-    rmSync(join(root, 'src/module3.ts'));
     await ask(rig.chat, 'And now?');
     assert.deepEqual(rig.last().body.contents[0], first.body.contents[0]);
     assert.match(rig.last().question, /persimmon/);
-    assert.match(rig.last().question, /module3/);
     assert.ok(rig.last().tokens < first.tokens + 500);
+
+    // A deleted file's text goes, which changes the prefix once.
+    rmSync(join(root, 'src/module3.ts'));
+    await ask(rig.chat, 'And without it?');
+    const without = rig.last();
+    assert.match(without.question, /module3/);
+    assert.doesNotMatch(without.text, /feature3/);
+    await ask(rig.chat, 'Thanks');
+    assert.deepEqual(rig.last().body.contents.slice(0, -2), without.body.contents);
   });
 
   it('never overflows, however often it changes', async () => {
