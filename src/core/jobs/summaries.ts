@@ -4,6 +4,7 @@ import { messagesIn, type Step } from '../context/steps';
 import { STRATEGY } from '../context/strategies';
 import type { PrivacyFilter } from '../privacy/privacy-filter';
 import { billableSizeOf, NO_PROGRESS, type ProgressReporter } from '../request/call';
+import { describeUnavailable } from '../request/messages';
 import type { Sender } from '../request/send-attempt';
 import { hasResults, withheldThrough, type History } from '../transcript/history';
 import { unstored, type Transcript } from '../transcript/transcript';
@@ -185,7 +186,7 @@ export class Summaries {
     const { learned, ledger, settings } = this.sender;
     const { model, summaryModel } = settings();
     const { unavailable } = await learned.about(summaryModel);
-    if (unavailable) return `${summaryModel} ${unavailable.reason}.`;
+    if (unavailable) return describeUnavailable(unavailable, summaryModel);
     const daily = (await ledger.quotas(summaryModel)).find(
       ({ metric, per }) => metric === 'requests' && per === 'day',
     );

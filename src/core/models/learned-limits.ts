@@ -32,14 +32,17 @@ const modelSchema = z.object({
 
   /** The server asked for no request before this time. */
   quietUntil: z.number().optional(),
-  /** The model cannot answer for now. `reason` follows its name in a sentence. */
-  unavailable: z.object({ reason: z.string(), expiresAt: z.number() }).optional(),
+  /** The model cannot answer for now. Format 1 did not store the `kind`. */
+  unavailable: z
+    .object({ kind: z.enum(['dailyQuota', 'noQuota', 'modelNotFound']).optional(), expiresAt: z.number() })
+    .optional(),
 });
 
 const tierSchema = z.object({ tier: z.enum(['free', 'paid']), expiresAt: z.number() });
 
 export type Refusal = z.infer<typeof refusalSchema>;
 export type LearnedModelLimits = z.infer<typeof modelSchema>;
+export type Unavailable = NonNullable<LearnedModelLimits['unavailable']>;
 
 /** What the server's replies have taught about the account in use. Limits expire, so that a stray error does no lasting harm. */
 export class LearnedLimits {

@@ -1,9 +1,8 @@
-import type { LearnedLimits } from '../models/learned-limits';
+import type { LearnedLimits, Unavailable } from '../models/learned-limits';
 import type { Limits } from '../models/limits';
 import type { Failure, KnownQuota } from '../types';
 import { nextQuotaReset } from '../usage/quota-day';
 import type { Fitted } from './call';
-import { shortReason } from './messages';
 
 /** How long a model that cannot answer is passed over. The cause may be mended sooner than it would lapse. */
 const OUT_OF_QUOTA_MS = 3_600_000;
@@ -24,9 +23,8 @@ export async function learnFromFailure(
     await learned.learnQuota(model, { ...failure.quota, limit: failure.quota.limit });
   if ('otherQuotas' in failure)
     for (const quota of failure.otherQuotas ?? []) await learned.learnQuota(model, quota);
-  const expiresAt = unavailableUntil(failure, now);
-  if (expiresAt)
-    await learned.update(model, () => ({ unavailable: { reason: shortReason(failure), expiresAt } }));
+  const unavailable = unavailableAfter(failure, now);
+  if (unavailable) await learned.update(model, () => ({ unavailable }));
 }
 
 /**
@@ -60,7 +58,7 @@ export async function learnFromAnswer(
     await learned.update(model, (known) => ({ quotas: known.quotas.filter(({ per }) => per !== 'day') }));
 }
 
-function unavailableUntil({ kind }: Failure, now: number): number | undefined {
-  if (kind === 'dailyQuota') return Math.min(nextQuotaReset(now), now + OUT_OF_QUOTA_MS);
-  return kind === 'noQuota' || kind === 'modelNotFound' ? now + MISSING_MS : undefined;
+function unavailableAfter({ kind }: Failure, now: number): Unavailable | undefined {
+  if (kind === 'dailyQuota') return { kind, expiresAt: Math.min(nextQuotaReset(now), now + OUT_OF_QUOTA_MS) };
+  return kind === 'noQuota' || kind === 'modelNotFound' ? { kind, expiresAt: now + MISSING_MS } : undefined;
 }

@@ -1,4 +1,5 @@
 import * as l10n from '@vscode/l10n';
+import type { Unavailable } from '../models/learned-limits';
 import type { Budget, Failure, Notice } from '../types';
 import { formatCount, percentOf } from '../util';
 import { adviceFor } from './messages-failures';
@@ -45,7 +46,7 @@ export function describeFailure(
   const headline =
     failure.kind === 'overflow' && failure.tokens
       ? tooLong(failure.tokens, failure.limit)
-      : `${model} ${shortReason(failure)}.`;
+      : describeCause(failure, model);
   const { text = headline, sentences, actions } = adviceFor(failure, now, audience);
   const tried = retries === 1 ? l10n.t('Leeway retried once.') : l10n.t('Leeway retried {0} times.', retries);
   // Gemini hints a delay of seconds even where only the next day, or billing, can help.
@@ -70,59 +71,68 @@ export function describeFailure(
   };
 }
 
-/** Follows a model's name. */
-export function shortReason(failure: Failure): string {
+/** One sentence on why a model did not answer. */
+export function describeCause(failure: Failure, model: string): string {
   switch (failure.kind) {
     case 'overflow':
-      return l10n.t('cannot take this much input');
+      return l10n.t('{0} cannot take this much input.', model);
     case 'rateLimit':
-      return l10n.t('has reached its rate limit');
+      return l10n.t('{0} has reached its rate limit.', model);
     case 'dailyQuota':
       // A limit that lasts for hours is treated as a daily one, whatever its period.
       return failure.quota?.per === 'day' || /daily|per.?day/i.test(failure.message) || !failure.retryAfterMs
-        ? l10n.t('has used up its daily quota')
-        : l10n.t('has used up its quota for now');
+        ? l10n.t('{0} has used up its daily quota.', model)
+        : l10n.t('{0} has used up its quota for now.', model);
     case 'noQuota':
-      return l10n.t('has no quota on this account');
+      return l10n.t('{0} has no quota on this account.', model);
     case 'billing':
-      return l10n.t('is held up by billing');
+      return l10n.t('{0} is held up by billing.', model);
     case 'modelNotFound':
-      return l10n.t('was not found');
+      return l10n.t('{0} was not found.', model);
     case 'overloaded':
-      return l10n.t('is overloaded');
+      return l10n.t('{0} is overloaded.', model);
     case 'server':
-      return l10n.t('had a server error');
+      return l10n.t('{0} had a server error.', model);
     case 'network':
     case 'endpoint':
-      return l10n.t('could not be reached');
+      return l10n.t('{0} could not be reached.', model);
     case 'stream':
-      if (failure.how === 'empty') return l10n.t('gave an empty reply');
-      return failure.how === 'cut' ? l10n.t('was cut off before it finished') : l10n.t('stopped responding');
+      if (failure.how === 'empty') return l10n.t('{0} gave an empty reply.', model);
+      return failure.how === 'cut'
+        ? l10n.t('{0} was cut off before it finished.', model)
+        : l10n.t('{0} stopped responding.', model);
     case 'outputLimit':
-      return l10n.t('cannot write a reply this long');
+      return l10n.t('{0} cannot write a reply this long.', model);
     case 'badConfig':
-      return l10n.t("does not accept this request's settings");
+      return l10n.t("{0} does not accept this request's settings.", model);
     case 'badMedia':
-      return l10n.t('cannot read an image or a PDF of the request');
+      return l10n.t('{0} cannot read an image or a PDF of the request.', model);
     case 'blocked':
       return failure.what === 'prompt'
-        ? l10n.t('blocked the prompt ({0})', failure.reason)
-        : l10n.t('blocked the reply ({0})', failure.reason);
+        ? l10n.t('{0} blocked the prompt ({1}).', model, failure.reason)
+        : l10n.t('{0} blocked the reply ({1}).', model, failure.reason);
     case 'badHistory':
-      return l10n.t("rejected the chat's history");
+      return l10n.t("{0} rejected the chat's history.", model);
     case 'payloadTooLarge':
-      return l10n.t('cannot take a request of this many bytes');
+      return l10n.t('{0} cannot take a request of this many bytes.', model);
     case 'signedOut':
-      return l10n.t('needs an API key or a sign-in');
+      return l10n.t('{0} needs an API key or a sign-in.', model);
     case 'auth':
-      return l10n.t('did not accept the credentials');
+      return l10n.t('{0} did not accept the credentials.', model);
     case 'permission':
-      return l10n.t('is not permitted for this account');
+      return l10n.t('{0} is not permitted for this account.', model);
     case 'region':
-      return l10n.t('is not available in this region');
+      return l10n.t('{0} is not available in this region.', model);
     case 'other':
-      return l10n.t('could not answer');
+      return l10n.t('{0} could not answer.', model);
   }
+}
+
+/** One sentence on why a model is passed over. */
+export function describeUnavailable({ kind }: Unavailable, model: string): string {
+  return kind === 'dailyQuota'
+    ? l10n.t('{0} has used up its quota for now.', model)
+    : describeCause({ kind: kind ?? 'other', message: '' }, model);
 }
 
 function figuresOf(tokens: number, limit: number | undefined): string {

@@ -13,7 +13,7 @@ import {
   type RecoveryPolicy,
 } from './call';
 import { Fallbacks } from './fallback';
-import { describeFailure, getTokenLimitErrorMessage, shortReason } from './messages';
+import { describeCause, describeFailure, describeUnavailable, getTokenLimitErrorMessage } from './messages';
 import { mediaKeyOf, refusedFieldOf, withoutRefused } from './refusals';
 import { TokenErrorRetryHandler, type Attempt } from './retry-handler';
 import { sendAttempt, type Sender } from './send-attempt';
@@ -186,7 +186,7 @@ class RecoveryLoop<F extends Fitted> {
         await learned.update(model, () => ({ quietUntil: clock.now() + remedy.ms }));
         return state;
       case 'backOff': {
-        const label = l10n.t('{0} {1}. Trying again', model, shortReason(failure));
+        const label = `${describeCause(failure, model)} ${l10n.t('Trying again')}`;
         progress.show({ kind: 'waiting', label, until: clock.now() + remedy.ms });
         await clock.sleep(remedy.ms, signal);
         return state;
@@ -216,7 +216,7 @@ class RecoveryLoop<F extends Fitted> {
         return state;
       }
       case 'fallBack': {
-        const fallback = await this.fallBack(model, shortReason(failure));
+        const fallback = await this.fallBack(model, describeCause(failure, model));
         return fallback ? this.startModel(fallback) : undefined;
       }
       case 'stop':
@@ -228,17 +228,17 @@ class RecoveryLoop<F extends Fitted> {
   private async firstModel(): Promise<string> {
     const { model } = this.call;
     const { unavailable } = await this.sender.learned.about(model);
-    return (unavailable && (await this.fallBack(model, unavailable.reason))) ?? model;
+    return (unavailable && (await this.fallBack(model, describeUnavailable(unavailable, model)))) ?? model;
   }
 
-  private async fallBack(from: string, reason: string): Promise<string | undefined> {
+  private async fallBack(from: string, why: string): Promise<string | undefined> {
     const model = await this.fallbacks.next();
     if (!model) return undefined;
     const { unavailable } = await this.sender.learned.about(from);
     await this.call.progress.tell(
       {
         level: 'warning',
-        text: l10n.t('{0} {1}, so Leeway is switching to {2}.', from, reason, model),
+        text: `${why} ${l10n.t('Leeway is switching to {0}.', model)}`,
         detail: l10n.t('It returns to your chosen model as soon as it can.'),
         actions: unavailable && [{ kind: 'selectModel' }],
       },

@@ -1,6 +1,12 @@
 import assert from 'node:assert/strict';
 import { noticeSchema } from '../../../src/core/types/notice';
-import { describeFailure, getTokenLimitErrorMessage, shortReason } from '../../../src/core/request/messages';
+import * as l10n from '@vscode/l10n';
+import {
+  describeCause,
+  describeFailure,
+  describeUnavailable,
+  getTokenLimitErrorMessage,
+} from '../../../src/core/request/messages';
 
 const now = Date.UTC(2026, 5, 15, 12);
 const tooLong = (changes) =>
@@ -95,10 +101,21 @@ describe('the last word on a failure', () => {
     ...['prompt', 'reply'].map((what) => ({ kind: 'blocked', what, reason: 'SAFETY' })),
   ];
 
+  it('lets a translation put the model anywhere in the sentence, also for a stored cause', () => {
+    l10n.config({ contents: { '{0} was not found.': 'No se encontró {0}.' } });
+    try {
+      assert.equal(describeCause({ kind: 'modelNotFound' }, 'm'), 'No se encontró m.');
+      assert.equal(describeUnavailable({ kind: 'modelNotFound' }, 'm'), 'No se encontró m.');
+      assert.equal(describeUnavailable({}, 'm'), 'm could not answer.');
+    } finally {
+      l10n.config({ contents: {} });
+    }
+  });
+
   it('tells every cause apart and offers a remedy', () => {
     const notices = failures.map((failure) => noticeSchema.parse(noticeOf(failure)));
     assert.equal(new Set(notices.map((notice) => notice.text)).size, failures.length);
-    assert.equal(new Set(failures.map(shortReason)).size, failures.length);
+    assert.equal(new Set(failures.map((failure) => describeCause(failure, 'm'))).size, failures.length);
     for (const notice of notices) assert.ok(notice.actions.length > 0, notice.text);
     assert.doesNotMatch(JSON.stringify(notices), /undefined|\{\d\}/);
   });
