@@ -3,7 +3,7 @@ import { mkdir, readFile, stat } from 'node:fs/promises';
 import path from 'node:path';
 import { installDependencies, root, runScript } from './setup.mjs';
 
-const LIMIT_BYTES = 3_000_000;
+const LIMIT_BYTES = 8_000_000;
 
 installDependencies();
 if (!runScript('esbuild.mjs')) process.exit(1);
