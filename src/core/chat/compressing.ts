@@ -111,8 +111,10 @@ export class ChatCompressions {
 
   async redo(): Promise<boolean> {
     const checkpoint = this.transcript.history.redoable.at(-1)?.id;
-    if (checkpoint) await this.transcript.append([{ kind: 'redo', checkpoint }]);
-    return checkpoint !== undefined;
+    if (!checkpoint) return false;
+    await this.transcript.append([{ kind: 'redo', checkpoint }]);
+    await this.ledger.record({ kind: 'redo', chat: this.chat, checkpoint });
+    return true;
   }
 
   async editSummary(checkpoint: string, edited: string): Promise<void> {

@@ -49,9 +49,9 @@ export function alertHistoryOf(records: readonly LedgerRecord[]): PastAlert[] {
       past.response = { kind: 'compressed', automatic, before, after, undone: false };
       compressed.set(`${record.chat}/${record.checkpoint}`, past.response);
       open.delete(record.chat);
-    } else if (record.kind === 'undo') {
+    } else if (record.kind === 'undo' || record.kind === 'redo') {
       const response = compressed.get(`${record.chat}/${record.checkpoint}`);
-      if (response) response.undone = true;
+      if (response) response.undone = record.kind === 'undo';
     } else if (record.kind === 'overflow' && past) {
       past.response = { kind: 'fitted' };
     } else if (record.kind === 'turn') {

@@ -36,6 +36,8 @@ export interface CompressionStatistics {
 
 /** What one chat's compressions free for as long as they are not undone. */
 interface Standing {
+  /** What each freed when it was made, and frees again if it is redone. */
+  whenMade: Map<string, number>;
   byCheckpoint: Map<string, number>;
   freed: number;
 }
@@ -48,15 +50,18 @@ export function compressionStatisticsOf(
 ): CompressionStatistics {
   const strategies = new Map<StrategyName, StrategyTotals>();
   const standing = new Map<string | undefined, Standing>();
-  const counts = { undone: 0, prevented: 0, recovered: 0 };
+  const undone = new Set<string>();
+  const counts = { prevented: 0, recovered: 0 };
   const summaries = noTotals();
   const saved = { tokens: 0, cost: noCost() };
 
   for (const record of records) {
     if (record.at < since) continue;
-    if (record.kind === 'compression' || record.kind === 'undo') track(standing, record);
+    if (record.kind === 'compression' || record.kind === 'undo' || record.kind === 'redo')
+      track(standing, record);
     if (record.kind === 'compression') addCompression(strategies, record);
-    else if (record.kind === 'undo') counts.undone++;
+    else if (record.kind === 'undo') undone.add(`${record.chat}/${record.checkpoint}`);
+    else if (record.kind === 'redo') undone.delete(`${record.chat}/${record.checkpoint}`);
     else if (record.kind === 'overflow') counts[record.how]++;
     else if (record.kind === 'request' && record.purpose === 'summary') addRequest(summaries, record);
     else if (record.kind === 'turn') {
@@ -75,15 +80,25 @@ export function compressionStatisticsOf(
   saved.cost.free = false;
   return {
     strategies: [...strategies.values()].toSorted((a, b) => b.count - a.count),
+    undone: undone.size,
     ...counts,
     summaries,
     saved,
   };
 }
 
-function track(standing: Map<string | undefined, Standing>, record: RecordOf<'compression' | 'undo'>): void {
-  const chat = entryOf(standing, record.chat, () => ({ byCheckpoint: new Map(), freed: 0 }));
-  const freed = record.kind === 'undo' ? 0 : record.report.before.tokens - record.report.after.tokens;
+function track(
+  standing: Map<string | undefined, Standing>,
+  record: RecordOf<'compression' | 'undo' | 'redo'>,
+): void {
+  const chat = entryOf(standing, record.chat, () => ({
+    whenMade: new Map(),
+    byCheckpoint: new Map(),
+    freed: 0,
+  }));
+  if (record.kind === 'compression')
+    chat.whenMade.set(record.checkpoint, record.report.before.tokens - record.report.after.tokens);
+  const freed = record.kind === 'undo' ? 0 : (chat.whenMade.get(record.checkpoint) ?? 0);
   chat.freed += freed - (chat.byCheckpoint.get(record.checkpoint) ?? 0);
   chat.byCheckpoint.set(record.checkpoint, freed);
 }

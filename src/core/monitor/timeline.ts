@@ -33,14 +33,20 @@ const NOT_ERRORS = new Set(['complete', 'truncated', 'stopped']);
 export function timelineOf(records: readonly LedgerRecord[], chat: string): Timeline {
   const turns: TimelineTurn[] = [];
   let events: TimelineEvent[] = [];
+  const compressions = new Map<string, TimelineEvent>();
   let model: string | undefined;
   for (const record of records) {
     if (record.chat !== chat) continue;
     if (record.kind === 'compression') {
       const { before, after } = record.report;
-      events.push({ kind: 'compression', before: before.tokens, after: after.tokens });
+      const event = { kind: 'compression', before: before.tokens, after: after.tokens } as const;
+      compressions.set(record.checkpoint, event);
+      events.push(event);
     } else if (record.kind === 'undo') {
       events.push({ kind: 'undo' });
+    } else if (record.kind === 'redo') {
+      const event = compressions.get(record.checkpoint);
+      if (event) events.push(event);
     } else if (record.kind === 'request' && !NOT_ERRORS.has(record.outcome)) {
       const { outcome } = record;
       // The retries of one failure are one mark.

@@ -112,6 +112,7 @@ const compressionSchema = stamped.extend({
 });
 
 const undoSchema = stamped.extend({ kind: z.literal('undo'), checkpoint: z.string() });
+const redoSchema = stamped.extend({ kind: z.literal('redo'), checkpoint: z.string() });
 
 /** An input over the budget: `prevented` if caught before sending, `recovered` if answered after a rejection. */
 const overflowSchema = stamped.extend({
@@ -137,6 +138,7 @@ export const ledgerRecordSchema = z.discriminatedUnion('kind', [
   turnSchema,
   compressionSchema,
   undoSchema,
+  redoSchema,
   overflowSchema,
   alertSchema,
 ]);

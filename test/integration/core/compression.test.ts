@@ -268,13 +268,14 @@ describe('compression on demand', () => {
   });
 
   it('is redone as it was, edited summary included, until another is made', async () => {
-    const { chat } = await compressed();
+    const { rig, chat } = await compressed();
     await chat.editSummary(itemsOf(chat, 'checkpoint')[0].id, 'We chose tangerine.');
     const before = await nextBody(chat);
     await chat.undoCompression();
     assert.equal(itemsOf(chat, 'checkpoint')[0].canRedo, true);
     assert.deepEqual([await chat.redoCompression(), await chat.redoCompression()], [true, false]);
     assert.deepEqual(await nextBody(chat), before);
+    assert.equal((await rig.leeway.ledger.read(0)).filter(({ kind }) => kind === 'redo').length, 1);
     await chat.undoCompression();
     await chat.applyCompression(await chat.previewCompression({ targetTokens: 12_000 }));
     assert.equal(await chat.redoCompression(), false);

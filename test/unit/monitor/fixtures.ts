@@ -85,6 +85,8 @@ export const alert = maker<RecordOf<'alert'>>({
 
 export const undo = maker<RecordOf<'undo'>>({ ...stamp, kind: 'undo', checkpoint: 'checkpoint' });
 
+export const redo = maker<RecordOf<'redo'>>({ ...stamp, kind: 'redo', checkpoint: 'checkpoint' });
+
 export const overflow = maker<RecordOf<'overflow'>>({
   ...stamp,
   kind: 'overflow',

@@ -13,6 +13,7 @@ import {
   overflow,
   prices,
   rejected,
+  redo,
   request,
   turn,
   undo,
@@ -27,6 +28,7 @@ describe('what was done about an alert', () => {
     ['more turns', [on, on], { kind: 'carriedOn', turns: 2 }],
     ['a compression', [on, compression(80_000, 30_000), turn()], compressed],
     ['an undone compression', [compression(80_000, 30_000), undo()], { ...compressed, undone: true }],
+    ['a redone compression', [compression(80_000, 30_000), undo(), redo()], compressed],
     ['the undo of another', [compression(80_000, 30_000), undo({ checkpoint: 'other' })], compressed],
     ['a compression of another chat', [compression(80_000, 30_000, { chat: 'b' })], { kind: 'none' }],
     ['a fit', [overflow(), on], { kind: 'fitted' }],
@@ -99,6 +101,11 @@ describe('timeline', () => {
       ],
     );
     assert.deepEqual(pending, [{ kind: 'undo' }]);
+  });
+
+  it('marks a compression again where it is redone', () => {
+    const { pending } = timelineOf([compression(80_000, 30_000), undo(), turn(), redo()], 'a');
+    assert.deepEqual(pending, [{ kind: 'compression', before: 80_000, after: 30_000 }]);
   });
 
   it('keeps the newest turns of a long chat, with their numbers', () => {

@@ -6,7 +6,19 @@ import { dayStart } from '../../../src/core/monitor/days';
 import { requestsOf } from '../../../src/core/monitor/sources';
 import { monthSpendOf, providerUseOf, spendOf, weeksOf } from '../../../src/core/monitor/spend';
 import { describeCost } from '../../../src/core/monitor/totals';
-import { compression, DAY, NOW, overflow, prices, rejected, request, turn, undo, usage } from './fixtures';
+import {
+  compression,
+  DAY,
+  NOW,
+  overflow,
+  prices,
+  rejected,
+  redo,
+  request,
+  turn,
+  undo,
+  usage,
+} from './fixtures';
 
 describe('spend', () => {
   const spent = (records, days: number) => spendOf(requestsOf(records, [], 0, {}), NOW, days, async () => {});
@@ -156,6 +168,11 @@ describe('compression statistics', () => {
   it('shows a loss when a summary was paid for and undone', () => {
     const { saved } = of(summary, compression(80_000, 30_000), undo(), uncached);
     assert.deepEqual([saved.tokens, describeCost(saved.cost)], [-10_000, '−$0.05']);
+  });
+
+  it('counts a redone compression once, as standing, and saves by it again', () => {
+    const { strategies, undone, saved } = of(compression(80_000, 30_000), undo(), uncached, redo(), uncached);
+    assert.deepEqual([strategies[0]!.count, undone, saved.tokens], [1, 0, 50_000]);
   });
 
   it('claims no saving for tokens that could never have been sent', () => {
