@@ -54,7 +54,7 @@ const CALENDAR_WORDS = new Set([...MONTHS, ...WEEKDAYS].map(hashOfWord));
 const codesOf = (codes: number[]) => new Map(codes.map((code) => [hashOfField(String(code)), code]));
 const LEVEL_CODES = codesOf([40, 50, 60]);
 const STATUS_CODES = codesOf(Array.from({ length: 200 }, (_, offset) => 400 + offset));
-/** The only numbers that tell kinds of event apart: pino's levels from `warn` up, and HTTP's failures. */
+/** The numbers whose values tell kinds of event apart: pino's levels from `warn` up, and HTTP's failures. */
 export const CODES = new Map([...LEVEL_CODES, ...STATUS_CODES]);
 /** By the field that comes before them. */
 const CODES_AFTER = new Map([
@@ -62,6 +62,14 @@ const CODES_AFTER = new Map([
   [joinWord(hashOfField('status'), hashOfWord('code')), STATUS_CODES],
   ...['HTTP', 'status', 'Status', 'statusCode'].map((name) => [hashOfField(name), STATUS_CODES] as const),
 ]);
+/** The field of an exit code other than 0. */
+export const FAILED_EXIT = hashOfField('non-zero');
+const [CODE, STATUS, WITH] = ['code', 'status', 'with'].map(hashOfField);
+const EXIT_WORDS = new Set(['exit', 'Exit', 'exited', 'Exited', 'exiting', 'Exiting'].map(hashOfField));
+const EXIT_CODE_NAMES = [
+  joinWord(hashOfField('exit'), hashOfWord('code')),
+  ...['exitCode', 'ExitCode'].map(hashOfField),
+];
 
 /**
  * Splits a line into fields, writes the hash of each one's fixed words to `hashes`, and gives their number. It runs
@@ -108,6 +116,8 @@ export function scanFields(line: string, hashes: Int32Array, ends?: number[]): n
         if (isFixed) field = joinWord(field, word);
       } else if (seen & NOT_HEX) field = withStem(field, line, start, at);
       else if (size <= 3 && count > 0 && isCode(hashes[count - 1]!, word)) field = joinWord(field, word);
+      else if (size <= 3 && count > 0 && line.charCodeAt(start) !== 48 && namesExitCode(hashes, count - 1))
+        field = FAILED_EXIT;
       hasWords = true;
     }
   }
@@ -130,6 +140,13 @@ function withStem(field: number, line: string, start: number, end: number): numb
 
 function isCode(name: number, word: number): boolean {
   return name !== VARIABLE && (CODES_AFTER.get(name)?.has(joinWord(VARIABLE, word)) ?? false);
+}
+
+/** Whether the fields up to `last` end as `exit code`, `exited with status` or `exitCode` do. */
+function namesExitCode(hashes: Int32Array, last: number): boolean {
+  const name = hashes[last]!;
+  if (name !== CODE && name !== STATUS) return name !== VARIABLE && EXIT_CODE_NAMES.includes(name);
+  return EXIT_WORDS.has(hashes[last - (hashes[last - 1] === WITH ? 2 : 1)] ?? VARIABLE);
 }
 
 /** A name in camel case begins a run of capitals less often than a random id does. */

@@ -1,4 +1,4 @@
-import { CODES, hashOfField } from './fields';
+import { CODES, FAILED_EXIT, hashOfField } from './fields';
 
 /** From the least to the most severe. `trouble` is a line that speaks of a failure under a mild level, or none. */
 export const SEVERITIES = ['other', 'trouble', 'warning', 'error', 'fatal'] as const;
@@ -42,7 +42,8 @@ const TROUBLE_PATTERN = new RegExp(String.raw`\b(?:${TROUBLE.join('|')}|out of m
 export const ALARMING_FIELDS = new Set(
   [...LEVELS.warning, ...LEVELS.error, ...LEVELS.fatal, ...TROUBLE]
     .flatMap((word) => [word, word.toUpperCase(), word[0]!.toUpperCase() + word.slice(1)])
-    .map(hashOfField),
+    .map(hashOfField)
+    .concat(FAILED_EXIT),
 );
 
 /** By the event's own level where it has one, and else by its words. */
@@ -52,7 +53,8 @@ export function severityOf(message: string, fields: Int32Array): Severity {
   if (level && level !== 'other') return level;
   const hasException = TRACE.test(message);
   if (codes.some((code) => code >= 500) || (!level && hasException)) return 'error';
-  return codes.length > 0 || hasException || TROUBLE_PATTERN.test(message) ? 'trouble' : 'other';
+  const hasFailureCode = codes.length > 0 || fields.includes(FAILED_EXIT);
+  return hasFailureCode || hasException || TROUBLE_PATTERN.test(message) ? 'trouble' : 'other';
 }
 
 function levelOf(message: string): Severity | undefined {

@@ -111,6 +111,17 @@ describe('the digest of a log', () => {
     assert.deepEqual(entries(await digest('log', chinese)).map(countOf), [3, 27]);
   });
 
+  it('keeps a failing exit code apart from 0, and no other code', async () => {
+    const logOf = (words) => linesOf(200, (n) => `${at(n)} INFO job ${n} ${words}${n === 77 ? 137 : 0}`);
+    for (const words of ['exit code ', 'exited with status ', 'done, exit_code=', 'done {"exitCode": '])
+      assert.match(
+        await digest('log', logOf(words)),
+        /mention a failure: 1 event of 1 kind\n1× line 78: .*137\n[^]*\n199× /,
+        words,
+      );
+    assert.deepEqual(entries(await digest('log', logOf('sent with code '))).map(countOf), [200]);
+  });
+
   it('stays exact when names make more wordings than it holds, and keeps a late rare event', async () => {
     const log = linesOf(60_000, (n) =>
       n === 59_000
