@@ -13,6 +13,8 @@ const COUNTED_VALUES = 250;
 const LISTED_VALUES = 5;
 const VALUE_LENGTH = 50;
 const MOST_TOKENS = 6000;
+/** A counted string keeps its opening quote. */
+const MASKED_VALUE = `"${MASK}`;
 
 type JsonType = 'object' | 'array' | 'string' | 'number' | 'boolean' | 'null';
 
@@ -29,6 +31,8 @@ class Shape {
   /** Dropped once there are too many to count exactly. */
   values: Map<string, number> | undefined = new Map();
   example: string | undefined;
+  /** These all read alike, so they would give a false number of distinct values. */
+  masked = 0;
 
   addType(type: JsonType, times = 1): void {
     this.types.set(type, (this.types.get(type) ?? 0) + times);
@@ -36,7 +40,8 @@ class Shape {
 
   addValue(value: string, times = 1): void {
     const known = this.values?.get(value);
-    if (known) this.values!.set(value, known + times);
+    if (value === MASKED_VALUE) this.masked += times;
+    else if (known) this.values!.set(value, known + times);
     else if (this.values && this.values.size < COUNTED_VALUES && value.length < 1000)
       this.values.set(detached(value), times);
     else this.values = undefined;
@@ -64,6 +69,7 @@ class Shape {
       this[range].least = Math.min(this[range].least, other[range].least);
       this[range].most = Math.max(this[range].most, other[range].most);
     }
+    this.masked += other.masked;
     if (other.values) for (const [value, times] of other.values) this.addValue(value, times);
     else this.values = undefined;
     this.example ??= other.example;
@@ -164,8 +170,9 @@ function widen(range: { least: number; most: number }, value: number): void {
 }
 
 function* describe(shape: Shape, path: string, depth: number): Generator<{ text: string; depth: number }> {
-  const { types, numbers, lengths, values, example, members } = shape;
+  const { types, numbers, lengths, values, example, members, masked } = shape;
   const facts = [[...types].map(([type, times]) => `${formatCount(times)} ${type}`).join(', ')];
+  if (masked > 0) facts.push(`${formatCount(masked)} masked, and in no other figure`);
   if (lengths.most >= 0)
     facts.push(
       lengths.least === lengths.most

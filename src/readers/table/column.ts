@@ -1,4 +1,4 @@
-import { counted, formatCount, sum } from '../../core/util';
+import { counted, formatCount, MASK, sum } from '../../core/util';
 import { detached, shortened } from '../strings';
 import { ValueCounts } from './value-counts';
 import {
@@ -65,6 +65,8 @@ export class Column {
   } as const;
   /** The first cell that the two conventions read differently. */
   private readonly ambiguous: { number?: string; date?: string } = {};
+  /** These all read alike, so they would give a false length and number of distinct values. */
+  private masked = 0;
   private hasFractions = false;
   /** Both conventions read these alike, so they are added to the two ranges only at the end. */
   private readonly isoDates = new MinAndMax<string>();
@@ -82,6 +84,7 @@ export class Column {
   /** A value that has its own count is measured only once, at the end. */
   add(cell: string): void {
     if (cell === '') this.types.empty++;
+    else if (cell === MASK) this.masked++;
     else this.values.add(cell);
   }
 
@@ -100,7 +103,7 @@ export class Column {
   }
 
   get isEmpty(): boolean {
-    return this.values.distinct === 0;
+    return this.values.distinct === 0 && this.masked === 0;
   }
 
   /** This runs for each cell of a column of ids, times or amounts, so their usual forms take a short way. */
@@ -152,7 +155,9 @@ export class Column {
   describe(conventions: Conventions, places: number): string {
     const { empty, ...others } = this.types;
     const filled = sum(Object.values(others), (count) => count);
-    if (filled === 0) return 'all empty';
+    const withoutValue = [`${formatCount(empty)} empty`];
+    if (this.masked > 0) withoutValue.push(`${formatCount(this.masked)} masked, and in no other figure`);
+    if (filled === 0) return this.masked > 0 ? withoutValue.join('; ') : 'all empty';
     const [commonestType, count] = Object.entries(others).sort((a, b) => b[1] - a[1])[0] as [
       CellType,
       number,
@@ -170,12 +175,7 @@ export class Column {
       // Text keeps an opening quote, which tells it from a value.
       return value === undefined ? `"${cell.normalize()}` : String(value);
     };
-    return [
-      facts[0],
-      `${formatCount(empty)} empty`,
-      ...facts.slice(1),
-      this.describeValues(canonical, places),
-    ].join('; ');
+    return [facts[0], ...withoutValue, ...facts.slice(1), this.describeValues(canonical, places)].join('; ');
   }
 
   private describeRange(type: keyof Conventions, convention: 0 | 1 | undefined, filled: number): string[] {

@@ -158,6 +158,26 @@ describe('the digest of a table', () => {
     ));
 });
 
+describe('masked values', () => {
+  it('count in a table as masked, and not as one value of eight characters', async () => {
+    const rows = linesOf(40, (n) => `${n},[masked],${n % 4 ? '[masked]' : 'none'}`);
+    const [, , all, some] = figures(await digest('table', `id,password,hint\n${rows}`));
+    assert.equal(all, '2. "password": 0 empty; 40 masked, and in no other figure');
+    assert.equal(
+      some,
+      '3. "hint": text; 0 empty; 30 masked, and in no other figure; length 4 to 4; 1 distinct: "none" 10×',
+    );
+  });
+
+  it('count in JSON as masked', async () => {
+    const users = Array.from({ length: 40 }, (_, n) => ({ key: n % 4 ? '[masked]' : 'none' }));
+    const lines = (await digest('json', JSON.stringify(users))).split('\n');
+    assert.ok(
+      lines.includes('$[].key: 40 string; 30 masked, and in no other figure; 1 distinct: "none" 10×'),
+    );
+  });
+});
+
 describe('the shape of JSON', () => {
   const orders = Array.from({ length: 400 }, (_, n) => ({
     id: n,
