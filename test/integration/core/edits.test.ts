@@ -171,6 +171,16 @@ describe('the model’s edits', () => {
   });
 });
 
+describe('the words before a block', () => {
+  it('name only files that exist and may be edited, and each of them', async () => {
+    const { root, chat } = await start([]);
+    assert.deepEqual(
+      await chat.proposals.findEditable(['src/a.js', 'Intl.NumberFormat', 'src/b.js', '.env']),
+      [join(root, 'src/a.js'), join(root, 'src/b.js')],
+    );
+  });
+});
+
 describe('a diff that the user applies', () => {
   it('is proposed with no request where it is certain, and once', async () => {
     const { rig, root, chat } = await start([]);

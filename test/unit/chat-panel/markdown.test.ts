@@ -138,6 +138,16 @@ describe('what a block of code is for', () => {
     });
   });
 
+  it('comes with the file of its heading, though a sentence and other blocks stand between', () => {
+    const names = ['cart.js', 'view.js', 'money.js'];
+    const reply = names.map((name) => `### ${name}\n\nChange it so:\n\n\`\`\`js\nf();\n\`\`\`\n`).join('\n');
+    const tokens = parseBlocks(reply).blocks.flatMap((block) => block.tokens);
+    const paths = tokens.flatMap(({ type, content, info }, at) =>
+      type === 'fence' ? [applyIntent(content, info, tokens.slice(0, at)).paths] : [],
+    );
+    assert.deepEqual(paths, [names.slice(0, 1), names.slice(0, 2), names]);
+  });
+
   it('is a command only if it is one line of a shell', () => {
     assert.equal(commandOf('# Run it\n$ pytest -q\n', 'bash'), 'pytest -q');
     assert.equal(commandOf('cd a\nrm b', 'bash'), undefined);

@@ -129,6 +129,20 @@ describe('an edit', () => {
       assert.match(withBody(line), /log/, line);
   });
 
+  it('that adds a script or a style keeps the others, and never takes the excerpt for the file', () => {
+    const manifest = '{\n  "scripts": {\n    "test": "mocha"\n  },\n  "dependencies": { "ms": "2" }\n}\n';
+    const excerpt = '{\n  "scripts": {\n    "lint": "eslint ."\n  }\n}\n';
+    assert.equal(edited(manifest, '', excerpt), 'exists');
+    assert.equal(patched(manifest, excerpt), 'uncertain');
+    assert.equal(
+      edited(manifest, '"scripts": {', '"scripts": {\n  "lint": "eslint .",'),
+      manifest.replace('    "test"', '    "lint": "eslint .",\n    "test"'),
+    );
+    const [styles, hover] = ['.button {\n  color: red;\n}\n', '.button:hover {\n  color: blue;\n}\n'];
+    assert.equal(edited(styles, '', hover), 'exists');
+    assert.equal(patched(styles, hover), 'uncertain');
+  });
+
   it('says where an old text is, or where it goes wrong', () => {
     assert.deepEqual(applyEdit('a\nb\na\n', { oldText: 'a', newText: 'c' }), {
       problem: { kind: 'ambiguous', lines: [1, 3] },
