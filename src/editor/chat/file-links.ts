@@ -32,11 +32,17 @@ export async function findFiles(
 ): Promise<vscode.Uri[]> {
   const attached = await session.locate(named);
   if (attached) return [vscode.Uri.file(attached)];
-  const found = new Map<string, vscode.Uri>();
-  for (const { uri, root } of candidatesFor(named))
-    if (await isWithin(uri, root)) found.set(uri.toString(), uri);
+  const found = await inWorkspace(candidatesFor(named));
   // A reply often gives only the end of a path.
-  return found.size === 0 && finder ? finder.named([named]) : [...found.values()];
+  return found.length === 0 && finder ? inWorkspace(await finder.named([named])) : found;
+}
+
+async function inWorkspace(files: vscode.Uri[]): Promise<vscode.Uri[]> {
+  const found = new Map<string, vscode.Uri>();
+  for (const file of files)
+    for (const root of vscode.workspace.workspaceFolders ?? [])
+      if (await isWithin(file, root.uri)) found.set(file.toString(), file);
+  return [...found.values()];
 }
 
 /** Asks which is meant where several roots have the path, and throws if the user does not say. */
@@ -56,11 +62,11 @@ async function findFile(
 }
 
 /** A path is absolute, or from a root, or begins with a root's name. */
-function candidatesFor(named: string): { uri: vscode.Uri; root: vscode.Uri }[] {
+function candidatesFor(named: string): vscode.Uri[] {
   return (vscode.workspace.workspaceFolders ?? []).flatMap(({ uri: root, name }) => {
     const uris = path.isAbsolute(named) ? [vscode.Uri.file(named)] : [vscode.Uri.joinPath(root, named)];
     if (named.startsWith(`${name}/`)) uris.push(vscode.Uri.joinPath(root, named.slice(name.length)));
-    return uris.map((uri) => ({ uri, root }));
+    return uris;
   });
 }
 
