@@ -6,6 +6,8 @@ const MOST_SUGGESTIONS = 20;
 const MOST_FILES = 100_000;
 /** One listing serves the keystrokes of one mention. */
 const LISTING_LIFE_MS = 10_000;
+/** A name that is not found lists the files again, but not at every keystroke. */
+const MISSING_LIFE_MS = 1000;
 
 interface Entry {
   uri: vscode.Uri;
@@ -61,7 +63,10 @@ export class FileFinder {
 
   /** With no query yet, the open files lead. */
   async suggest(query: string): Promise<Suggestion[]> {
-    const matches = matchPaths(await this.entries(), query, MOST_SUGGESTIONS);
+    let matches = matchPaths(await this.entries(), query, MOST_SUGGESTIONS);
+    // The file may have been made since the listing.
+    if (matches.length === 0)
+      matches = matchPaths(await this.entries(MISSING_LIFE_MS), query, MOST_SUGGESTIONS);
     const found = query ? matches : [...openFiles(), ...matches];
     const unique = new Map(found.map((entry) => [entry.uri.toString(), entry]));
     return [...unique].map(([uri, { path, isFolder }]) => ({ uri, path, isFolder }));
@@ -72,8 +77,8 @@ export class FileFinder {
     return names.flatMap((name) => onlyPath(entries, name)?.uri ?? []);
   }
 
-  private entries(): Promise<Entry[]> {
-    if (!this.listing || Date.now() - this.listing.at > LISTING_LIFE_MS) {
+  private entries(life = LISTING_LIFE_MS): Promise<Entry[]> {
+    if (!this.listing || Date.now() - this.listing.at > life) {
       const roots = vscode.workspace.workspaceFolders ?? [];
       const lists = Promise.all(roots.map((root) => listFolder(root, roots.length === 1)));
       this.listing = { entries: lists.then((entries) => entries.flat()), at: Date.now() };

@@ -41,7 +41,24 @@ function total(items, tax = TAX) {
 1. \`console.log\` the result
 2. Read [the guide](https://example.com/guide)`;
 
+async function writeDocuments(root) {
+  const write = (name, content) => writeFile(path.join(root, 'notes', name), content);
+  await mkdir(path.join(root, 'notes', 'papers'));
+  await write('papers/policy.docx', await docx(paragraph('Backups are kept for 45 days.')));
+  await write('papers/menu.txt', Buffer.from('café au lait', 'latin1'));
+  await write('papers/cut.xlsx', 'PK');
+  await write(
+    'fit.ipynb',
+    notebook({ cell_type: 'code', source: 'fit()', outputs: [{ data: { 'image/png': PIXEL } }] }),
+  );
+  await write(
+    'server.log',
+    linesOf(100_000, (n) => `2026-03-01 10:00:00 ${n === 5000 ? 'FATAL disk gone' : `INFO served ${n}`}`),
+  );
+}
+
 async function prepare(root) {
+  await writeDocuments(root);
   const git = (...words) =>
     execFileSync('git', ['-c', 'user.name=Test', '-c', 'user.email=test@example.com', ...words], {
       cwd: path.join(root, 'notes'),
@@ -95,20 +112,6 @@ describe('files in the chat panel', function () {
   });
 
   it('says on each chip what was made of a log, a notebook and a folder of documents', async () => {
-    const write = (name, content) => writeFile(path.join(chat.root, 'notes', name), content);
-    await mkdir(path.join(chat.root, 'notes', 'papers'));
-    await write('papers/policy.docx', await docx(paragraph('Backups are kept for 45 days.')));
-    await write('papers/menu.txt', Buffer.from('café au lait', 'latin1'));
-    await write('papers/cut.xlsx', 'PK');
-    await write(
-      'fit.ipynb',
-      notebook({ cell_type: 'code', source: 'fit()', outputs: [{ data: { 'image/png': PIXEL } }] }),
-    );
-    await write(
-      'server.log',
-      linesOf(100_000, (n) => `2026-03-01 10:00:00 ${n === 5000 ? 'FATAL disk gone' : `INFO served ${n}`}`),
-    );
-
     await chat.mention('fit.ipy', 'fit.ipynb');
     await chat.see(/· 1 cell/);
     await chat.mention('papers', /^papers/);
