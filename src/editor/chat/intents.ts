@@ -47,8 +47,11 @@ function textOfMessage(id: string, current: CurrentChat): string {
 
 /** VS Code does not hand the keyboard back to a webview when a picker closes. */
 async function returningFocus(picking: PromiseLike<unknown>, current: CurrentChat): Promise<void> {
-  await picking;
-  await current.reveal();
+  // A search that opened at a message has put the keyboard there.
+  let shownItem: string | undefined;
+  const listener = current.onDidReveal((id) => (shownItem = id));
+  await Promise.resolve(picking).finally(() => listener.dispose());
+  if (!shownItem) await current.reveal();
 }
 
 /** A question that failed for want of a sign-in is sent again as soon as there is one. */
