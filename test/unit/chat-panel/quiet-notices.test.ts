@@ -28,6 +28,10 @@ describe('the line of notices above an answer', () => {
     assert.deepEqual(linesOf(...items, notice('damaged', 'warning')), {});
   });
 
+  it('leaves out a notice that has the Retry button', () => {
+    assert.deepEqual(linesOf(question('q'), notice('paused', 'info', { actions: [{ kind: 'retry' }] })), {});
+  });
+
   it('leads with a warning, and else with what was fitted', () => {
     const lead = (...items) => leadingNotice(items.map((item) => item.notice)).text;
     const skipped = notice('skipped', 'info', { list: ['a.bin'] });

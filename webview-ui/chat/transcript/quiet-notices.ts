@@ -1,7 +1,9 @@
 import type { ChatItem, Notice } from '../../../src/core/common';
+import { isResend } from './remedies';
 
-/** An error, or a warning with a remedy, asks something of the user. */
+/** An error, a warning with a remedy, or a way to go on with an unfinished turn asks something of the user. */
 function needsAttention({ level, actions = [] }: Notice): boolean {
+  if (actions.some(({ kind }) => isResend(kind))) return true;
   return level === 'error' || (level === 'warning' && actions.length > 0);
 }
 
