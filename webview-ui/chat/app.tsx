@@ -61,7 +61,9 @@ function Chat({ state }: { state: State }) {
       {conversation?.items.length ? (
         <Transcript key={state.chat} conversation={conversation} busy={busy} reveal={reveal} />
       ) : (
-        <div class="welcome-area">{conversation && <Welcome signedIn={panel.signedIn} />}</div>
+        <div class="welcome-area" tabIndex={0}>
+          {conversation && <Welcome signedIn={panel.signedIn} />}
+        </div>
       )}
       <div class="dock">
         <div class="cards">
