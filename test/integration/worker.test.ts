@@ -151,7 +151,7 @@ describe('the worker thread', () => {
   });
 
   it('keeps a process alive for an answer, and no longer', () => {
-    const script = `require('./src/worker/client.ts').startLibrary(process.argv[1]).count(['a b']).then(String).then(console.log)`;
+    const script = `require('./src/worker/client.ts').startWorker(process.argv[1]).count(['a b']).then(String).then(console.log)`;
     const output = execFileSync(process.execPath, ['--require', 'tsx/cjs', '--eval', script, dist], {
       cwd: root,
       timeout: 30_000,

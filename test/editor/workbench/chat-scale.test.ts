@@ -24,9 +24,9 @@ describe('large inputs in the chat panel', function () {
   this.timeout(240_000);
   let chat, server, page, user, workbench;
 
-  /** Real source code: two of the libraries that this project is built with. */
+  /** Real source code: some of the libraries that this project is built with. */
   async function prepare(root) {
-    for (const name of ['@google/genai', 'zod'])
+    for (const name of ['@google/genai', 'zod', 'highlight.js/lib', 'highlight.js/es', '@types/node'])
       await cp(path.join(project, 'node_modules', name), path.join(root, 'libraries', name), {
         recursive: true,
       });
@@ -133,7 +133,7 @@ describe('large inputs in the chat panel', function () {
     await chat.paste(log);
     await chat
       .attachments()
-      .getByRole('button', { name: /^Pasted text [\d.]+M · Focus/ })
+      .getByRole('button', { name: /^Pasted text [\d.]+M · Log digest/ })
       .waitFor();
     await chat.holds('');
     assert.match((await chat.ask('Why did the capacitor fail?')).text, /flux capacitor overheated/);
