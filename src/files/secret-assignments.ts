@@ -6,6 +6,7 @@ import {
   isAboutCredentials,
   isCodeName,
   looksLikeKey,
+  looksLikeShortToken,
   looksLikePassword,
 } from './secret-values';
 
@@ -273,6 +274,7 @@ function isSecret({ text, name, end, strength }: Name, value: string, isCertain:
   if (strength === 'password') return isCertain ? couldBePassword(value) : looksLikePassword(value);
   if (strength === 'key')
     return isCertain ? couldBeKey(value) : value.length >= 12 && looksLikePassword(value);
+  if (isCertain && /token/i.test(name) && looksLikeShortToken(value)) return true;
   // A field that is only called `key` usually holds a hash or an id.
   const isId = /^keys?$/i.test(name) && text[end] !== '=' && /^[\da-f-]+$/i.test(value);
   return (

@@ -85,6 +85,14 @@ export function looksLikeKey(value: string): boolean {
   );
 }
 
+/** Easily taken for a name at this length, so it must mix both cases with numbers, and hold no word. */
+export function looksLikeShortToken(value: string): boolean {
+  return (
+    /^(?!.*[A-Z][a-z]{3})(?=.*[a-z])(?=.*[A-Z])(?=.*\d\D+\d)[A-Za-z\d]{12,15}$/.test(value) &&
+    looksRandom(value)
+  );
+}
+
 /** A password that could not be taken for a name or a word: generated, or a word with a number or a symbol. */
 export function looksLikePassword(value: string): boolean {
   if (looksLikeKey(value)) return true;

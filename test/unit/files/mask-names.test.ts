@@ -109,6 +109,13 @@ describe('masking by name', () => {
     assert.equal(await masked('password = utf8text', 'a.py'), 'password = utf8text');
   });
 
+  it('masks a short token, but no name of that length', async () => {
+    const countIn = async (value) => (await maskSecrets(`{ "token": "${value}" }`, 'a.json', noPause)).count;
+    for (const token of ['Zq877fkLm29xPw', 'h4Tz9QxR2bVw']) assert.equal(await countIn(token), 1, token);
+    for (const name of ['StringLiteral', 'Utf8ToBase64', 'Int32Array2D'])
+      assert.equal(await countIn(name), 0, name);
+  });
+
   it('masks a passphrase of joined words in prose', async () => {
     const text = (value) => `The guest password is ${value}.\nYour password is case-sensitive.\n`;
     assert.equal(await masked(text('correct-horse-battery-staple'), 'a.md'), text('[masked]'));
