@@ -50,7 +50,7 @@ async function returningFocus(picking: PromiseLike<unknown>, current: CurrentCha
   // A search that opened at a message has put the keyboard there.
   let shownItem: string | undefined;
   const listener = current.onDidReveal((id) => (shownItem = id));
-  await Promise.resolve(picking).finally(() => listener.dispose());
+  await Promise.resolve(picking).finally(() => void listener.dispose());
   if (!shownItem) await current.reveal();
 }
 
