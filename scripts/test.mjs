@@ -6,23 +6,17 @@ import path from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
 import { installDependencies, loadTypeScript, root, runScript } from './setup.mjs';
 
-/** An editor under test takes about a gigabyte. */
-const JOBS = Math.min(availableParallelism(), 4);
-const MOCHA = [
-  'node_modules/mocha/bin/mocha.js',
-  '--forbid-only',
-  '--fail-zero',
-  '--parallel',
-  `--jobs=${JOBS}`,
-];
+const jobs = (coresEach) => `--jobs=${Math.min(Math.ceil(availableParallelism() / coresEach), 4)}`;
+const MOCHA = ['node_modules/mocha/bin/mocha.js', '--forbid-only', '--fail-zero', '--parallel'];
 const C8 = 'node_modules/c8/bin/c8.js';
 const VSIX = path.join(root, 'out/leeway-test.vsix');
 
 const SUITES = {
-  unit: [...MOCHA, 'test/unit/**/*.test.ts'],
-  integration: [...MOCHA, 'test/integration/**/*.test.ts'],
+  unit: [...MOCHA, jobs(1), 'test/unit/**/*.test.ts'],
+  integration: [...MOCHA, jobs(1), 'test/integration/**/*.test.ts'],
   host: ['--require', 'tsx', 'test/editor/support/run-host-suite.ts'],
-  workbench: [...MOCHA, '--timeout=180000', 'test/editor/workbench/**/*.test.ts'],
+  // An editor and its browser keep two cores busy, and take about a gigabyte.
+  workbench: [...MOCHA, jobs(2), '--exit', '--timeout=180000', 'test/editor/workbench/**/*.test.ts'],
 };
 
 const asked = process.argv.slice(2);

@@ -85,7 +85,8 @@ describe('talking in the chat panel', function () {
   it('types nothing of a chord', async () => {
     await chat.box().pressSequentially('a');
     await page.keyboard.press('Control+k');
-    await page.keyboard.press('g');
+    // This chord is bound to nothing, so no command moves the focus while the next key is typed.
+    await page.keyboard.press('j');
     await page.keyboard.type('b');
     await chat.holds('ab');
   });

@@ -249,7 +249,7 @@ describe('the dashboard, following one chat', function () {
     }
     await dashboard.frame.getByText('· Free tier').waitFor();
     await eventually(async () =>
-      assert.equal(await dashboard.figure('Spend and quota', 'Estimated cost'), '$7.00*'),
+      assert.equal(await dashboard.figure('Spend and quota', 'Estimated cost'), '$7.00'),
     );
   });
 });
