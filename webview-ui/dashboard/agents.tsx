@@ -1,5 +1,5 @@
 import * as l10n from '@vscode/l10n';
-import { describeUsage, type AgentSession, type Thresholds } from '../../src/core/common';
+import { describeUsage, TokenManager, type AgentSession, type Thresholds } from '../../src/core/common';
 import { Icon } from '../shared/icon';
 import { post } from './host';
 import { LevelLabel, Section } from './parts';
@@ -21,8 +21,7 @@ export function Agents({ sessions, thresholds }: { sessions: AgentSession[]; thr
       <ul class="allowances">
         {sessions.map(({ id, model, at, tokens, window }) => {
           const percent = (100 * tokens) / window;
-          const level =
-            (['critical', 'warning', 'info'] as const).find((each) => percent >= thresholds[each]) ?? 'ok';
+          const level = new TokenManager(window, thresholds).getLevel(tokens);
           return (
             <li key={id} class={level}>
               <LevelLabel level={level} />

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { describeUsage, runningSessionsOf } from '../../core/common';
+import { describeUsage, runningSessionsOf, TokenManager } from '../../core/common';
 import { readSettings } from '../common/settings';
 import { loggedSessions } from './logged-sessions';
 
@@ -12,7 +12,7 @@ export async function alertOnSessions(files: string[]): Promise<void> {
   const folders = vscode.workspace.workspaceFolders?.map(({ uri }) => uri.fsPath) ?? [];
   const { sessions } = await loggedSessions(files);
   for (const { id, path, tokens, window } of runningSessionsOf(sessions, folders, Date.now())) {
-    if (100 * tokens < readSettings().thresholds.critical * window) told.delete(id);
+    if (new TokenManager(window, readSettings().thresholds).getLevel(tokens) !== 'critical') told.delete(id);
     else if (told.size < told.add(id).size) void notify(path, describeUsage(tokens, window));
   }
 }
