@@ -101,19 +101,18 @@ export class ChatCompressions {
   }
 
   /** Sends again what was sent before the last compression. Later turns stay. */
-  async undo(): Promise<boolean> {
-    const checkpoint = this.transcript.history.checkpoints.at(-1)?.id;
-    if (!checkpoint) return false;
-    await this.transcript.append([{ kind: 'undo', checkpoint }]);
-    await this.ledger.record({ kind: 'undo', chat: this.chat, checkpoint });
-    return true;
+  undo(): Promise<boolean> {
+    return this.undoOrRedo('undo', this.transcript.history.checkpoints.at(-1)?.id);
   }
 
-  async redo(): Promise<boolean> {
-    const checkpoint = this.transcript.history.redoable.at(-1)?.id;
+  redo(): Promise<boolean> {
+    return this.undoOrRedo('redo', this.transcript.history.redoable.at(-1)?.id);
+  }
+
+  private async undoOrRedo(kind: 'undo' | 'redo', checkpoint: string | undefined): Promise<boolean> {
     if (!checkpoint) return false;
-    await this.transcript.append([{ kind: 'redo', checkpoint }]);
-    await this.ledger.record({ kind: 'redo', chat: this.chat, checkpoint });
+    await this.transcript.append([{ kind, checkpoint }]);
+    await this.ledger.record({ kind, chat: this.chat, checkpoint });
     return true;
   }
 
