@@ -28,13 +28,13 @@ async function isWithin(file: vscode.Uri, folder: vscode.Uri): Promise<boolean> 
 export async function findFiles(
   named: string,
   session: ChatSession,
-  finder?: FileFinder,
+  finder: FileFinder,
 ): Promise<vscode.Uri[]> {
   const attached = await session.locate(named);
   if (attached) return [vscode.Uri.file(attached)];
   const found = await inWorkspace(candidatesFor(named));
   // A reply often gives only the end of a path.
-  return found.length === 0 && finder ? inWorkspace(await finder.named([named])) : found;
+  return found.length === 0 ? inWorkspace(await finder.named([named])) : found;
 }
 
 async function inWorkspace(files: vscode.Uri[]): Promise<vscode.Uri[]> {
@@ -49,7 +49,7 @@ async function inWorkspace(files: vscode.Uri[]): Promise<vscode.Uri[]> {
 async function findFile(
   named: string,
   session: ChatSession,
-  finder?: FileFinder,
+  finder: FileFinder,
 ): Promise<vscode.Uri | undefined> {
   const files = await findFiles(named, session, finder);
   if (files.length <= 1) return files[0];
