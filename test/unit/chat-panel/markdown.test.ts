@@ -27,6 +27,8 @@ describe('parsing a reply as it streams', () => {
       '|---|',
       '---',
       '===',
+      '$$',
+      '$x$',
     );
     fc.assert(
       fc.property(
@@ -66,11 +68,16 @@ describe('formulas and tasks', () => {
 
   for (const [text, expected] of [
     ['It takes $O(n \\log n)$, or $a_1*b_2*c$.', ['O(n \\log n)', 'a_1*b_2*c']],
-    ['Sum:\n$$\n\\sum_i x_i \\\\ y\n$$\nDone', ['\n\\sum_i x_i \\\\ y\n']],
+    ['Sum:\n$$\n\\sum_i x_i \\\\ y\n$$\nDone', ['\\sum_i x_i \\\\ y']],
     ['設$x$は', ['x']],
-    ['So:\n$$\na\n- b\n=\nc\n$$', ['\na\n- b\n=\nc\n']],
-    ['1. So $$\n   + b\n   $$\n2. Next', ['\n+ b\n']],
-    ['\\[\n- x^2\n\\]', ['\n- x^2\n']],
+    ['So:\n$$\na\n- b\n=\nc\n$$', ['a - b = c']],
+    ['1. So $$\n   + b\n   $$\n2. Next', ['+ b']],
+    ['\\[\n- x^2\n\\]', ['- x^2']],
+    ['$$\na\n- b\n$$, where $a$ is large', ['a - b', 'a']],
+    ['$$a$$.\n\n- So $$ b $$ and \\( c \\)', ['a', 'b', 'c']],
+    ['It is $\\$5 + x$', ['\\$5 + x']],
+    ['From $5 to $x$', ['x']],
+    ['$$ is the id\n\nof the shell, so echo $$', []],
     ['| a | b |\n|--|--|\n| $P(A|B)$ | $|x|$ |', ['P(A|B)', '|x|']],
     ['So \\(x\\), \\(a + b\\) and \\[\\frac{1}{2}\\]', ['x', 'a + b', '\\frac{1}{2}']],
     ['A list\\[0\\], a note \\(see above\\) and a = b\\]', []],
@@ -83,7 +90,7 @@ describe('formulas and tasks', () => {
   ]) {
     it(`finds ${expected.length} in ${JSON.stringify(text)}`, () => {
       assert.deepEqual(
-        inline(text, 'formula').map(({ content }) => content),
+        inline(text, 'math_inline').map(({ content }) => content),
         expected,
       );
     });
@@ -118,6 +125,12 @@ describe('what Gemini writes besides CommonMark', () => {
         tokensOf(text)[1].children.some(({ type }) => type === 'strong_open'),
         text,
       );
+  });
+
+  it('keeps the stars of a product and of a power', () => {
+    const text = '2*3 + (a+b)*c*(d) + x**2 + y**2';
+    const shown = tokensOf(`${text} *is* **so** 6*k*`)[1].children.map(({ content }) => content);
+    assert.equal(shown.join(''), `${text} is so 6k`);
   });
 
   it('takes an alert for one', () => {

@@ -77,8 +77,8 @@ function leaf(token: Token, setting: Setting, inLink: boolean): ComponentChild {
       const code = <code>{content}</code>;
       return reference ? <FileLink reference={reference}>{code}</FileLink> : code;
     }
-    case 'formula':
-      return <Formula tex={content} source={token.markup} displayMode={token.block} />;
+    case 'math_inline':
+      return <Formula tex={content} source={token.info} displayMode={token.block} />;
     case 'task': {
       const isDone = token.markup !== ' ';
       return (
