@@ -2,6 +2,7 @@ import { formatCount, sum } from '../src/core/util';
 import type { BenchOptions, Row } from './support/benchmark';
 import { readRecordings } from './support/recordings';
 import { compareCounts, type Comparison } from './support/replay-counts';
+import { renderReplies } from './support/replay-rendering';
 import { replayReplies } from './support/replay-replies';
 
 type Counted = Extract<Comparison, { ours: number }>;
@@ -24,7 +25,8 @@ export async function run({ recordings: file }: BenchOptions): Promise<Row[]> {
   if (!file) return [];
   const recordings = readRecordings(file);
   const damaged = await replayReplies(recordings);
-  for (const line of damaged) console.error(line);
+  const drawn = await renderReplies(recordings);
+  for (const line of [...damaged, ...drawn.damaged]) console.error(line);
   const comparisons = await compareCounts(recordings);
   const ofKind = (kind: Comparison['kind']) => comparisons.filter((each) => each.kind === kind) as Counted[];
 
@@ -34,6 +36,12 @@ export async function run({ recordings: file }: BenchOptions): Promise<Row[]> {
       leeway: `${recordings.length - damaged.length} of ${recordings.length}`,
       target: 'all',
       met: damaged.length === 0,
+    },
+    {
+      what: 'Replay: replies and thoughts are drawn with no text lost',
+      leeway: `${drawn.texts - drawn.damaged.length} of ${drawn.texts}`,
+      target: 'all',
+      met: drawn.texts > 0 && drawn.damaged.length === 0,
     },
   ];
   for (const [kind, { what, target, passes }] of Object.entries(KINDS)) {

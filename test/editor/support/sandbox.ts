@@ -9,7 +9,7 @@ import { QUIET_SETTINGS, startCodeServer, writeSettings } from './code-server';
 import { endpointVariables, withoutGoogle } from './environment';
 import { installChromium } from './install-chromium';
 
-const OFFLINE_BROWSER = [
+export const OFFLINE_BROWSER = [
   '--disable-gpu',
   '--disable-quic',
   '--no-proxy-server',
