@@ -3,7 +3,6 @@ import type { Action, Notice } from '../../src/core/common';
 import { Icon, IconButton } from '../shared/icon';
 import { Fold, Rows } from './fold';
 import { post } from './host';
-import { leadingNotice } from './transcript/quiet-notices';
 import { isResend, type ResendKind } from './transcript/remedies';
 import { splitDetail } from './wording';
 
@@ -79,30 +78,6 @@ export function NoticeView({ notice, remedies = [], past, onDismiss }: NoticePro
         {!past && <ActionButtons actions={actions} urgent={level === 'error'} />}
       </div>
       {onDismiss && <IconButton icon="close" label={l10n.t('Dismiss')} onClick={onDismiss} />}
-    </div>
-  );
-}
-
-/** One line for the notices of a send, which opens to show them whole. */
-export function NoticeLine({ notices }: { notices: Notice[] }) {
-  const leading = leadingNotice(notices);
-  if (!leading) return null;
-  const label = (
-    <>
-      {leading.level === 'warning' && <Icon name="warning" />}
-      <span class="clipped" title={leading.text}>
-        {leading.text}
-      </span>
-      {notices.length > 1 && <span>{l10n.t('+{0} more', notices.length - 1)}</span>}
-    </>
-  );
-  return (
-    <div class="notice-line">
-      <Fold label={label}>
-        {notices.map((notice, index) => (
-          <NoticeView key={index} notice={notice} />
-        ))}
-      </Fold>
     </div>
   );
 }

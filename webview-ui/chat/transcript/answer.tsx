@@ -20,14 +20,18 @@ function describeFinish(finish: Exclude<Finish, 'complete'>): string {
   }[finish];
 }
 
+export function Thinking({ text, streaming }: { text: string; streaming?: boolean }) {
+  return (
+    <Fold label={l10n.t('Thinking')}>
+      <Markdown text={text} streaming={streaming} />
+    </Fold>
+  );
+}
+
 function Body({ text, thinking, streaming }: Streamed & { streaming?: boolean }) {
   return (
     <>
-      {thinking && (
-        <Fold label={l10n.t('Thinking')}>
-          <Markdown text={thinking} streaming={streaming} />
-        </Fold>
-      )}
+      {thinking && <Thinking text={thinking} streaming={streaming} />}
       <Markdown text={text} streaming={streaming} />
     </>
   );

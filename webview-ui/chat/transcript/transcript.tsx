@@ -1,18 +1,20 @@
 import * as l10n from '@vscode/l10n';
+import { Fragment } from 'preact';
 import { useMemo } from 'preact/hooks';
-import { formatCount, type Notice } from '../../../src/core/common';
+import { formatCount } from '../../../src/core/common';
 import type { ShownItem } from '../../../src/protocol/chat';
 import { IconButton } from '../../shared/icon';
-import { ActionButtons, NoticeLine, NoticeView } from '../notice';
+import { ActionButtons, NoticeView } from '../notice';
 import type { Conversation, State } from '../state';
 import { Answer, Step, StreamingAnswer } from './answer';
 import { Checkpoint } from './checkpoint';
 import { openFences } from './continuing';
 import { Proposal } from './proposal';
 import { Question } from './question';
-import { quietNotices } from './quiet-notices';
 import { pastFailures, type ResendKind, unfinishedTurn } from './remedies';
 import { useScrolling } from './scrolling';
+import { sendDetails } from './send-details';
+import { SendLine } from './send-line';
 import { ToolSteps } from './tool-steps';
 
 interface ItemProps {
@@ -22,18 +24,19 @@ interface ItemProps {
   /** A reply that only led to tool calls, or a failure that the chat has moved on from. */
   superseded: boolean;
   openFence?: string;
-  /** The notices that this one's line stands for. */
-  quiet?: Notice[];
+  /** It is behind the line of its send. A reply's words are shown all the same. */
+  isFolded: boolean;
 }
 
-function drawItem({ item, busy, remedies, superseded, openFence, quiet }: ItemProps) {
+function drawItem({ item, busy, remedies, superseded, openFence, isFolded }: ItemProps) {
   switch (item.kind) {
     case 'question':
       return <Question item={item} busy={busy} />;
-    case 'answer':
-      return superseded ? <Step item={item} /> : <Answer item={item} busy={busy} openFence={openFence} />;
+    case 'answer': {
+      const shown = isFolded ? { ...item, thinking: '' } : item;
+      return superseded ? <Step item={shown} /> : <Answer item={shown} busy={busy} openFence={openFence} />;
+    }
     case 'notice':
-      if (quiet) return <NoticeLine notices={quiet} />;
       return <NoticeView notice={item.notice} remedies={remedies} past={superseded} />;
     case 'checkpoint':
       return <Checkpoint item={item} busy={busy} />;
@@ -46,15 +49,16 @@ function drawItem({ item, busy, remedies, superseded, openFence, quiet }: ItemPr
 
 /** Returning the same element makes Preact pass over it, so streaming redraws no finished item. */
 function Item(props: ItemProps) {
-  const { item, busy, remedies, superseded, openFence, quiet } = props;
+  const { item, busy, remedies, superseded, openFence, isFolded } = props;
+  const isReply = item.kind === 'answer' && (!superseded || item.text !== '');
   return useMemo(
     () =>
-      quiet?.length === 0 ? null : (
+      isFolded && !isReply ? null : (
         <div class="item" data-item={item.id} tabIndex={-1}>
           {drawItem(props)}
         </div>
       ),
-    [item, busy, remedies, superseded, openFence, quiet?.length],
+    [item, busy, remedies, superseded, openFence, isFolded],
   );
 }
 
@@ -72,7 +76,8 @@ export function Transcript({ conversation, busy, reveal }: TranscriptProps) {
     [items, busy, later],
   );
   const past = useMemo(() => pastFailures(items), [items]);
-  const quiet = useMemo(() => quietNotices(items), [items]);
+  const details = useMemo(() => sendDetails(items), [items]);
+  const folded = useMemo(() => new Set([...details.values()].flat().map(({ id }) => id)), [details]);
   const fences = useMemo(() => openFences(items), [items]);
   return (
     <div class="transcript">
@@ -96,15 +101,17 @@ export function Transcript({ conversation, busy, reveal }: TranscriptProps) {
             </button>
           )}
           {items.map((item, index) => (
-            <Item
-              key={item.id}
-              item={item}
-              busy={busy}
-              superseded={past.has(item.id) || items[index + 1]?.id === `${item.id}:tools`}
-              openFence={fences.byReply.get(item.id)}
-              quiet={quiet.get(item.id)}
-              remedies={unfinished?.notice === item.id ? unfinished.remedies : undefined}
-            />
+            <Fragment key={item.id}>
+              <Item
+                item={item}
+                busy={busy}
+                superseded={past.has(item.id) || items[index + 1]?.id === `${item.id}:tools`}
+                openFence={fences.byReply.get(item.id)}
+                isFolded={folded.has(item.id)}
+                remedies={unfinished?.notice === item.id ? unfinished.remedies : undefined}
+              />
+              {details.has(item.id) && <SendLine details={details.get(item.id)!} busy={busy} />}
+            </Fragment>
           ))}
           {later > 0 && (
             <button class="link more" onClick={() => turn('later')}>
