@@ -67,6 +67,7 @@ const targets = {
     const entries = Object.entries({
       'src/worker/main.ts': 'worker.js',
       'src/gemini-cli/worker.ts': 'gemini-cli-usage.js',
+      'src/import/worker.ts': 'import.js',
       ...ON_DEMAND,
     });
     return (await Promise.all(entries.map(([entry, output]) => bundle(entry, output, forNode)))).flat();

@@ -3,9 +3,7 @@ import type { Entry } from '../src/core/types/entries';
 import { ledgerRecordSchema, type LedgerRecord } from '../src/core/types/records';
 import { reportOf } from '../src/core/report/report';
 import { DEFAULT_SETTINGS } from '../src/core/types/settings';
-import { parseImportInTurns } from '../src/core/transfer/import';
 import { openStorage } from '../src/storage';
-import { exportText } from '../test/support/export-text';
 import { fillLedger } from '../test/support/fill-ledger';
 import { prices } from '../test/unit/monitor/fixtures';
 import { yearOfUse } from '../test/unit/monitor/year';
@@ -13,7 +11,7 @@ import { message, reading } from '../test/unit/storage/entries';
 import type { Row } from './support/benchmark';
 import { readCorpus } from './support/corpus';
 import { inScratch } from './support/scratch';
-import { timed, timedRounds } from './support/timing';
+import { blockRow, timed, timedRounds } from './support/timing';
 
 const DAY = 86_400_000;
 const RECORDS_A_DAY = 500;
@@ -80,31 +78,9 @@ export function run(): Promise<Row[]> {
         target: 'at most 50 ms',
         met: blockMs <= 50,
       },
-      ...(await importing(home, chatOf(50_000))),
       await reporting(),
     ];
   });
-}
-
-async function importing(home: string, entries: Entry[]): Promise<Row[]> {
-  const contents = entries.flatMap((entry) =>
-    entry.kind === 'message' ? { role: entry.role, parts: entry.parts } : [],
-  );
-  const forms = {
-    'a list of turns': () => JSON.stringify(contents),
-    'JSON Lines': () => contents.map((content) => JSON.stringify(content)).join('\n'),
-    "Leeway's export": () => exportText(entries),
-  };
-  const rows: Row[] = [];
-  for (const [form, write] of Object.entries(forms)) {
-    // A file's text is flat, and one that was joined from pieces would be flattened on the clock.
-    const text = Buffer.from(write()).toString();
-    const what = `Parsing 50,000 messages as ${form}, ${(Buffer.byteLength(text) / 1e6).toFixed(0)} MB`;
-    rows.push(await blockOf(what, () => parseImportInTurns(text)));
-  }
-  const { chats } = openStorage(home, 'imported');
-  rows.push(await blockOf('Storing 50,000 messages', (round) => chats.open(`c${round}`).append(entries)));
-  return rows;
 }
 
 function reporting(): Promise<Row> {
@@ -122,17 +98,9 @@ function reporting(): Promise<Row> {
     settings: DEFAULT_SETTINGS,
     prices,
   };
-  return blockOf("The dashboard's report on that year", () => reportOf(records, options, setImmediate));
-}
-
-async function blockOf(what: string, work: (round: number) => Promise<unknown>): Promise<Row> {
-  const rounds = await timedRounds(ROUNDS, work);
-  return {
-    what,
-    leeway: `${ms(rounds)}, longest block ${ms({ ms: rounds.blockMs })} (worst round ${ms({ ms: rounds.worstBlockMs })})`,
-    target: 'blocks of at most 50 ms',
-    met: rounds.blockMs <= 50,
-  };
+  return blockRow("The dashboard's report on that year", ROUNDS, () =>
+    reportOf(records, options, setImmediate),
+  );
 }
 
 /** Writes each month at once, since 180,000 durable appends would take minutes. */

@@ -9,7 +9,7 @@ import { createLeeway } from '../../src/runtime';
 import { loadTokenizer } from '../../src/tokenizer';
 import { inScratch } from './scratch';
 
-const distDir = join(__dirname, '..', '..', 'dist');
+export const distDir = join(__dirname, '..', '..', 'dist');
 
 export const tokenizer = loadTokenizer(join(distDir, 'vocabulary.bin'));
 

@@ -1,5 +1,6 @@
 import { monitorEventLoopDelay } from 'node:perf_hooks';
 import { setTimeout } from 'node:timers/promises';
+import type { Row } from './benchmark';
 
 /** How long work takes, and the longest that it keeps this thread from anything else. */
 export async function timed(work: () => Promise<unknown>): Promise<{ ms: number; blockMs: number }> {
@@ -24,6 +25,20 @@ export async function timedRounds(count: number, work: (round: number) => Promis
     ms: median(rounds.map(({ ms }) => ms)),
     blockMs: median(blocks),
     worstBlockMs: Math.max(...blocks),
+  };
+}
+
+export async function blockRow(
+  what: string,
+  count: number,
+  work: (round: number) => Promise<unknown>,
+): Promise<Row> {
+  const { ms, blockMs, worstBlockMs } = await timedRounds(count, work);
+  return {
+    what,
+    leeway: `${ms.toFixed(0)} ms, longest block ${blockMs.toFixed(0)} ms (worst round ${worstBlockMs.toFixed(0)} ms)`,
+    target: 'blocks of at most 50 ms',
+    met: blockMs <= 50,
   };
 }
 

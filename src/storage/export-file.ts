@@ -1,8 +1,25 @@
-import { open } from 'node:fs/promises';
-import { linesOf, valueOf } from './lines';
+import { open, writeFile } from 'node:fs/promises';
+import { CHUNK_BYTES, linesOf, valueOf } from './lines';
 
 const OPENING = /^\{"format":"leeway-export","version":\d+,"entries":\[$/;
 const COMMA = 0x2c;
+
+/** The pieces are made as they are written, so other work runs between the chunks. */
+export function writeExportFile(path: string, pieces: Iterable<string>): Promise<void> {
+  return writeFile(path, joinedInChunks(pieces));
+}
+
+/** A write for each message would take most of the time. */
+function* joinedInChunks(pieces: Iterable<string>): Generator<string> {
+  let chunk = '';
+  for (const piece of pieces) {
+    chunk += piece;
+    if (chunk.length < CHUNK_BYTES) continue;
+    yield chunk;
+    chunk = '';
+  }
+  yield chunk;
+}
 
 /**
  * Reads a JSON export a line at a time, so that it may be larger than a string can be. Gives `undefined` for any

@@ -2,6 +2,7 @@ import * as l10n from '@vscode/l10n';
 import type { WorkerPort, ReadOptions } from '../core/ports';
 import type { Attachment } from '../core/types';
 import { LeewayError } from '../core/util';
+import { inBatches } from './batches';
 import { Thread, ThreadDied } from './thread';
 
 /**
@@ -58,8 +59,8 @@ export function startWorker(distDir: string, home?: string): WorkerPort & { disp
   }
 
   return {
-    count: (...args) => call('count', args),
-    countParts: (...args) => call('countParts', args),
+    count: (texts) => inBatches(texts, (batch) => call('count', [batch])),
+    countParts: (lists) => inBatches(lists, (batch) => call('countParts', [batch])),
     abridge: (...args) => call('abridge', args),
     divide: (...args) => call('divide', args),
 
@@ -89,7 +90,7 @@ export function startWorker(distDir: string, home?: string): WorkerPort & { disp
     readProject: (query, options, signal) => call('readProject', [query, options], [], signal),
 
     findHidden: (...args) => call('findHidden', args),
-    mask: (...args) => call('mask', args),
+    mask: (texts) => inBatches(texts, (batch) => call('mask', [batch])),
     maskQuotes: (...args) => call('maskQuotes', args),
 
     lastIndexed: (chat) =>

@@ -28,6 +28,10 @@ export class ChatMeter {
 
   /** What sending the input's last question would carry and cost. */
   async measure(input: ChatInput): Promise<Measurement> {
+    // Each of these stages passes every message of the chat.
+    await yieldToEventLoop();
+    await this.planner.inspect(input);
+    await yieldToEventLoop();
     const plan = await this.planner.plan(input, { estimates: true });
     return {
       meter: await this.meterOf(plan, await this.costOf(plan), plan.state.question),

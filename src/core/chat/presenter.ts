@@ -10,16 +10,18 @@ import {
   type Checkpoint,
   type CheckpointItem,
   type HistorySelection,
+  type LinkedEntry,
   type Mark,
   type Message,
   type QuestionItem,
   type Standing,
 } from '../types';
+import { forEachWithPauses, yieldToEventLoop } from '../util/yield';
 import type { AttachmentScans } from './attachment-scans';
 
 /** Turns the current branch into what people read. An item keeps its identity until something about it changes. */
 export class Presenter {
-  private known = new Map<string, { state: string; item: ChatItem }>();
+  private readonly known = new Map<string, { state: string; item: ChatItem }>();
 
   constructor(
     private readonly transcript: Transcript,
@@ -27,29 +29,51 @@ export class Presenter {
   ) {}
 
   items(selection: HistorySelection | undefined): ChatItem[] {
+    const items: ChatItem[] = [];
+    this.transcript.lineage.forEach(this.presenting(selection, (item) => items.push(item)));
+    return items;
+  }
+
+  /** Makes the items of a chat that was just loaded, which for a long one would hold up the first call of `items`. */
+  async prepare(): Promise<void> {
+    // Finding the branch and reading its history each pass the whole chat.
+    await yieldToEventLoop();
+    const { lineage } = this.transcript;
+    await yieldToEventLoop();
+    const present = this.presenting(this.transcript.history.checkpoints.at(-1)?.selection, () => {});
+    await yieldToEventLoop();
+    await forEachWithPauses(lineage, present);
+  }
+
+  /** A function that gives `take` the items of an entry. It must be called for each of the lineage in turn. */
+  private presenting(
+    selection: HistorySelection | undefined,
+    take: (item: ChatItem) => void,
+  ): (entry: LinkedEntry) => void {
     const { history, lineage } = this.transcript;
     const through = history.positions.indexOf(selection?.through);
     const kept = new Map(selection?.kept.map(({ id, room }) => [id, room]));
     const pastes = new Set(history.focus[0]?.attachments.filter((id) => isPaste({ id })));
-    const standingOf = (message: Message): Standing => {
+    const standingOf = (message: Message, position: number): Standing => {
       if (history.marks.get(message.id) === 'pinned') return 'kept';
-      if (history.positions.indexOf(message.id) <= through && !kept.has(message.id)) return 'compressed';
+      if (position <= through && !kept.has(message.id)) return 'compressed';
       return kept.get(message.id) !== undefined || (pastes.size > 0 && pastes.has(pasteId(message)))
         ? 'abridged'
         : 'kept';
     };
 
-    const known = new Map<string, { state: string; item: ChatItem }>();
     const add = (id: string, state: string, build: () => ChatItem) => {
-      const before = this.known.get(id);
-      known.set(id, before?.state === state ? before : { state, item: build() });
+      let known = this.known.get(id);
+      if (known?.state !== state) this.known.set(id, (known = { state, item: build() }));
+      take(known.item);
     };
     const inForce = new Map(history.checkpoints.map((checkpoint) => [checkpoint.id, checkpoint]));
     const revised = new Map<string, string>();
     for (const entry of lineage)
       if (entry.kind === 'revision') revised.set(entry.checkpoint, entry.summary.text);
-    for (const entry of lineage) {
-      if (entry.kind === 'message') this.present(entry, standingOf(entry), add);
+    let position = 0;
+    return (entry) => {
+      if (entry.kind === 'message') this.present(entry, standingOf(entry, position++), add);
       else if (entry.kind === 'notice')
         add(entry.id, '', () => ({ kind: 'notice', id: entry.id, notice: entry.notice }));
       else if (entry.kind === 'proposal') {
@@ -65,9 +89,7 @@ export class Presenter {
         item.summary = revised.get(entry.id) ?? item.summary;
         add(entry.id, `${item.state} ${item.canRedo} ${item.summary}`, () => item);
       }
-    }
-    this.known = known;
-    return Array.from(known.values(), ({ item }) => item);
+    };
   }
 
   private present(

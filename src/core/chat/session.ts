@@ -63,6 +63,7 @@ export class ChatSession {
   async load(entries: readonly Entry[] = []): Promise<this> {
     const { lock, load } = this.parts;
     await (entries.length > 0 ? lock.run(() => this.transcript.appendCopies(entries)) : load());
+    await this.presenter.prepare();
     return this;
   }
 

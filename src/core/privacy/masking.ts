@@ -3,6 +3,7 @@ import type { Originals, PrivacyRules, TokenizerPort } from '../ports';
 import { textOf, type Message, type Reading } from '../types';
 import { MASK_VERSION } from '../util';
 import { hashOf } from '../util/hash';
+import { ITEMS_BETWEEN_PAUSES, yieldToEventLoop } from '../util/yield';
 import { textsIn, withTexts } from './part-texts';
 
 /** A message, or another text in the form of one. */
@@ -102,6 +103,7 @@ export class Masking {
       const secrets = results.flatMap((result) => result.secrets);
       const texts = results.map(({ text }) => text);
       this.masked.set(item, secrets.length > 0 ? { copy: await copyWith(item, texts), secrets } : undefined);
+      if (at % ITEMS_BETWEEN_PAUSES === 0) await yieldToEventLoop();
     }
   }
 

@@ -15,10 +15,12 @@ export function withTexts(parts: Part[], texts: string[]): Part[] {
 }
 
 function mapTexts(parts: Part[], change: (text: string) => string): Part[] {
-  const within = <T>(value: T): T =>
-    JSON.parse(JSON.stringify(value), (_, item: unknown) =>
-      typeof item === 'string' ? change(item) : item,
-    ) as T;
+  const within = <T>(value: T): T => {
+    if (typeof value === 'string') return change(value) as T;
+    if (typeof value !== 'object' || value === null) return value;
+    if (Array.isArray(value)) return value.map(within) as T;
+    return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, within(item)])) as T;
+  };
   return parts.flatMap(
     ({ thought, text, note, functionCall: call, functionResponse: result, inlineData }): Part[] => {
       if (call) return [{ functionCall: { ...call, args: within(call.args ?? {}) } }];

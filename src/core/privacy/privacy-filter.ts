@@ -13,6 +13,7 @@ import type { Transcript } from '../transcript/transcript';
 import type { Message, Reading, ResultSources, Summary } from '../types';
 import { LeewayError } from '../util';
 import { hashOf } from '../util/hash';
+import { yieldToEventLoop } from '../util/yield';
 import { filesIn, filesOf, Hidden } from './hidden';
 import { HiddenFiles, type ShownFile } from './hidden-files';
 import { Masking, textOfMaskable } from './masking';
@@ -93,6 +94,7 @@ export class PrivacyFilter {
       causes,
       () => originalsOf(stored, readings, this.transcript.jobResults(), hidden, withdrawn, masking),
     );
+    await yieldToEventLoop();
     const messages = stored.messages.map((message) => withdrawn.get(message) ?? clean(message));
 
     // 5. Take hidden files out of the readings. A Focus is made again, and findings cannot be taken apart.

@@ -2,6 +2,7 @@ import type { ChatLog, Clock } from '../ports';
 import type { JobResult, Entry, LinkedEntry, Message, NewEntry } from '../types';
 import { Queue } from '../util';
 import { newId } from '../util/hash';
+import { forEachWithPauses } from '../util/yield';
 import { Decisions } from './decisions';
 import { isQuestion, readHistory, type History } from './history';
 
@@ -17,6 +18,8 @@ export class Transcript {
   private readonly all: Entry[] = [];
   private readonly linked = new Map<string, { entry: LinkedEntry; parent: string | null }>();
   private readonly questionsByParent = new Map<string | null, string[]>();
+  /** Holds only the few questions that have several versions, so that it is quick to ask about all of them. */
+  private readonly versions = new Map<string, string[]>();
   private readonly jobResultsByKey = new Map<string, JobResult>();
   private head: string | null = null;
   private current: { lineage?: LinkedEntry[]; history?: History } = {};
@@ -71,8 +74,8 @@ export class Transcript {
   }
 
   /** The questions that were asked at the same point as this one, itself included, oldest first. */
-  versionsOf(question: Message): readonly string[] {
-    return this.questionsByParent.get(this.parentOf(question.id)) ?? [];
+  versionsOf({ id }: Message): readonly string[] {
+    return this.versions.get(id) ?? [id];
   }
 
   parentOf(id: string): string | null {
@@ -95,7 +98,7 @@ export class Transcript {
   sync(): Promise<string[]> {
     return this.queue.run(async () => {
       const { entries, problems } = await this.log.read();
-      this.addEntries(entries);
+      await this.addEntries(entries);
       return problems;
     });
   }
@@ -123,22 +126,22 @@ export class Transcript {
   private async store(entries: Entry[]): Promise<void> {
     if (entries.length === 0) return;
     await this.log.append(entries);
-    this.addEntries(entries);
+    await this.addEntries(entries);
   }
 
   private nodeOf(id: string | null) {
     return id === null ? undefined : this.linked.get(id);
   }
 
-  private addEntries(entries: Entry[]): void {
-    for (const entry of entries) {
+  private async addEntries(entries: Entry[]): Promise<void> {
+    await forEachWithPauses(entries, (entry) => {
       this.all.push(entry);
       if (entry.kind === 'title') this.title = entry.title;
       else if (entry.kind === 'consent') this.consented = true;
       else if (entry.kind === 'digest') this.jobResultsByKey.set(entry.key, entry);
       else if (entry.kind === 'decision') this.decisions.add(entry);
       else this.link(entry);
-    }
+    });
     if (entries.length > 0) this.onChange();
   }
 
@@ -153,5 +156,6 @@ export class Transcript {
     const siblings = this.questionsByParent.get(parent) ?? [];
     siblings.push(entry.id);
     this.questionsByParent.set(parent, siblings);
+    if (siblings.length > 1) for (const id of siblings.slice(-2)) this.versions.set(id, siblings);
   }
 }

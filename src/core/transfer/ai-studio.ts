@@ -2,7 +2,6 @@ import * as l10n from '@vscode/l10n';
 import type { Content } from '../types';
 import { isObject, refuse, type Changes, type JsonObject } from './checks';
 import { readContent, readInstruction } from './contents';
-import { eachOf, type Stepwise } from './stepwise';
 
 /** A file in a chat is saved as its id alone, in a field that tells its kind. */
 const LINKS: [field: RegExp, address: string][] = [
@@ -15,11 +14,11 @@ export function isAiStudioChat(file: JsonObject): boolean {
 }
 
 /** AI Studio saves each text, thought and file as a chunk of its own. Neighbours of one role are one message. */
-export function* readAiStudioChat(file: JsonObject, changes: Changes): Stepwise<Content[]> {
+export function readAiStudioChat(file: JsonObject, changes: Changes): Content[] {
   const { chunks = [], pendingInputs } = file.chunkedPrompt as JsonObject;
   if (!Array.isArray(chunks)) refuse('chunkedPrompt.chunks', l10n.t('Expected a list.'));
   const contents: Content[] = [];
-  yield* eachOf(chunks, (chunk, index) => {
+  for (const [index, chunk] of chunks.entries()) {
     const place = `chunkedPrompt.chunks[${index}]`;
     if (!isObject(chunk))
       refuse(place, l10n.t('Expected a turn, such as {0}.', '{"role": "user", "text": "Hello"}'));
@@ -28,7 +27,7 @@ export function* readAiStudioChat(file: JsonObject, changes: Changes): Stepwise<
       if (last?.role !== turn.role) contents.push(turn);
       else last.parts.push(...(needsBreak(last, turn) ? [{ text: '\n\n' }] : []), ...turn.parts);
     }
-  });
+  }
   if (Array.isArray(pendingInputs) && pendingInputs.some((input) => isObject(input) && input.text))
     changes.note(l10n.t('A draft that was never sent is left out'), 'chunkedPrompt.pendingInputs');
 

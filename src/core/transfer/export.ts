@@ -12,9 +12,13 @@ export function* toJson(entries: readonly Entry[]): Generator<string> {
 }
 
 /** One branch as people read it. Messages are word for word, whether or not they are still in the context. */
+export function* markdownPieces(title: string, lineage: readonly Entry[]): Generator<string> {
+  yield `# ${literal(title)}\n`;
+  for (const entry of lineage) for (const block of blocksOf(entry)) if (block) yield `\n${block}\n`;
+}
+
 export function toMarkdown(title: string, lineage: readonly Entry[]): string {
-  const blocks = [`# ${literal(title)}`, ...lineage.flatMap(blocksOf)];
-  return `${blocks.filter(Boolean).join('\n\n')}\n`;
+  return [...markdownPieces(title, lineage)].join('');
 }
 
 function blocksOf(entry: Entry): string[] {

@@ -6,7 +6,6 @@ import { check, isObject, type Changes, type JsonObject } from './checks';
 import { turnOf } from './contents';
 import type { JsonLine } from './json';
 import { readParts } from './parts';
-import { eachOf, flatMapped, type Stepwise } from './stepwise';
 
 const messageSchema = z.object({
   type: z.string(),
@@ -33,14 +32,11 @@ export function isSession(value: unknown): boolean {
 }
 
 /** The older form, one JSON document, is a session of one line that brings its messages with it. */
-export function* readSession(
-  lines: JsonLine[],
-  changes: Changes,
-): Stepwise<{ title?: string; contents: Content[] }> {
+export function readSession(lines: JsonLine[], changes: Changes): { title?: string; contents: Content[] } {
   const log = new SessionLog(changes);
-  yield* eachOf(lines, (line) => log.replay(line));
+  for (const line of lines) log.replay(line);
 
-  const spoken = yield* flatMapped(log.messages, ({ value, place }) => {
+  const spoken = log.messages.flatMap(({ value, place }) => {
     const message = check(messageSchema, value, place);
     const parts = readParts(message.content, `${place}.content`, changes);
     // Media that a tool returned is recorded as `info`, although it is sent as the user's turn.
@@ -50,7 +46,7 @@ export function* readSession(
     changes.note(l10n.t("One of Gemini CLI's own status messages is left out"), place);
     return [];
   });
-  const contents = yield* flatMapped(spoken, (message, index) =>
+  const contents = spoken.flatMap((message, index) =>
     message.type === 'gemini'
       ? readReply(message, spoken[index + 1], changes)
       : turnOf('user', message.parts, message.place, changes),

@@ -4,12 +4,11 @@ import { LeewayError } from '../util';
 import { isAiStudioChat, readAiStudioChat } from './ai-studio';
 import { Changes, isObject, refuse } from './checks';
 import { readContent, readInstruction } from './contents';
-import { EXPORT_FORMAT } from './format';
+import { EXPORT_FORMAT, MAX_IMPORT_MEGABYTES } from './format';
 import { isSession, readSession } from './gemini-cli';
 import { parseJsonFile, type JsonLine } from './json';
 import { readExport } from './own-export';
 import { fieldsOf } from './parts';
-import { flatMapped, runAtOnce, runInTurns, type Stepwise } from './stepwise';
 
 type Conversation =
   { kind: 'contents'; title?: string; contents: Content[] } | { kind: 'entries'; entries: Entry[] };
@@ -20,23 +19,19 @@ export type ImportedChat = Conversation & { notice?: Notice; detached?: string[]
 /** A checkpoint from Gemini CLI's /restore has both of the first two, and its `history` is only for display. */
 const LIST_FIELDS = ['clientHistory', 'history', 'contents'];
 
-/** Reads Leeway's JSON export, a list of Gemini's `Content`, or a chat that Gemini CLI or AI Studio saved. */
+export function checkImportSize(bytes: number): void {
+  if (bytes > MAX_IMPORT_MEGABYTES * 2 ** 20)
+    throw new LeewayError(l10n.t('It is larger than {0} MB.', MAX_IMPORT_MEGABYTES));
+}
+
+/**
+ * Reads Leeway's JSON export, a list of Gemini's `Content`, or a chat that Gemini CLI or AI Studio saved. `source` is
+ * the file's text, or the JSON document that was read from it.
+ */
 export function parseImport(source: string | object): ImportedChat {
-  return runAtOnce(readFile(source));
-}
-
-/** The same for a thread that has other work, which waits only while one JSON document is parsed. */
-export function parseImportInTurns(source: string | object): Promise<ImportedChat> {
-  return runInTurns(readFile(source));
-}
-
-/** `source` is the file's text, or the JSON document that was read from it. */
-function* readFile(source: string | object): Stepwise<ImportedChat> {
   const changes = new Changes();
-  const file = yield* parseJsonFile(source);
-  const chat = yield* file.kind === 'lines'
-    ? readLines(file.lines, changes)
-    : readDocument(file.value, changes);
+  const file = parseJsonFile(source);
+  const chat = file.kind === 'lines' ? readLines(file.lines, changes) : readDocument(file.value, changes);
   const hasMessages =
     chat.kind === 'contents' ? chat.contents.length > 0 : chat.entries.some(({ kind }) => kind === 'message');
   if (!hasMessages) throw new LeewayError(l10n.t('The file holds no messages.'));
@@ -46,23 +41,21 @@ function* readFile(source: string | object): Stepwise<ImportedChat> {
     : chat;
 }
 
-function* readLines(lines: JsonLine[], changes: Changes): Stepwise<Conversation> {
-  if (isSession(lines[0]?.value)) return { kind: 'contents', ...(yield* readSession(lines, changes)) };
-  const contents = yield* flatMapped(lines, ({ value, place }) =>
+function readLines(lines: JsonLine[], changes: Changes): Conversation {
+  if (isSession(lines[0]?.value)) return { kind: 'contents', ...readSession(lines, changes) };
+  const contents = lines.flatMap(({ value, place }) =>
     value === undefined ? refuse(place, l10n.t('The line is not JSON.')) : readContent(value, place, changes),
   );
   return { kind: 'contents', contents };
 }
 
-function* readDocument(value: unknown, changes: Changes): Stepwise<Conversation> {
-  if (Array.isArray(value)) return { kind: 'contents', contents: yield* readList(value, '', changes) };
+function readDocument(value: unknown, changes: Changes): Conversation {
+  if (Array.isArray(value)) return { kind: 'contents', contents: readList(value, '', changes) };
   const file = isObject(value) ? fieldsOf(value) : {};
-  if (file.format === EXPORT_FORMAT.format)
-    return { kind: 'entries', entries: yield* readExport(file, changes) };
-  if (isSession(file))
-    return { kind: 'contents', ...(yield* readSession([{ value: file, place: '' }], changes)) };
-  if (isAiStudioChat(file)) return { kind: 'contents', contents: yield* readAiStudioChat(file, changes) };
-  if ('parts' in file) return yield* readLines([{ value, place: l10n.t('line {0}', 1) }], changes);
+  if (file.format === EXPORT_FORMAT.format) return { kind: 'entries', entries: readExport(file, changes) };
+  if (isSession(file)) return { kind: 'contents', ...readSession([{ value: file, place: '' }], changes) };
+  if (isAiStudioChat(file)) return { kind: 'contents', contents: readAiStudioChat(file, changes) };
+  if ('parts' in file) return readLines([{ value, place: l10n.t('line {0}', 1) }], changes);
 
   const field = LIST_FIELDS.find((name) => Array.isArray(file[name]));
   if (field === undefined) {
@@ -81,10 +74,10 @@ function* readDocument(value: unknown, changes: Changes): Stepwise<Conversation>
   );
   return {
     kind: 'contents',
-    contents: instruction.concat(yield* readList(file[field] as unknown[], field, changes)),
+    contents: instruction.concat(readList(file[field] as unknown[], field, changes)),
   };
 }
 
-function readList(list: unknown[], name: string, changes: Changes): Stepwise<Content[]> {
-  return flatMapped(list, (value, index) => readContent(value, `${name}[${index}]`, changes));
+function readList(list: unknown[], name: string, changes: Changes): Content[] {
+  return list.flatMap((value, index) => readContent(value, `${name}[${index}]`, changes));
 }

@@ -1,7 +1,6 @@
 import * as l10n from '@vscode/l10n';
 import { LeewayError, messageOf } from '../util';
 import { isObject } from './checks';
-import { eachOf, flatMapped, type Stepwise } from './stepwise';
 
 /** Far beyond any real tool call, and far below what would overflow the stack when it is saved or sent. */
 const MAX_DEPTH = 200;
@@ -15,9 +14,9 @@ export interface JsonLine {
 export type JsonFile = { kind: 'document'; value: unknown } | { kind: 'lines'; lines: JsonLine[] };
 
 /** Reads one JSON document, or JSON Lines if the first line is a whole object and more follows. */
-export function* parseJsonFile(text: string | object): Stepwise<JsonFile> {
+export function parseJsonFile(text: string | object): JsonFile {
   if (typeof text !== 'string') {
-    yield* checkDocument(text);
+    checkDepth(text);
     return { kind: 'document', value: text };
   }
   if (text.trim() === '') throw new LeewayError(l10n.t('The file is empty.'));
@@ -26,9 +25,9 @@ export function* parseJsonFile(text: string | object): Stepwise<JsonFile> {
     value = JSON.parse(text);
   } catch (error) {
     if (!isObject(parseLine(text.trimStart().split('\n', 1)[0]!))) throw notJson(text, error);
-    return { kind: 'lines', lines: yield* flatMapped(text.split('\n'), readLine) };
+    return { kind: 'lines', lines: text.split('\n').flatMap(readLine) };
   }
-  yield* checkDocument(value);
+  checkDepth(value);
   return { kind: 'document', value };
 }
 
@@ -62,15 +61,6 @@ function notJson(text: string, error: unknown): LeewayError {
       problem,
     ),
   );
-}
-
-/** The messages are a list at the top of a document or in one of its fields, and are checked in steps. */
-function* checkDocument(value: unknown): Stepwise<void> {
-  const [fields, depth] = isObject(value) ? [Object.values(value), 1] : [[value], 0];
-  for (const field of fields) {
-    if (!Array.isArray(field)) checkDepth(field, depth);
-    else yield* eachOf(field, (item) => checkDepth(item, depth + 1));
-  }
 }
 
 function checkDepth(value: unknown, depth = 0): void {

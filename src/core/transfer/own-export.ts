@@ -5,35 +5,32 @@ import { entrySchema } from '../types/entries';
 import { LeewayError } from '../util';
 import { check, refuse, type Changes, type JsonObject } from './checks';
 import { EXPORT_FORMAT } from './format';
-import { eachOf, flatMapped, type Stepwise } from './stepwise';
 
 /** Reads a JSON export. Anyone may have written it, so it keeps its words and loses its authority. */
-export function* readExport(file: JsonObject, changes: Changes): Stepwise<Entry[]> {
+export function readExport(file: JsonObject, changes: Changes): Entry[] {
   if (check(z.int().positive(), file.version, 'version') > EXPORT_FORMAT.version) {
     throw new LeewayError(
       l10n.t('A newer version of Leeway exported this chat. Update Leeway to import it.'),
     );
   }
   const given = check(z.array(z.unknown()), file.entries, 'entries');
-  const entries = yield* flatMapped(given, (entry, index) => [
-    check(entrySchema, entry, `entries[${index}]`),
-  ]);
-  yield* checkTree(entries);
-  return yield* flatMapped(entries, (entry, index) => disarm(entry, `entries[${index}]`, changes));
+  const entries = given.map((entry, index) => check(entrySchema, entry, `entries[${index}]`));
+  checkTree(entries);
+  return entries.flatMap((entry, index) => disarm(entry, `entries[${index}]`, changes));
 }
 
 /** A parent that comes no earlier than its child could close a loop. A missing one is only a damaged log. */
-function* checkTree(entries: Entry[]): Stepwise<void> {
+function checkTree(entries: Entry[]): void {
   const positions = new Map<string | null, number>();
-  yield* eachOf(entries, ({ id }, index) => {
+  for (const [index, { id }] of entries.entries()) {
     if (positions.has(id)) refuse(`entries[${index}].id`, l10n.t('An earlier entry has the same id.'));
     positions.set(id, index);
-  });
-  yield* eachOf(entries, (entry, index) => {
+  }
+  for (const [index, entry] of entries.entries()) {
     if ('parent' in entry && (positions.get(entry.parent) ?? -1) >= index) {
       refuse(`entries[${index}].parent`, l10n.t('An entry must come after its parent.'));
     }
-  });
+  }
 }
 
 function disarm(entry: Entry, place: string, changes: Changes): Entry[] {

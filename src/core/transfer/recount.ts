@@ -1,5 +1,4 @@
 import type { WorkerPort } from '../ports';
-import { messagesOf } from '../transcript/from-contents';
 import type { Entry, Part } from '../types';
 
 interface Counted {
@@ -13,9 +12,8 @@ interface Counted {
  */
 export async function recount(entries: Entry[], worker: WorkerPort): Promise<void> {
   const counted = entries.flatMap(countedIn);
-  const contents = counted.map(({ parts }) => ({ role: 'user' as const, parts }));
-  const messages = await messagesOf(contents, worker, 0);
-  for (const [index, { holder }] of counted.entries()) holder.tokens = messages[index]!.tokens;
+  const counts = await worker.countParts(counted.map(({ parts }) => parts));
+  for (const [index, { holder }] of counted.entries()) holder.tokens = counts[index]!;
 }
 
 function countedIn(entry: Entry): Counted[] {

@@ -19,3 +19,17 @@ export async function yieldToEventLoop(signal?: AbortSignal): Promise<void> {
   }
   signal?.throwIfAborted();
 }
+
+/** An item takes microseconds, so asking the clock after each would be much of the work. */
+export const ITEMS_BETWEEN_PAUSES = 500;
+
+/** Visits each item of a list that may be long. A short one is done before this returns. */
+export async function forEachWithPauses<Item>(
+  items: readonly Item[],
+  visit: (item: Item, index: number) => void,
+): Promise<void> {
+  for (let index = 0; index < items.length; index++) {
+    if (index > 0 && index % ITEMS_BETWEEN_PAUSES === 0) await yieldToEventLoop();
+    visit(items[index]!, index);
+  }
+}

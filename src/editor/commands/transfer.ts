@@ -1,12 +1,11 @@
 import { existsSync } from 'node:fs';
-import { writeFile } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import path from 'node:path';
 import * as vscode from 'vscode';
-import { MAX_IMPORT_MEGABYTES, parseImportInTurns, toJson, toMarkdown } from '../../core';
+import { checkImportSize, markdownPieces, toJson } from '../../core';
 import { LeewayError, messageOf, type Action } from '../../core/common';
-import { decodeJson } from '../../readers/decode';
-import { readExportFile } from '../../storage/export-file';
+import { readChatOnThread } from '../../import';
+import { writeExportFile } from '../../storage/export-file';
 import type { CurrentChat } from '../chat/current-chat';
 import { withoutLinks } from '../common/plain-text';
 import { nameOf } from '../workspace/names';
@@ -25,8 +24,10 @@ export async function importChat(current: CurrentChat, file: unknown): Promise<v
     await vscode.window.withProgress(
       { location: vscode.ProgressLocation.Window, title: vscode.l10n.t('Importing the chat') },
       async () => {
-        const exported = uri.scheme === 'file' ? await readExportFile(uri.fsPath) : undefined;
-        const chat = await parseImportInTurns(exported ?? (await readText(uri)));
+        const chat = await readChatOnThread(
+          __dirname,
+          uri.scheme === 'file' ? uri.fsPath : await readBytes(uri),
+        );
         await current.opened;
         await current.importChat(chat);
         if (chat.notice) await current.session.note({ ...chat.notice, actions: attachAgain(chat.detached) });
@@ -53,11 +54,9 @@ function attachAgain(detached: string[] = []): Action[] {
   return [{ kind: 'attach', label, paths: uris.map(({ fsPath }) => fsPath) }];
 }
 
-async function readText(uri: vscode.Uri): Promise<string> {
-  if ((await vscode.workspace.fs.stat(uri)).size > MAX_IMPORT_MEGABYTES * 2 ** 20) {
-    throw new LeewayError(vscode.l10n.t('It is larger than {0} MB.', MAX_IMPORT_MEGABYTES));
-  }
-  return decodeJson(Buffer.from(await vscode.workspace.fs.readFile(uri)));
+async function readBytes(uri: vscode.Uri): Promise<Uint8Array> {
+  checkImportSize((await vscode.workspace.fs.stat(uri)).size);
+  return vscode.workspace.fs.readFile(uri);
 }
 
 export async function exportChat(current: CurrentChat): Promise<void> {
@@ -72,7 +71,7 @@ export async function exportChat(current: CurrentChat): Promise<void> {
         label: 'Markdown',
         detail: vscode.l10n.t('This branch of the conversation, to read or share'),
         extension: 'md',
-        render: (): Iterable<string> => [toMarkdown(session.title, session.lineage())],
+        render: () => markdownPieces(session.title, session.lineage()),
       },
       {
         label: 'JSON',
@@ -91,7 +90,7 @@ export async function exportChat(current: CurrentChat): Promise<void> {
     filters: { [format.label]: [format.extension] },
   });
   if (!uri) return;
-  if (uri.scheme === 'file') await writeFile(uri.fsPath, format.render());
+  if (uri.scheme === 'file') await writeExportFile(uri.fsPath, format.render());
   else
     await vscode.workspace.fs.writeFile(
       uri,

@@ -1,13 +1,23 @@
 import assert from 'node:assert/strict';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { toJson } from '../../../src/core/transfer/export';
 import { parseImport } from '../../../src/core/transfer/import';
-import { readExportFile } from '../../../src/storage/export-file';
+import { readExportFile, writeExportFile } from '../../../src/storage/export-file';
 import { exportText } from '../../support/export-text';
 import { folderOf } from '../files/fixtures';
 import { chain, message } from '../transfer/sample';
 
 const entries = chain(message('user', 'Été, '.repeat(200_000)), message('model', ']}'));
 const read = (text) => readExportFile(join(folderOf({ 'chat.json': text }), 'chat.json'));
+
+describe('writing an export', () => {
+  it('writes every piece', async () => {
+    const path = join(folderOf({}), 'chat.json');
+    await writeExportFile(path, toJson(entries));
+    assert.equal(readFileSync(path, 'utf8'), exportText(entries));
+  });
+});
 
 describe('reading an export by lines', () => {
   it('gives what reading it whole does', async () => {
