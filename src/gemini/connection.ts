@@ -54,17 +54,21 @@ export function endpointOf({ credentials, baseUrl, apiVersion }: Connection): {
   return { baseUrl: root, apiVersion: version ?? (apiVersion && apiVersion !== 'beta' ? apiVersion : usual) };
 }
 
+/** A send asks for its account dozens of times, and it is nearly always the same one. */
+let latest: { identity: string; id: string } | undefined;
+
 export function accountOf({ credentials, baseUrl, apiVersion }: Connection): Account {
   const project = 'project' in credentials ? credentials.project : undefined;
-  const identity = [
+  const identity = JSON.stringify([
     baseUrl,
     credentials.auth,
     'key' in credentials ? credentials.key : project,
     'location' in credentials ? credentials.location : undefined,
     ...(apiVersion ? [apiVersion] : []),
-  ];
-  const id = createHash('sha256').update(JSON.stringify(identity)).digest('hex').slice(0, 16);
-  return { id, auth: credentials.auth, ...(project && { project }) };
+  ]);
+  if (latest?.identity !== identity)
+    latest = { identity, id: createHash('sha256').update(identity).digest('hex').slice(0, 16) };
+  return { id: latest.id, auth: credentials.auth, ...(project && { project }) };
 }
 
 export function isVertex(auth: AuthKind): boolean {

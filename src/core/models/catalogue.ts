@@ -26,14 +26,13 @@ export class ModelCatalogue {
   }
 
   async model(id: string): Promise<ModelInfo> {
-    const listed = (await this.listed()).find((model) => model.id === id);
-    return this.describe(listed ?? { id });
+    return this.describe(await this.find(id));
   }
 
   async limits(id: string): Promise<Limits> {
     const vertex = (await this.port.account())?.auth.startsWith('vertex');
     return limitsOf(
-      await this.model(id),
+      describeModel(await this.find(id)),
       await this.learned.about(id),
       this.settings().maxContextTokens,
       vertex,
@@ -56,6 +55,7 @@ export class ModelCatalogue {
    * model has no price and would otherwise have no fallback.
    */
   async mayCostMore(model: string, than: string): Promise<boolean> {
+    if (model === than) return false;
     const [price, present] = await Promise.all([model, than].map((id) => this.priceOf(id)));
     if (!present || (await this.settledTier()) === 'free') return false;
     return !price || price.input > present.input || price.output > present.output;
@@ -69,6 +69,10 @@ export class ModelCatalogue {
         return this.limits(id);
     }
     return this.limits(model);
+  }
+
+  private async find(id: string): Promise<ListedModel> {
+    return (await this.listed()).find((model) => model.id === id) ?? { id };
   }
 
   private async describe(listed: ListedModel): Promise<ModelInfo> {

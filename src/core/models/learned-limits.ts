@@ -40,6 +40,8 @@ const modelSchema = z.object({
 
 const tierSchema = z.object({ tier: z.enum(['free', 'paid']), expiresAt: z.number() });
 
+const aliasesSchema = z.record(z.string(), z.string());
+
 export type Refusal = z.infer<typeof refusalSchema>;
 export type LearnedModelLimits = z.infer<typeof modelSchema>;
 export type Unavailable = NonNullable<LearnedModelLimits['unavailable']>;
@@ -80,7 +82,7 @@ export class LearnedLimits {
 
   /** The model that last answered under each name that is not its own. */
   async aliases(): Promise<Record<string, string>> {
-    return z.record(z.string(), z.string()).safeParse(await this.get('aliases')).data ?? {};
+    return aliasesSchema.safeParse(await this.get('aliases')).data ?? {};
   }
 
   async learnAlias(alias: string, model: string): Promise<void> {
