@@ -1,4 +1,4 @@
-// Usage: node scripts/test.mjs [unit] [integration] [host] [workbench]. With no name, it runs them all.
+// Usage: node scripts/test.mjs [unit] [integration] [stress] [host] [workbench]. With no name, it runs them all.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { availableParallelism } from 'node:os';
@@ -14,6 +14,8 @@ const VSIX = path.join(root, 'out/leeway-test.vsix');
 const SUITES = {
   unit: [...MOCHA, jobs(1), 'test/unit/**/*.test.ts'],
   integration: [...MOCHA, jobs(1), 'test/integration/**/*.test.ts'],
+  // Long seeded runs. They are left out of coverage, whose counters would make them 40% slower.
+  stress: [...MOCHA, jobs(1), 'test/stress/*.test.ts'],
   host: ['--require', 'tsx', 'test/editor/support/run-host-suite.ts'],
   // An editor and its browser keep two cores busy, and take about a gigabyte.
   workbench: [...MOCHA, jobs(2), '--exit', '--timeout=180000', 'test/editor/workbench/**/*.test.ts'],
@@ -50,7 +52,7 @@ async function runSuite(name, args) {
     process.stdout.write(text);
   });
   const [code] = await once(child, 'close');
-  // Mocha's own summary is the one report that all four suites give, the one inside an editor included.
+  // Mocha's own summary is the one report that all the suites give, the one inside an editor included.
   const summary = /^ {2}(\d+) passing \(.*\)\s*(?:\d+ pending\s*)?(?:(\d+) failing)?/gm;
   const [, passing = 0, failing = 0] = [...stripVTControlCharacters(output).matchAll(summary)].at(-1) ?? [];
   passed += Number(passing);

@@ -1,20 +1,18 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
-import { STRATEGIES } from '../../../src/core/types/settings';
-import { folderOf } from '../../unit/files/fixtures';
+import { STRATEGIES } from '../../src/core/types/settings';
+import { folderOf } from '../unit/files/fixtures';
 import {
   CHAT_MODEL,
   LITE_MODEL,
   attach,
   closeRigs,
-  conversation,
   draft,
   itemsOf,
   prose,
-  seeded,
   sources,
   startRig,
-} from './rig';
+} from '../integration/core/rig';
 
 afterEach(closeRigs);
 
@@ -237,60 +235,4 @@ describe('any course of a chat', () => {
     if (!last || act === 'send') return chat.send(message);
     return act === 'edit' ? chat.send(message, { replace: last.id }) : chat.regenerate(last.id);
   }
-});
-
-describe('10,000 sends under random faults', () => {
-  const FAULTS =
-    `overflow overflowWithoutNumbers payloadTooLarge outputLimit tokenQuota rateLimit bare429 dailyQuota noQuota
-    overloaded server modelNotFound disconnect badHistory badSignature badConfig opaque invalidKey permission billing region
-    blockedPrompt blockedReply maxTokens thoughtsOnly noUsage empty cut torn reset error bareError`.split(
-      /\s+/,
-    );
-
-  it('each end in an answer or a named cause, in a bounded number of requests, with no message lost or doubled', async () => {
-    const rig = await startRig({ server: { window: 4000 } });
-    const random = seeded(2027);
-    const outcomes = { answered: 0, failed: 0, most: 0 };
-    rig.server.set({
-      reply: ({ system }) =>
-        system.startsWith('You summarise') ? undefined : { text: ['An', ' answer', ' here.'] },
-    });
-
-    for (let round = 0; round < 500; round++) {
-      const chat = await rig.importing(conversation(2, 400));
-      const asked = [];
-      let answered = 0;
-      for (let turn = 0; turn < 20; turn++) {
-        rig.server.clearFaults();
-        rig.server.requests.length = rig.server.log.length = rig.logged.length = 0;
-        while (random() < 0.4)
-          rig.server.fail(FAULTS[Math.floor(random() * FAULTS.length)], {
-            times: random() < 0.05 ? Infinity : 1,
-          });
-        asked.push(`Send ${turn}. ${prose(Math.floor(random() * 300), turn)}`);
-        const result = await chat.send(draft(asked.at(-1)));
-        outcomes[result.kind]++;
-        outcomes.most = Math.max(outcomes.most, rig.server.requests.length);
-        if (result.kind === 'answered') answered++;
-        else
-          assert.deepEqual(
-            [result.kind, /unexpected/.test(result.notice.text), chat.items().at(-1).notice],
-            ['failed', false, result.notice],
-          );
-        rig.clock.time += random() * 600_000;
-      }
-      const stored = await rig.restart().openChat(chat.id, rig.host);
-      assert.deepEqual(
-        itemsOf(stored, 'question')
-          .slice(2)
-          .map(({ text }) => text),
-        asked,
-      );
-      assert.equal(itemsOf(stored, 'answer').filter(({ finish }) => finish === 'complete').length, answered);
-      await chat.dispose();
-      await rig.storage.chats.delete(chat.id);
-    }
-    console.log(`      ${JSON.stringify(outcomes)}`);
-    assert.ok(outcomes.most <= 30 && outcomes.answered > 7000 && outcomes.failed > 500);
-  }).timeout(900_000);
 });

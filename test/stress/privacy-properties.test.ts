@@ -2,8 +2,8 @@ import assert from 'node:assert/strict';
 import { writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import * as fc from 'fast-check';
-import { folderOf } from '../../unit/files/fixtures';
-import { attach, closeRigs, draft, itemsOf, prose, startRig } from './rig';
+import { folderOf } from '../unit/files/fixtures';
+import { attach, closeRigs, draft, itemsOf, prose, startRig } from '../integration/core/rig';
 
 afterEach(closeRigs);
 

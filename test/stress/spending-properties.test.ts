@@ -3,9 +3,9 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import * as fc from 'fast-check';
-import { openStorage } from '../../../src/storage';
-import { billOf } from '../../support/server-bill';
-import { CHAT_MODEL, closeRigs, draft, LITE_MODEL, prose, startRig } from './rig';
+import { openStorage } from '../../src/storage';
+import { billOf } from '../support/server-bill';
+import { CHAT_MODEL, closeRigs, draft, LITE_MODEL, prose, startRig } from '../integration/core/rig';
 
 const DEAR_MODEL = 'gemini-4-neon';
 
