@@ -8,6 +8,7 @@ const NUMBER = new RegExp(
   String.raw`^(\()?([-+−]?)(?:${CURRENCY} ?)?([-+−]?)(\d(?:[\d.,'’ \u00a0\u202f]*\d)?|[.,]\d+)(e[-+]?\d+)?(?:[ \u00a0\u202f]?(?:%|${CURRENCY}))?(\)|-)?$`,
   'i',
 );
+const LARGEST_EXPONENT = 200;
 const WITH_POINT = /^(?:\d*|[1-9]\d{0,2}(?:(?:,\d\d)*,\d{3}|(?:[,'’\s]\d{3})+))(?:\.\d+)?$/;
 const WITH_COMMA = /^(?:\d*|[1-9]\d{0,2}(?:[.'’\s]\d{3})+)(?:,\d+)?$/;
 const CLOCK = String.raw`(\d\d?):(\d\d)(:\d\d(?:[.,]\d+)?)? ?([AP]M)?`;
@@ -53,6 +54,8 @@ export function numberReadings(cell: string): Readings<number> | undefined {
   const [, open, sign, innerSign, digits, exponent = '', close] = NUMBER.exec(cell.normalize('NFKC')) ?? [];
   // A leading zero marks a code, such as a postal one, and so do more digits than a number keeps.
   if (!digits || /^(?:0\d+|\d{16,})$/.test(digits) || Boolean(open) !== (close === ')')) return undefined;
+  // So does a huge exponent, as in the commit id 1234e567, which would make a column's sum infinite.
+  if (Number(exponent.slice(1)) > LARGEST_EXPONENT) return undefined;
   const factor = close || /[-−]/.test(sign! + innerSign!) ? -1 : 1;
   const readings: Readings<number> = [
     WITH_POINT.test(digits) ? factor * Number(digits.replace(/[^\d.]/g, '') + exponent) : undefined,
