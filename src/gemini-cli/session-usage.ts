@@ -1,13 +1,15 @@
 // Reads the usage out of one of Gemini CLI's session files: JSON Lines, or before that one JSON document.
 // The format is that of ChatRecordingService in Gemini CLI 0.72.
 import { closeSync, openSync, readFileSync, readSync } from 'node:fs';
-import { LOGGED } from '../core/types/logged-session';
+import { LOGGED, type LimitHit } from '../core/types/logged-session';
+import { limitHitOf } from './limit-hit';
 
 export interface SessionUsage {
   /** Missing if the file is no session. */
   sessionId?: string;
   models: string[];
   rows: Float64Array;
+  limitHit?: LimitHit;
   isDamaged: boolean;
   /** The last line is unfinished, as it is for a moment while Gemini CLI writes it. */
   isTorn: boolean;
@@ -55,13 +57,15 @@ class UsageCollector {
   private readonly rows: number[] = [];
   private readonly counted = new Set<string>();
   private isDamaged = false;
+  /** The errors and notes that Gemini CLI has shown since its last reply. */
+  private notices: Json[] = [];
 
   /** Most of a file is tool results, so a line is parsed only as far as it can hold usage that is new. */
   takeLine(line: Buffer): void {
     const head = line.toString('latin1', 0, HEAD_BYTES);
     const [, id, type] = MESSAGE_HEAD.exec(head) ?? [];
     const isWhole = line.at(-1) === CLOSING_BRACE || line.at(-2) === CLOSING_BRACE;
-    if (isWhole && (id ? type !== 'gemini' || this.counted.has(id) : HEAD_WITHOUT_USAGE.test(head))) return;
+    if (isWhole && (id ? type === 'user' || this.counted.has(id) : HEAD_WITHOUT_USAGE.test(head))) return;
 
     const toolCalls = id ? line.indexOf(TOOL_CALLS) : -1;
     const opening = toolCalls > 0 ? parse(`${line.toString('utf8', 0, toolCalls)}}`) : undefined;
@@ -77,13 +81,19 @@ class UsageCollector {
     }
     if (typeof record.sessionId === 'string') this.sessionId ??= record.sessionId;
     const { messages } = isObject(record.$set) ? record.$set : record;
-    for (const message of Array.isArray(messages) ? (messages as unknown[]) : [record])
-      if (isObject(message) && message.tokens) this.takeMessage(message);
+    for (const message of Array.isArray(messages) ? (messages as unknown[]) : [record]) {
+      if (!isObject(message)) continue;
+      if (message.tokens) this.takeMessage(message);
+      else if (message.type === 'error' || message.type === 'info') this.notices.push(message);
+    }
   }
 
   usage(isTorn: boolean): SessionUsage {
     const { sessionId, models, isDamaged } = this;
-    return { sessionId, models, rows: new Float64Array(sessionId ? this.rows : []), isDamaged, isTorn };
+    const rows = new Float64Array(sessionId ? this.rows : []);
+    const repliedAt = rows.subarray(-LOGGED.width)[LOGGED.at] ?? 0;
+    const limitHit = this.notices.map(limitHitOf).findLast((hit) => hit && hit.at >= repliedAt);
+    return { sessionId, models, rows, limitHit, isDamaged, isTorn };
   }
 
   private takeMessage({ id, timestamp, tokens, model }: Json): void {
@@ -107,6 +117,7 @@ class UsageCollector {
     }
     if (this.counted.has(id)) return;
     this.counted.add(id);
+    this.notices = [];
     const [input, cached, output, thinking, tool, total] = counts as [
       number,
       number,

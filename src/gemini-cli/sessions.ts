@@ -1,21 +1,13 @@
-import {
-  existsSync,
-  mkdirSync,
-  readdirSync,
-  readFileSync,
-  renameSync,
-  statSync,
-  writeFileSync,
-  type Dirent,
-} from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync, statSync, type Dirent } from 'node:fs';
 import { dirname, join, sep } from 'node:path';
 import { deserialize, serialize } from 'node:v8';
-import type { LoggedSessions } from '../core/types';
+import writeFileAtomic from 'write-file-atomic';
+import type { LoggedSession, LoggedSessions } from '../core/types';
 import { projectsFolder } from './projects-folder';
 import { readSessionUsage, type SessionUsage } from './session-usage';
 
 /** Raised whenever `readSessionUsage` would give another result for the same file. */
-const CACHE_VERSION = 1;
+const CACHE_VERSION = 2;
 /** A line that has been unfinished for this long is not being written. */
 const WRITING_MS = 5000;
 
@@ -60,19 +52,11 @@ export function readLoggedSessions({ projects, cacheFile }: SessionFolders): Log
       hasChanged = true;
     }
     current.set(path, usage);
-    const { sessionId, models, rows, isDamaged, isTorn } = usage;
+    const { sessionId, isDamaged, isTorn } = usage;
     if (isDamaged || (isTorn && Date.now() - file.mtimeMs > WRITING_MS))
       logged.problems.push({ path, kind: 'damaged' });
     else if (sessionId === undefined && !isTorn) logged.problems.push({ path, kind: 'foreign' });
-    if (sessionId !== undefined && rows.length > 0)
-      logged.sessions.push({
-        id: parent ?? sessionId,
-        path,
-        isSubagent: parent !== undefined,
-        project,
-        models,
-        rows,
-      });
+    logged.sessions.push(...sessionOf(usage, path, project, parent));
   };
   const addAll = (folder: string, project: string, parent?: string): void => {
     for (const entry of entriesIn(folder)) {
@@ -100,12 +84,19 @@ export function readLoggedSessions({ projects, cacheFile }: SessionFolders): Log
 
 /** The usage in these files of projects' `chats` folders alone, past the cache. One that has gone is passed over. */
 export function readSessionFiles(paths: string[]): LoggedSessions {
-  const sessions = paths.filter(existsSync).flatMap((path) => {
-    const { sessionId: id, models, rows } = readSessionUsage(path);
-    const project = projectRootOf(dirname(dirname(path)));
-    return id !== undefined && rows.length > 0 ? { id, path, isSubagent: false, project, models, rows } : [];
-  });
+  const sessions = paths
+    .filter(existsSync)
+    .flatMap((path) => sessionOf(readSessionUsage(path), path, projectRootOf(dirname(dirname(path)))));
   return { sessions, problems: [] };
+}
+
+/** None for a file in which nothing was asked. `parent` is the session that started a subagent's. */
+function sessionOf(usage: SessionUsage, path: string, project?: string, parent?: string): LoggedSession[] {
+  const { sessionId, models, rows, limitHit } = usage;
+  if (sessionId === undefined || (rows.length === 0 && !limitHit)) return [];
+  return [
+    { id: parent ?? sessionId, path, isSubagent: parent !== undefined, project, models, rows, limitHit },
+  ];
 }
 
 function projectRootOf(folder: string): string | undefined {
@@ -129,8 +120,6 @@ function readCache(path: string): Cache {
 function writeCache(path: string, files: Cache): void {
   try {
     mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
-    const temporary = `${path}.${process.pid}`;
-    writeFileSync(temporary, serialize({ version: CACHE_VERSION, files }), { mode: 0o600 });
-    renameSync(temporary, path);
+    writeFileAtomic.sync(path, serialize({ version: CACHE_VERSION, files }), { mode: 0o600, fsync: false });
   } catch {}
 }

@@ -23,6 +23,18 @@ export function loggedReply(id: string, at: number | string, input: number, more
   };
 }
 
+/** An error or a note that Gemini CLI showed in its terminal. */
+export function loggedNotice(type: 'error' | 'info', at: number, content: string) {
+  return { id: `${type}-${at}`, timestamp: new Date(at).toISOString(), type, content };
+}
+
+/** The server's refusal of a request for its size, as Gemini CLI 0.72 records it. */
+export function loggedOverflow(at: number, tokens: number, limit: number) {
+  const message = `The input token count (${tokens}) exceeds the maximum number of tokens allowed (${limit}).`;
+  const body = JSON.stringify({ error: { code: 400, message, status: 'INVALID_ARGUMENT' } });
+  return loggedNotice('error', at, `[API Error: ${body}]`);
+}
+
 /** Writes a file under the projects of the Gemini CLI whose home is `home`. Objects become JSON Lines. */
 export function writeSessionFile(home: string, name: string, contents: string | object[]): string {
   const path = join(home, '.gemini', 'tmp', name);

@@ -4,7 +4,6 @@ import { firstLimitOf, type AgentStatus, type Report } from '../../src/core/comm
 import type { FilterChoice, FolderView, Limits, Live, ToDashboard } from '../../src/protocol/dashboard';
 import { Icon, IconButton } from '../shared/icon';
 import { startPage } from '../shared/page';
-import { Agents } from './agents';
 import { Alerts } from './alerts';
 import { Compression } from './compression';
 import { Contents } from './contents';
@@ -17,13 +16,12 @@ import { Choice } from './parts';
 import { ProtectedAgent } from './protected-agent';
 import { Spend } from './spend';
 import { Timeline } from './timeline';
+import { UnprotectedAgent } from './unprotected-agent';
 import { Usage } from './usage';
 import './layout.css';
 import './sections.css';
 import './graphics.css';
 import './folder.css';
-
-const SAME_REPLY_MS = 120_000;
 
 interface State {
   live?: Live;
@@ -69,11 +67,6 @@ function Dashboard() {
 
   if (!live) return null;
   const first = live.meter && limits && firstLimitOf(live.meter, limits.usageLimits, limits.now);
-  // A session that is proxied has the proxy's panel, whose last reply is the same one.
-  const unprotected = limits?.agents.filter(
-    ({ at, model }) =>
-      !proxied?.some((agent) => agent.model === model && Math.abs(agent.updatedAt - at) < SAME_REPLY_MS),
-  );
   return (
     <main>
       <Header live={live} />
@@ -92,12 +85,17 @@ function Dashboard() {
       {proxied?.map((agent) => (
         <ProtectedAgent key={agent.id} agent={agent} thresholds={live.thresholds} />
       ))}
+      {limits?.agents.map((session) => (
+        <UnprotectedAgent
+          key={session.id}
+          session={session}
+          isOnlyOne={limits.agents.length === 1}
+          thresholds={live.thresholds}
+        />
+      ))}
       <Usage live={live} otherLevel={first?.level} />
       <Contents live={live} />
       {folder && <Folder view={folder.view} meter={live.meter} />}
-      {unprotected && unprotected.length > 0 && (
-        <Agents sessions={unprotected} thresholds={live.thresholds} />
-      )}
       {report && (
         <>
           <Timeline timeline={report.timeline} meter={live.meter} />

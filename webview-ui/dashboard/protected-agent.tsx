@@ -3,23 +3,20 @@ import {
   describeBudget,
   describeUsage,
   formatCount,
-  formatShort,
   formatUsd,
-  percentOf,
-  type AgentEvent,
   type AgentStatus,
   type Thresholds,
 } from '../../src/core/common';
 import { Icon } from '../shared/icon';
+import { AgentEvents } from './agent-events';
 import { Gauge } from './gauge';
-import { LevelLabel, Section, useRows } from './parts';
-import { describeOutcome, formatChange, formatClock } from './words';
-import './protected-agent.css';
+import { LevelLabel, Section } from './parts';
+import { folderName, formatClock } from './words';
 
 /** One program that is sending through a proxy now. */
 export function ProtectedAgent({ agent, thresholds }: { agent: AgentStatus; thresholds: Thresholds }) {
   const { tokens, budget, leftOutTokens, waitingUntil, totals } = agent;
-  const folder = agent.project?.split(/[\\/]/).at(-1);
+  const folder = agent.project && folderName(agent.project);
   const tools = (
     <>
       <span class="muted clip" title={agent.project}>
@@ -48,7 +45,11 @@ export function ProtectedAgent({ agent, thresholds }: { agent: AgentStatus; thre
             </dl>
           </div>
         </div>
-        <Events events={agent.events} />
+        <AgentEvents
+          title={l10n.t('Alerts and compressions')}
+          none={l10n.t('None so far. Every request went as it was.')}
+          events={agent.events}
+        />
       </div>
       {waitingUntil !== undefined && (
         <div class="outlook info" role="status">
@@ -58,54 +59,4 @@ export function ProtectedAgent({ agent, thresholds }: { agent: AgentStatus; thre
       )}
     </Section>
   );
-}
-
-function Events({ events }: { events: AgentEvent[] }) {
-  const [shown, footer] = useRows(events);
-  return (
-    <div class="agent-events">
-      <h3>{l10n.t('Alerts and compressions')}</h3>
-      {events.length === 0 && <p class="muted">{l10n.t('None so far. Every request went as it was.')}</p>}
-      {events.length > 0 && (
-        <ol>
-          {shown.map((event) => (
-            <li>
-              <Event event={event} />
-              <span class="time muted">{formatClock(event.at)}</span>
-            </li>
-          ))}
-        </ol>
-      )}
-      {footer}
-    </div>
-  );
-}
-
-function Event({ event }: { event: AgentEvent }) {
-  const labelled = (icon: string, label: string, text: string) => (
-    <>
-      <span class="key">
-        <Icon name={icon} />
-        {label}
-      </span>
-      <span>{text}</span>
-    </>
-  );
-  switch (event.kind) {
-    case 'alert':
-      return (
-        <>
-          <LevelLabel level={event.level} />
-          <span>
-            {l10n.t('{0}% of {1}', percentOf(event.tokens, event.budget), formatShort(event.budget))}
-          </span>
-        </>
-      );
-    case 'compression':
-      return labelled('fold', l10n.t('Compressed'), formatChange(event.before, event.after));
-    case 'recovery':
-      return labelled('debug-restart', l10n.t('Recovered'), l10n.t('Refused, then sent smaller'));
-    case 'failure':
-      return labelled('circle-slash', l10n.t('Failed'), describeOutcome(event.outcome));
-  }
 }

@@ -4,6 +4,7 @@ import { TokenManager } from '../context/token-manager';
 import type { Sender } from '../request/send-attempt';
 import type { AgentEvent, AgentStatus, LedgerRecord, Meter } from '../types';
 import { newId } from '../util/hash';
+import { agentMeter } from './agent-meter';
 import { ProactiveTokenMonitor } from './monitor';
 
 const KEPT_EVENTS = 30;
@@ -146,27 +147,6 @@ export class AgentMonitor {
   }
 
   private meterOf({ model, budget }: ProxiedAttempt, tokens: number): Meter {
-    return {
-      model,
-      budget,
-      tokens,
-      stable: tokens,
-      measured: tokens,
-      level: new TokenManager(budget.tokens, this.sender.settings().thresholds).getLevel(tokens),
-      breakdown: {
-        instructions: 0,
-        summary: 0,
-        pins: 0,
-        messages: tokens,
-        attachments: 0,
-        toolResults: 0,
-        draft: 0,
-      },
-      attachedTokens: 0,
-      largest: [],
-      compressible: 0,
-      costUsd: 0,
-      spentUsd: this.totals.costUsd,
-    };
+    return agentMeter(model, budget, tokens, this.sender.settings().thresholds);
   }
 }

@@ -8,6 +8,7 @@ import {
   type LoggedSessions,
   type Price,
   type RecordOf,
+  type Usage,
 } from '../types';
 import { entryOf } from './totals';
 
@@ -49,9 +50,26 @@ export function describeProblem({ path, kind }: LoggedSessions['problems'][numbe
   }[kind];
 }
 
+/** The usage in the row of a session that starts at this offset. */
+export function usageAt(rows: LoggedSession['rows'], row: number) {
+  return {
+    input: rows[row + LOGGED.input]!,
+    cached: rows[row + LOGGED.cached]!,
+    output: rows[row + LOGGED.output]!,
+    thinking: rows[row + LOGGED.thinking]!,
+  };
+}
+
+/** Gemini CLI logs what went through the proxy too, where it is known by its counts and its time. */
+export function isSameRequest(record: RecordOf<'request'>, logged: Usage, at: number): boolean {
+  const { purpose, usage } = record;
+  const hasSameCounts = usage?.input === logged.input && usage.output === logged.output;
+  return purpose === 'proxy' && hasSameCounts && Math.abs(record.at - at) < SAME_REQUEST_MS;
+}
+
 /**
  * Every request from a time on, once: the ledger's, then Gemini CLI's at list prices. Gemini CLI copies messages
- * between files, and logs what went through the proxy too, where it is known by its counts and its time.
+ * between files, so a row is known by its id.
  */
 export function* requestsOf(
   records: readonly LedgerRecord[],
@@ -72,17 +90,9 @@ export function* requestsOf(
     for (let row = 0; row < rows.length; row += LOGGED.width) {
       const at = rows[row + LOGGED.at]!;
       if (at < since || seen.size === seen.add(rows[row + LOGGED.id]!).size) continue;
-      const usage = {
-        input: rows[row + LOGGED.input]!,
-        cached: rows[row + LOGGED.cached]!,
-        output: rows[row + LOGGED.output]!,
-        thinking: rows[row + LOGGED.thinking]!,
-      };
+      const usage = usageAt(rows, row);
       const alike = proxied.get(usage.input);
-      const twin =
-        alike?.findIndex(
-          (other) => other.usage!.output === usage.output && Math.abs(other.at - at) < SAME_REQUEST_MS,
-        ) ?? -1;
+      const twin = alike?.findIndex((other) => isSameRequest(other, usage, at)) ?? -1;
       if (twin >= 0) {
         alike!.splice(twin, 1);
         continue;

@@ -10,6 +10,14 @@ export const LOGGED = {
   width: 7,
 } as const;
 
+/** A request that was refused for its size or for a quota. `tokens` and `limit` are those of an overflow. */
+export interface LimitHit {
+  at: number;
+  kind: 'overflow' | 'rateLimit' | 'dailyQuota' | 'noQuota';
+  tokens?: number;
+  limit?: number;
+}
+
 /** The usage that Gemini CLI wrote into one session file. It holds none of what was said. */
 export interface LoggedSession {
   /** A subagent's file has the id of the session that started it. */
@@ -20,6 +28,8 @@ export interface LoggedSession {
   models: string[];
   /** One row a request, oldest first. A year has too many for an object each to be loaded quickly. */
   rows: Float64Array;
+  /** What ended its last turn, if no reply has come since. */
+  limitHit?: LimitHit;
 }
 
 export interface LoggedSessions {

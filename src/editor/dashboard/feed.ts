@@ -130,18 +130,18 @@ export class Feed implements vscode.Disposable {
       ].join();
       if (basis !== this.reported) await this.sendReport(records, logged);
       this.reported = basis;
-      await this.sendLimits(logged);
+      await this.sendLimits(records, logged);
     } catch (error) {
       this.post({ kind: 'problem', text: messageOf(error) });
     }
   }
 
-  private async sendLimits({ sessions }: LoggedSessions): Promise<void> {
+  private async sendLimits(records: readonly LedgerRecord[], { sessions }: LoggedSessions): Promise<void> {
     const { leeway } = this;
-    const { dailyCapUsd, model } = leeway.settings();
+    const { dailyCapUsd, model, thresholds } = leeway.settings();
     const now = Date.now();
     const folders = vscode.workspace.workspaceFolders?.map(({ uri }) => uri.fsPath) ?? [];
-    this.agents = runningSessionsOf(sessions, folders, now);
+    this.agents = runningSessionsOf(sessions, folders, now, thresholds, records);
     const capUsd = (await leeway.tier()) === 'free' ? undefined : dailyCapUsd;
     const limits = {
       dailyCapUsd,

@@ -5,6 +5,7 @@ import { formatUsd } from '../../../src/core/util/format';
 import { fillLedger } from '../../support/fill-ledger';
 import {
   header,
+  loggedOverflow,
   loggedReply,
   writeSessionFile,
   writeYearOfSessions,
@@ -84,6 +85,30 @@ describe('the dashboard, with a year of history', function () {
       await toast.waitFor({ timeout: 6000 });
     });
     await workbench.runCommand('Notifications: Clear All Notifications');
+  });
+
+  it('says that the running session hit a limit, and continues it in Leeway', async () => {
+    const asked = { id: 'q', timestamp: new Date().toISOString(), type: 'user', content: 'Read the shop' };
+    writeSessionFile(path.join(workbench.sharedHome, '../home'), 'here/chats/session-live.jsonl', [
+      header('live'),
+      asked,
+      loggedReply('a', Date.now(), 600_000),
+      loggedReply('b', Date.now(), 959_900),
+      loggedOverflow(Date.now(), 5_911_388, 1_048_576),
+    ]);
+    await chat.user.notification('Gemini CLI stopped: its request is too long');
+    await workbench.runCommand('Notifications: Clear All Notifications');
+    const session = dashboard.section('Gemini CLI in this workspace');
+    await session.getByText('5,911,388 / 1,048,576 tokens (564%)').waitFor();
+    assert.deepEqual(await session.locator('li > :first-child').allInnerTexts(), [
+      'Failed',
+      'Critical',
+      'Info',
+    ]);
+    await session.getByRole('button', { name: 'Open Protected Terminal' }).waitFor();
+    await session.getByRole('button', { name: 'Continue in Leeway' }).click();
+    await chat.questions().getByText('Read the shop').waitFor();
+    await chat.reset();
   });
 
   it('finds an unused attachment and generated code in a real chat', async () => {
@@ -193,5 +218,24 @@ describe('the dashboard, with a year of history', function () {
       [/route7/, /part-7/, /piece0_/, /piece1_/].map((words) => words.test(text)),
       [true, false, false, true],
     );
+  });
+
+  it('opens the same tree from a chip, and from Count Tokens', async () => {
+    const inside = dashboard.section(/^Inside /);
+    const close = async () => {
+      await inside.getByRole('button', { name: 'Close' }).click();
+      await inside.waitFor({ state: 'detached' });
+    };
+    await close();
+    await chat.attachments().getByRole('button', { name: /^web/ }).click();
+    await chat.button('See and trim what is inside').click();
+    await inside.getByRole('checkbox', { name: 'Send app.js' }).waitFor();
+    await close();
+
+    await workbench.runCommand('Leeway: Count Tokens');
+    await chat.user.pick('Workspace');
+    await chat.user.pick('Show as a Treemap');
+    await inside.getByRole('button', { name: 'handbook.md', exact: true }).waitFor();
+    assert.equal(await inside.getByRole('checkbox').count(), 0);
   });
 });
