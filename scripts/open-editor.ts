@@ -5,7 +5,12 @@ import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { connectionFromEnvironment } from '../src/gemini/connection';
 import { cacheFolder, root } from '../test/editor/support/cache';
-import { QUIET_SETTINGS, startCodeServer, writeSettings } from '../test/editor/support/code-server';
+import {
+  installExtension,
+  QUIET_SETTINGS,
+  startCodeServer,
+  writeSettings,
+} from '../test/editor/support/code-server';
 import { installDesktopEditor } from '../test/editor/support/desktop';
 import { endpointVariables, withoutEditorVariables, withoutGoogle } from '../test/editor/support/environment';
 import { startGeminiServer } from '../test/gemini-server';
@@ -58,7 +63,8 @@ async function openOnDesktop(executable: string, profile: string, folder: string
 
 async function serve(vsix: string, profile: string, folder: string, env: NodeJS.ProcessEnv) {
   const password = randomBytes(12).toString('hex');
-  const server = await startCodeServer({ profile, env, vsix, password, port: Number(env.PORT ?? 0) });
+  await installExtension(profile, vsix);
+  const server = await startCodeServer({ profile, env, password, port: Number(env.PORT ?? 0) });
   console.log(`Open      ${server.url}/?${new URLSearchParams({ folder }).toString()}`);
   console.log(`Password  ${password}`);
   console.log('Then run "Leeway: Open Chat". Press Ctrl-C here to stop.');

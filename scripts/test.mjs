@@ -1,24 +1,43 @@
 // Usage: node scripts/test.mjs [unit] [integration] [stress] [host] [workbench]. With no name, it runs them all.
-import { spawn } from 'node:child_process';
+import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
+import { readdirSync, rmSync, statSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import path from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
 import { installDependencies, loadTypeScript, root, runScript } from './setup.mjs';
 
-const jobs = (coresEach) => `--jobs=${Math.min(Math.ceil(availableParallelism() / coresEach), 4)}`;
-const MOCHA = ['node_modules/mocha/bin/mocha.js', '--forbid-only', '--fail-zero', '--parallel'];
-const C8 = 'node_modules/c8/bin/c8.js';
+/** An editor and its browser take about a gigabyte. */
+const PROCESSES = Math.min(availableParallelism(), 4);
+const MOCHA = ['node_modules/mocha/bin/mocha.js', '--forbid-only', '--fail-zero', '--exit'];
 const VSIX = path.join(root, 'out/leeway-test.vsix');
+const PROFILE = path.join(root, 'out/test-profile');
+const COVERAGE = path.join(root, 'coverage/tmp');
 
+/** The largest first, as a guess at the slowest, so that no long file is left for the end. */
+function testFiles(folder) {
+  const sizeOf = (file) => statSync(path.join(root, file)).size;
+  return readdirSync(path.join(root, folder), { recursive: true })
+    .filter((name) => name.endsWith('.test.ts'))
+    .map((name) => path.join(folder, name))
+    .sort((a, b) => sizeOf(b) - sizeOf(a));
+}
+
+function shareOut(files) {
+  return Array.from({ length: PROCESSES }, (_, share) =>
+    files.filter((_, index) => index % PROCESSES === share),
+  );
+}
+
+// The processes of each suite. Mocha's own `--parallel` kills a worker that takes a second to exit, which
+// loses its coverage, and would leave a core idle at the end of each suite.
 const SUITES = {
-  unit: [...MOCHA, jobs(1), 'test/unit/**/*.test.ts'],
-  integration: [...MOCHA, jobs(1), 'test/integration/**/*.test.ts'],
+  integration: () => shareOut(testFiles('test/integration')).map((files) => [...MOCHA, ...files]),
   // Long seeded runs. They are left out of coverage, whose counters would make them 40% slower.
-  stress: [...MOCHA, jobs(1), 'test/stress/*.test.ts'],
-  host: ['--require', 'tsx', 'test/editor/support/run-host-suite.ts'],
-  // An editor and its browser keep two cores busy, and take about a gigabyte.
-  workbench: [...MOCHA, jobs(2), '--exit', '--timeout=180000', 'test/editor/workbench/**/*.test.ts'],
+  stress: () => testFiles('test/stress').map((file) => [...MOCHA, file]),
+  unit: () => shareOut(testFiles('test/unit')).map((files) => [...MOCHA, ...files]),
+  workbench: () => testFiles('test/editor/workbench').map((file) => [...MOCHA, '--timeout=180000', file]),
+  host: () => [['--require', 'tsx', 'test/editor/support/run-host-suite.ts']],
 };
 
 const asked = process.argv.slice(2);
@@ -28,55 +47,73 @@ if (unknown.length > 0) {
   process.exit(2);
 }
 const names = Object.keys(SUITES).filter((name) => asked.length === 0 || asked.includes(name));
+// Coverage is of these suites together, so it is measured only when both run.
+const covered = names.includes('unit') && names.includes('integration') ? ['unit', 'integration'] : [];
 
 installDependencies();
 const { withoutEditorVariables, withoutGoogle } = loadTypeScript('test/editor/support/environment.ts');
 const env = withoutEditorVariables(withoutGoogle(process.env));
 
 let passed = 0;
-const failures = [];
 let failed = 0;
+const failures = [];
 
 /** A step that fails outside any test counts as one failure, so that the last line never reads as a pass. */
-function fail(what, count = 1) {
-  failures.push(what);
+function fail(report, count = 1) {
+  failures.push(report);
   failed += count;
 }
 
-async function runSuite(name, args) {
-  console.log(`\n== ${name} ==`);
-  const child = spawn(process.execPath, args, { cwd: root, env, stdio: ['ignore', 'pipe', 'inherit'] });
-  let output = '';
-  child.stdout.setEncoding('utf8').on('data', (text) => {
-    output += text;
-    process.stdout.write(text);
+async function runProcess(name, args) {
+  const child = spawn(process.execPath, args, {
+    cwd: root,
+    env: covered.includes(name) ? { ...env, NODE_V8_COVERAGE: COVERAGE } : env,
+    stdio: ['ignore', 'pipe', 'pipe'],
   });
+  let output = '';
+  for (const stream of [child.stdout, child.stderr])
+    stream.setEncoding('utf8').on('data', (text) => (output += text));
   const [code] = await once(child, 'close');
+  console.log(`\n== ${name} ==${output}`);
   // Mocha's own summary is the one report that all the suites give, the one inside an editor included.
-  const summary = /^ {2}(\d+) passing \(.*\)\s*(?:\d+ pending\s*)?(?:(\d+) failing)?/gm;
-  const [, passing = 0, failing = 0] = [...stripVTControlCharacters(output).matchAll(summary)].at(-1) ?? [];
+  const plain = stripVTControlCharacters(output);
+  const summary = [
+    ...plain.matchAll(/^ {2}(\d+) passing \(.*\)\s*(?:\d+ pending\s*)?(?:(\d+) failing)?/gm),
+  ].at(-1);
+  const [, passing = 0, failing = 0] = summary ?? [];
   passed += Number(passing);
-  if (Number(failing) > 0) fail(`${name}: ${failing} failing`, Number(failing));
-  else if (code !== 0) fail(`${name}: ended abnormally`);
-  else if (Number(passing) === 0) fail(`${name}: ran no tests`);
+  if (Number(failing) > 0) fail(`${name}\n${plain.slice(summary.index)}`, Number(failing));
+  else if (code !== 0) fail(`${name} ended abnormally\n${plain.slice(-2000)}`);
+  else if (Number(passing) === 0) fail(`${name} ran no tests`);
+}
+
+/** Packages and installs Leeway once, for every editor to copy. */
+async function build() {
+  if (!names.includes('workbench')) return runScript('esbuild.mjs');
+  if (!runScript('scripts/package.mjs', VSIX)) return false;
+  rmSync(PROFILE, { recursive: true, force: true });
+  await loadTypeScript('test/editor/support/code-server.ts').installExtension(PROFILE, VSIX);
+  env.LEEWAY_TEST_EXTENSIONS = path.join(PROFILE, 'extensions');
+  return true;
+}
+
+function checkCoverage() {
+  const args = ['node_modules/c8/bin/c8.js', 'report', '--check-coverage'];
+  const { status, stdout, stderr } = spawnSync(process.execPath, args, { cwd: root, encoding: 'utf8' });
+  console.log(stdout);
+  if (status !== 0) fail(`coverage\n${stderr}`);
 }
 
 async function runAll() {
   // The quick mode tests dist/ as it stands.
-  if (!env.LEEWAY_TEST_UNPACKAGED) {
-    const packaging = names.includes('workbench');
-    if (!(packaging ? runScript('scripts/package.mjs', VSIX) : runScript('esbuild.mjs')))
-      return fail('build');
-    env.LEEWAY_TEST_VSIX = VSIX;
-  }
-  // Coverage is of the two suites together, so it is measured only when both run.
-  const covering = names.includes('unit') && names.includes('integration');
-  for (const name of names) {
-    const covered = covering && (name === 'unit' || name === 'integration');
-    const c8 = [C8, '--reporter=none', `--clean=${name === 'unit'}`, process.execPath];
-    await runSuite(name, covered ? [...c8, ...SUITES[name]] : SUITES[name]);
-    if (covered && name === 'integration' && !runScript(C8, 'report', '--check-coverage')) fail('coverage');
-  }
+  if (!env.LEEWAY_TEST_UNPACKAGED && !(await build())) return fail('build');
+  rmSync(COVERAGE, { recursive: true, force: true });
+  const waiting = names.flatMap((name) => SUITES[name]().map((args) => [name, args])).values();
+  const work = async () => {
+    for (const [name, args] of waiting) await runProcess(name, args);
+  };
+  await Promise.all(Array.from({ length: PROCESSES }, work));
+  if (covered.length > 0) checkCoverage();
 }
 
 await runAll();

@@ -31,7 +31,6 @@ export interface CodeServerOptions {
   env: NodeJS.ProcessEnv;
   /** Without one, anybody who can reach the port gets a terminal. Only tests leave it out. */
   password?: string;
-  vsix?: string;
   port?: number;
   runsExtensionTests?: boolean;
 }
@@ -51,23 +50,31 @@ export async function writeSettings(profile: string, settings: object): Promise<
   }
 }
 
-export async function startCodeServer(options: CodeServerOptions): Promise<CodeServer> {
-  const { profile, password, vsix, port = 0 } = options;
-  const { node, entry, automationArgs } = await installCodeServer();
+/** What runs code-server on a profile, with no marketplace. */
+async function commandFor({ profile, password, env }: CodeServerOptions) {
+  const program = await installCodeServer();
   const config = path.join(profile, 'config.yaml');
+  await mkdir(profile, { recursive: true });
   await writeFile(config, JSON.stringify(password ? { auth: 'password', password } : { auth: 'none' }), {
     mode: 0o600,
   });
-
-  const env = { ...withoutEditorVariables(options.env), EXTENSIONS_GALLERY: '{}' };
   const common = [
-    entry,
+    program.entry,
     `--config=${config}`,
     `--user-data-dir=${path.join(profile, 'data')}`,
     `--extensions-dir=${path.join(profile, 'extensions')}`,
   ];
-  if (vsix) await run(node, [...common, '--install-extension', vsix, '--force'], { env });
+  return { ...program, common, env: { ...withoutEditorVariables(env), EXTENSIONS_GALLERY: '{}' } };
+}
 
+export async function installExtension(profile: string, vsix: string): Promise<void> {
+  const { node, common, env } = await commandFor({ profile, env: process.env });
+  await run(node, [...common, '--install-extension', vsix, '--force'], { env });
+}
+
+export async function startCodeServer(options: CodeServerOptions): Promise<CodeServer> {
+  const { node, common, env, automationArgs } = await commandFor(options);
+  const { port = 0 } = options;
   const offline = ['--disable-telemetry', '--disable-update-check', '--disable-proxy'];
   const args = options.runsExtensionTests ? automationArgs : [];
   // Its own process group, so that its extension hosts and watchers can be ended with it.

@@ -4,7 +4,9 @@ import path from 'node:path';
 import { chromium } from 'playwright-core';
 import { cached, findOnPath, root, run } from './cache';
 
+/** The headless shell comes first, since it starts sooner. */
 const NAMES = [
+  'chromium-headless-shell',
   'chromium',
   'chromium-browser',
   'google-chrome',

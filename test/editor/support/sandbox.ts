@@ -5,6 +5,7 @@ import type { AddressInfo } from 'node:net';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { chromium, type Page } from 'playwright-core';
+import { cacheFolder } from './cache';
 import { QUIET_SETTINGS, startCodeServer, writeSettings } from './code-server';
 import { endpointVariables, withoutGoogle } from './environment';
 import { installChromium } from './install-chromium';
@@ -16,12 +17,21 @@ export const OFFLINE_BROWSER = [
   '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1',
 ];
 
+/** Without a GPU every frame of an animation is drawn by the CPU, and each language server is a process. */
+const FRUGAL_SETTINGS = {
+  'workbench.reduceMotion': 'on',
+  'editor.cursorBlinking': 'solid',
+  'typescript.tsserver.useSyntaxServer': 'never',
+  'typescript.validate.enable': false,
+  'javascript.validate.enable': false,
+};
+
 export interface SandboxOptions {
   settings?: object;
   env?: object;
   runsExtensionTests?: boolean;
-  /** Puts an extension in the profile before the server starts, or returns a .vsix to install. */
-  prepare?(extensionsFolder: string): Promise<string | undefined>;
+  /** Puts extensions in the profile before the server starts. */
+  prepare?(profile: string): Promise<void>;
 }
 
 /** A throwaway code-server, and a blank page from which to open it. */
@@ -44,6 +54,7 @@ export async function openSandbox(options: SandboxOptions): Promise<Sandbox> {
       ...QUIET_SETTINGS,
       'security.workspace.trust.enabled': false,
       'editor.accessibilitySupport': 'off',
+      ...FRUGAL_SETTINGS,
       ...options.settings,
     });
 
@@ -55,9 +66,9 @@ export async function openSandbox(options: SandboxOptions): Promise<Sandbox> {
     // An empty home hides the user's Application Default Credentials and shell profile.
     const home = path.join(profile, 'home');
     await mkdir(home);
+    await options.prepare?.(profile);
     const server = await startCodeServer({
       profile,
-      vsix: await options.prepare?.(path.join(profile, 'extensions')),
       runsExtensionTests: options.runsExtensionTests,
       env: {
         ...withoutGoogle(process.env),
@@ -66,6 +77,7 @@ export async function openSandbox(options: SandboxOptions): Promise<Sandbox> {
         XDG_CONFIG_HOME: home,
         XDG_DATA_HOME: home,
         LEEWAY_HOME: path.join(profile, 'leeway'),
+        NODE_COMPILE_CACHE: path.join(cacheFolder, 'compiled'),
         ...options.env,
       },
     });
@@ -76,6 +88,8 @@ export async function openSandbox(options: SandboxOptions): Promise<Sandbox> {
     const context = await browser.newContext({
       viewport: { width: 1400, height: 900 },
       permissions: ['clipboard-read', 'clipboard-write'],
+      // The server would compress the workbench's 17 MB anew for each page.
+      extraHTTPHeaders: { 'Accept-Encoding': 'identity' },
     });
     context.setDefaultTimeout(45_000);
     return { url: server.url, profile, page: await context.newPage(), close };

@@ -5,6 +5,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type axe from 'axe-core';
 import type { Frame, Page } from 'playwright-core';
 import { root, run } from './cache';
+import { installExtension } from './code-server';
 import { openSandbox } from './sandbox';
 
 const THEMES = {
@@ -115,22 +116,23 @@ export async function openWorkbench(options: WorkbenchOptions = {}): Promise<Wor
   };
 }
 
-async function copyExtension(extensionsFolder: string): Promise<undefined> {
+async function copyExtension(profile: string): Promise<void> {
   const shipped = ['package.json', 'package.nls.json', 'dist', 'media', 'l10n'];
   for (const name of shipped.filter((name) => existsSync(path.join(root, name)))) {
-    await cp(path.join(root, name), path.join(extensionsFolder, 'leeway.leeway', name), {
+    await cp(path.join(root, name), path.join(profile, 'extensions/leeway.leeway', name), {
       recursive: true,
       filter: (source) => !source.endsWith('.tmp'),
     });
   }
 }
 
-/** `npm test` packages once for all suites. A test file that is run by itself packages for itself. */
-async function packagedExtension(extensionsFolder: string): Promise<string> {
-  if (process.env.LEEWAY_TEST_VSIX) return process.env.LEEWAY_TEST_VSIX;
-  const vsix = path.join(extensionsFolder, '../leeway.vsix');
+/** `npm test` packages and installs once for all files. A file that is run by itself does so for itself. */
+async function packagedExtension(profile: string): Promise<void> {
+  const installed = process.env.LEEWAY_TEST_EXTENSIONS;
+  if (installed) return cp(installed, path.join(profile, 'extensions'), { recursive: true });
+  const vsix = path.join(profile, 'leeway.vsix');
   await run(process.execPath, [path.join(root, 'scripts/package.mjs'), vsix]);
-  return vsix;
+  await installExtension(profile, vsix);
 }
 
 async function untilRestored(page: Page): Promise<void> {

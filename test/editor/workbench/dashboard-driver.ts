@@ -15,7 +15,7 @@ async function openDashboard(options) {
     frame: page.mainFrame(),
     section: (name) => dashboard.frame.getByRole('region', { name, exact: true }),
     button: (name) => dashboard.frame.getByRole('button', { name, exact: true }),
-    gauge: () => dashboard.frame.getByRole('meter'),
+    gauge: () => dashboard.frame.locator('#usage').getByRole('meter'),
     tokens: async () => Number(await dashboard.gauge().getAttribute('aria-valuenow')),
     choose: (name, label) => dashboard.frame.getByRole('combobox', { name }).selectOption({ label }),
     figure: (section, label) =>

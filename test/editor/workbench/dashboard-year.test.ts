@@ -66,7 +66,7 @@ describe('the dashboard, with a year of history', function () {
       header('live'),
       loggedReply('a', Date.now(), 799_900),
     ]);
-    await dashboard.section('Gemini CLI in this workspace').getByText('800,000 / 1,048,576').waitFor();
+    await dashboard.section('Gemini CLI in this workspace').getByText('context is at 800,000').waitFor();
     const spend = dashboard.section('Spend and quota');
     await spend.getByRole('row', { name: /^Gemini CLI 12,001 .*\*$/ }).waitFor();
     await spend.getByText('Gemini CLI files that were skipped: 1').waitFor();
