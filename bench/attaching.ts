@@ -6,6 +6,7 @@ import { TOKENIZER_JSON } from '../scripts/pack-vocabulary.mjs';
 import type { Attachment, SentExcerpt } from '../src/core/types/attachment';
 import { formatShort } from '../src/core/util/format';
 import { hashOf } from '../src/files/hash';
+import { bodyOfText } from '../src/readers/text';
 import { loadTokenizer } from '../src/tokenizer';
 import { startWorker } from '../src/worker/client';
 import type { Row } from './support/benchmark';
@@ -89,8 +90,8 @@ async function measure(scratch: string): Promise<Row[]> {
       what: `leeway count on ${counted} tokens, as a whole process`,
       leeway: `${count.time}, ${(peer.ms / count.ms).toFixed(1)} times as fast`,
       peers: `tokenizers: ${peer.time}`,
-      target: '15 times as fast',
-      met: peer.ms >= 15 * count.ms,
+      target: '20 times as fast',
+      met: peer.ms >= 20 * count.ms,
     },
     {
       what: 'Attaching 60M tokens (ten copies of the 6M)',
@@ -101,7 +102,10 @@ async function measure(scratch: string): Promise<Row[]> {
   ];
 }
 
-/** Copies a fixed, shuffled sample of the installed packages' code and docs until each folder has its tokens. */
+/**
+ * Copies a fixed, shuffled sample of the installed packages' code and docs until each folder has its tokens. It
+ * takes only what Leeway reads whole, or the peer would have more to count.
+ */
 function fillWithSources(folders: [folder: string, tokens: number][]): void {
   const tokenizer = loadTokenizer(join(dist, 'vocabulary.bin'));
   const modules = join(root, 'node_modules');
@@ -116,9 +120,10 @@ function fillWithSources(folders: [folder: string, tokens: number][]): void {
       if (!path) throw new Error('node_modules holds too little source for this benchmark.');
       const text = readFileSync(join(modules, path), 'utf8');
       // A few bundles would otherwise make up most of the sample.
-      if (text.length > 500_000) continue;
-      mkdirSync(dirname(join(folder, path)), { recursive: true });
-      writeFileSync(join(folder, path), text);
+      if (text.length > 500_000 || bodyOfText(text, path, false).text !== text) continue;
+      const copy = join(folder, path.replaceAll('node_modules', 'packages'));
+      mkdirSync(dirname(copy), { recursive: true });
+      writeFileSync(copy, text);
       tokens += tokenizer.count(text);
     }
   }
