@@ -4,6 +4,7 @@ import { fileURLToPath } from 'node:url';
 import writeFileAtomic from 'write-file-atomic';
 
 const SCRIPT = fileURLToPath(import.meta.url);
+const LAYOUT = fileURLToPath(new URL('../src/tokenizer/tables.ts', import.meta.url));
 
 /** Gemma 3's vocabulary as Hugging Face's libraries read it: 33 MB, most of which a counter does not need. */
 export const TOKENIZER_JSON = fileURLToPath(
@@ -15,11 +16,7 @@ const isByte = (id) => id >= 238 && id <= 493;
 /** The counter measures these runs itself. */
 const isWhitespaceRun = (piece) => /^(\n+|\t+| {2,})$/.test(piece);
 
-/**
- * Writes the file that src/tokenizer/vocabulary.ts reads, unless it is current: the number of pieces and of
- * symbols (32 bits each, little-endian), each piece's length in UTF-16 units (a byte each), then the pieces
- * in UTF-8. Symbols come first, and the rest in the order in which they merge.
- */
+/** Writes the file that src/tokenizer reads, unless it is current. */
 export async function packVocabulary(outFile) {
   if (await isCurrent(outFile)) return;
   const { model, added_tokens: added } = JSON.parse(await readFile(TOKENIZER_JSON, 'utf8'));
@@ -31,16 +28,13 @@ export async function packVocabulary(outFile) {
   const symbols = usable.filter(({ id }) => symbolIds.has(id));
   const pieces = symbols.concat(usable.filter(({ id }) => !symbolIds.has(id))).map(({ text }) => text);
 
-  const header = Buffer.alloc(8);
-  header.writeUInt32LE(pieces.length, 0);
-  header.writeUInt32LE(symbols.length, 4);
-  const lengths = Uint8Array.from(pieces, (piece) => piece.length);
+  const { packTables } = (await import('tsx/cjs/api')).require(LAYOUT, import.meta.url);
   await mkdir(dirname(outFile), { recursive: true });
-  await writeFileAtomic(outFile, Buffer.concat([header, lengths, Buffer.from(pieces.join(''))]));
+  await writeFileAtomic(outFile, Buffer.from(packTables(pieces, symbols.length)));
 }
 
 async function isCurrent(outFile) {
   const packed = await stat(outFile).catch(() => undefined);
-  const sources = await Promise.all([stat(SCRIPT), stat(TOKENIZER_JSON)]);
+  const sources = await Promise.all([SCRIPT, LAYOUT, TOKENIZER_JSON].map((source) => stat(source)));
   return packed !== undefined && sources.every((source) => source.mtimeMs <= packed.mtimeMs);
 }

@@ -5,8 +5,10 @@ import { join } from 'node:path';
 import * as fc from 'fast-check';
 import { LeewayError } from '../../../src/core/util/errors';
 import { loadTokenizer } from '../../../src/tokenizer';
-import { Merger } from '../../../src/tokenizer/merger';
-import { unitsOf, Vocabulary } from '../../../src/tokenizer/vocabulary';
+import { BATCH } from '../../../src/tokenizer/counter';
+import { createMerger } from '../../../src/tokenizer/merger';
+import { unitsOf } from '../../../src/tokenizer/tables';
+import { createVocabulary } from '../../../src/tokenizer/vocabulary';
 import { tokenizer, vocabularyPath } from '../../support/tokenizer';
 
 const { count } = tokenizer;
@@ -63,9 +65,18 @@ describe('the token counter', () => {
     assert.equal(count('\u{1f700}'.repeat(500_000)), 2_000_000);
   });
 
+  it('counts the same wherever a batch ends', () => {
+    const sample = `<table> getFooBar 😀 토큰${' '.repeat(63)}a\n\n[multimodal]${'='.repeat(40)}> </`;
+    const alone = count(sample);
+    // No piece joins a digit to anything.
+    for (let digits = BATCH - sample.length; digits <= BATCH; digits++)
+      assert.equal(count('7'.repeat(digits) + sample), digits + alone, `after ${digits}`);
+  });
+
   it('gives the same count however small the windows in which a long segment is merged', () => {
-    const vocabulary = new Vocabulary(readFileSync(vocabularyPath));
-    const whole = new Merger(vocabulary, 1 << 20);
+    const vocabulary = createVocabulary(readFileSync(vocabularyPath));
+    const whole = createMerger(vocabulary, 1 << 20);
+    const mergers = Array.from({ length: 57 }, (_, at) => createMerger(vocabulary, 8 + at));
     const unit = fc.constantFrom(
       'a',
       'e',
@@ -83,11 +94,10 @@ describe('the token counter', () => {
     fc.assert(
       fc.property(
         fc.string({ unit, minLength: 2, size: 'large' }),
-        fc.integer({ min: 8, max: 64 }),
-        (text, window) => {
+        fc.constantFrom(...mergers),
+        (text, windowed) => {
           const units = unitsOf(text);
-          const windowed = new Merger(vocabulary, window);
-          assert.equal(windowed.count(units, 0, units.length), whole.count(units, 0, units.length));
+          assert.equal(windowed(units, 0, units.length), whole(units, 0, units.length));
         },
       ),
       { seed: 1, numRuns: 2000 },
