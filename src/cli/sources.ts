@@ -1,6 +1,6 @@
-import { statSync } from 'node:fs';
 import { basename, dirname, resolve } from 'node:path';
 import type { Source } from '../core/common';
+import { isFile } from '../files/is-file';
 import { pathFilter } from '../files/path-filter';
 import { pathWithin } from '../files/path-within';
 
@@ -19,13 +19,4 @@ export function sourcesOf(paths: string[], { include, exclude }: Globs): Source[
     const filter = pathFilter(name ? process.cwd() : dirname(path), { exclude });
     return filter.keepsFile(name ?? basename(path)) ? [{ kind: 'path', path, name }] : [];
   });
-}
-
-/** A path that cannot be read is reported when it is scanned. */
-function isFile(path: string): boolean {
-  try {
-    return statSync(path).isFile();
-  } catch {
-    return false;
-  }
 }

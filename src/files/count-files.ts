@@ -5,11 +5,18 @@ import type { FileCount, Skipped } from '../core/types';
 import { tokensOf } from '../core/util';
 import { countLong } from './count';
 import type { Pause } from './pause';
+import { pathInside } from './path-within';
 import { listSource, type Readable } from './read';
 import { helperFor, type FileServices } from './services';
 import { SharedWork } from './shared-work';
 import { inWholeLines } from './streamed-file';
 import { readingNamed, reasonFor } from './unreadable';
+
+/**
+ * In characters. Each thread that counts must compile the counter and merge every rare word for itself, so this one
+ * only reads, unless it gets far ahead.
+ */
+const MAX_BACKLOG = 24_000_000;
 
 /** Counts each file under the paths once, however they overlap. Results are named as the paths were given. */
 export async function countFiles(
@@ -23,14 +30,9 @@ export async function countFiles(
   const skipped = new Map<string, Skipped>();
 
   async function countPath(given: string, work: SharedWork<string, number>): Promise<void> {
-    const listing = await work.warmUpIfSlow(() =>
-      listSource({ kind: 'path', path: resolve(given) }, options, pause),
-    );
     const real = realpathSync(given);
-    const skip = (path: string, reason: string) =>
-      skipped.set(join(real, path), { path: join(given, path), reason });
     const add = async (file: Readable) => {
-      const key = join(real, file.path);
+      const key = pathInside(real, file.path);
       if (counted.has(key)) return;
       const body = await file.read();
       const result: FileCount = { path: join(given, file.path), tokens: 0 };
@@ -47,17 +49,28 @@ export async function countFiles(
         if (unreadable > 0) result.unreadable = { count: unreadable, encoding };
       }
     };
+    const unread: Skipped[] = [];
+    let taken = 0;
+    const take = (file: Readable) => {
+      taken++;
+      return add(file).catch(
+        (error: unknown) => void unread.push({ path: file.path, reason: reasonFor(error) }),
+      );
+    };
+    const listing = await listSource({ kind: 'path', path: resolve(given) }, options, pause, take);
     if (listing.kind === 'file') return add(listing.file);
-    for (const { path, reason } of listing.skipped) skip(path, reason);
-    for (const file of listing.files) {
-      await add(file).catch((error: unknown) => skip(file.path, reasonFor(error)));
+    for (const file of listing.files.slice(taken)) {
+      await take(file);
       await pause();
     }
+    for (const { path, reason } of [...listing.skipped, ...unread])
+      skipped.set(pathInside(real, path), { path: join(given, path), reason });
   }
 
   const workers = {
     here: (text: string) => countLong(text, services.count, pause),
     startHelper: helperFor(services, 'count'),
+    maxBacklog: MAX_BACKLOG,
   };
   await SharedWork.run(workers, async (work) => {
     for (const given of paths) await readingNamed(given, () => countPath(given, work));

@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { basename, join } from 'node:path';
+import { basename } from 'node:path';
 
 const ALWAYS = new Set(
   `node_modules bower_components jspm_packages .pnpm-store .yarn site-packages __pypackages__ __pycache__ .venv
@@ -22,6 +22,6 @@ export function isDependencyFolder(folder: string): boolean {
   const name = basename(folder);
   return (
     ALWAYS.has(name) ||
-    (MARKERS.get(name) ?? ENVIRONMENT_MARKERS).some((file) => existsSync(join(folder, file)))
+    (MARKERS.get(name) ?? ENVIRONMENT_MARKERS).some((file) => existsSync(`${folder}/${file}`))
   );
 }

@@ -6,7 +6,7 @@ import type { Skipped } from '../core/types';
 import { isDependencyFolder } from './dependency-folders';
 import { excludedIn } from './exclude';
 import { ignoredBy, rulesInNamed, rulesInside, type IgnoreRules } from './ignore-rules';
-import { pathWithin } from './path-within';
+import { pathInside, pathWithin } from './path-within';
 import { isSecretPath } from './secret-names';
 import { reasonFor } from './unreadable';
 
@@ -30,7 +30,7 @@ export function scopeOfNamed(folder: string, exclude: ReadOptions['exclude']): S
 
 export function scopeInside(outer: Scope, name: string, entries?: string[]): Scope {
   const rules = outer.rules.map((each) => rulesInside(each, name, entries));
-  return { ...outer, folder: join(outer.folder, name), prefix: `${outer.prefix}${name}/`, rules };
+  return { ...outer, folder: pathInside(outer.folder, name), prefix: `${outer.prefix}${name}/`, rules };
 }
 
 /** Why an entry must not be sent unless it is named. Every way of finding files asks here. */

@@ -1,9 +1,11 @@
-import { readFileSync, statSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import * as l10n from '@vscode/l10n';
 import ignore from 'ignore';
 import { markedEncoding } from '../readers/decode';
 import { repositoryAt, type GitRepository } from './git-repository';
+import { isFile } from './is-file';
+import { pathInside } from './path-within';
 import { Unreadable } from '../readers/reader';
 
 /** Outside a repository, as git would set `core.ignoreCase` on the platform's usual file system. */
@@ -55,7 +57,7 @@ function lastWord(files: RuleFile[], entry: string): string | false | undefined 
 export function rulesInside(outer: IgnoreRules, name: string, entries?: string[]): IgnoreRules {
   const isBroughtBack = lastWord(outer.gemini, `${name}/`) === false;
   const ignored = isBroughtBack ? undefined : (outer.ignoredBy ?? lastWord(outer.git, `${name}/`));
-  return withOwnFiles({ ...descend(outer, name), ignoredBy: ignored || undefined }, entries);
+  return withOwnFiles(descend(outer, name, ignored || undefined), entries);
 }
 
 /**
@@ -83,7 +85,11 @@ function lifted(file: RuleFile, entry: string): RuleFile {
   return { ...file, lines, matcher: matcherOf(lines, file.ignoreCase) };
 }
 
-function descend({ folder, gemini, git, repository }: IgnoreRules, name: string): IgnoreRules {
+function descend(
+  { folder, gemini, git, repository }: IgnoreRules,
+  name: string,
+  ignoredBy?: string,
+): IgnoreRules {
   const enter = (file: RuleFile): RuleFile => {
     const prefix = `${file.prefix}${name}/`;
     if (!file.matcher.ignores(prefix)) return { ...file, prefix };
@@ -92,10 +98,11 @@ function descend({ folder, gemini, git, repository }: IgnoreRules, name: string)
     return { ...file, prefix, lines, matcher: matcherOf(lines, file.ignoreCase) };
   };
   return {
-    folder: join(folder, name),
+    folder: pathInside(folder, name),
     gemini: gemini.map(enter),
     git: git.map(enter),
     repository: repository && { git: repository.git, prefix: `${repository.prefix}${name}/` },
+    ignoredBy,
   };
 }
 
@@ -109,6 +116,7 @@ function exceptionsFor(folder: string): string[] {
 function withOwnFiles(inherited: IgnoreRules, entries?: string[]): IgnoreRules {
   const { folder, gemini } = inherited;
   const has = (name: string) => entries?.includes(name) ?? true;
+  if (!['.git', '.gitignore', '.geminiignore'].some(has)) return inherited;
   const git = has('.git') ? repositoryAt(folder) : undefined;
   const rules: IgnoreRules = git
     ? {
@@ -140,14 +148,6 @@ function readRules(path: string, name: string, ignoreCase: boolean): RuleFile[] 
     return [{ name, lines, ignoreCase, matcher: matcherOf(lines, ignoreCase), prefix: '' }];
   } catch {
     throw new Unreadable(l10n.t('its {0} cannot be read', name));
-  }
-}
-
-function isFile(path: string): boolean {
-  try {
-    return statSync(path, { throwIfNoEntry: false })?.isFile() ?? false;
-  } catch {
-    return false;
   }
 }
 

@@ -6,3 +6,9 @@ export function pathWithin(folder: string, path: string): string | undefined {
   const outside = within === '..' || within.startsWith(`..${sep}`) || isAbsolute(within);
   return outside ? undefined : within.replaceAll(sep, '/');
 }
+
+/** As `join`, for a folder and a path with forward slashes that need no normalising. It is several times as fast. */
+export function pathInside(folder: string, path: string): string {
+  const own = sep === '/' ? path : path.replaceAll('/', sep);
+  return path === '' || folder.endsWith(sep) ? folder + own : folder + sep + own;
+}

@@ -4,8 +4,8 @@ import type { ReadOptions } from '../core/ports';
 import type { Skipped, Source } from '../core/types';
 import { readBody } from '../readers';
 import { bytesOfFile } from '../readers/bytes';
-import { checkEncoding, withLineFeeds } from '../readers/decode';
-import { MAX_STREAMED_BYTES } from '../readers/limits';
+import { checkEncoding, encodingOf, isUtf8Encoding, withLineFeeds } from '../readers/decode';
+import { MAX_STREAMED_BYTES, MEGABYTE } from '../readers/limits';
 import { Unreadable, type Body, type Bytes, type Decoded } from '../readers/reader';
 import { bodyOfText } from '../readers/text';
 import { hashOf } from './hash';
@@ -33,12 +33,23 @@ export type Listing =
   | { kind: 'folder'; files: Readable[]; skipped: Skipped[]; bytes: number }
   | { kind: 'file'; file: Readable; looksSecret: boolean };
 
-/** Finds what a source holds. Whatever is named outright is listed, whichever rules would skip it in a folder. */
-export async function listSource(source: Source, options: ReadOptions, pause: Pause): Promise<Listing> {
+/** So much of a folder is handed over while it is still being listed. More would delay the refusal of a huge one. */
+const HEAD_START_BYTES = 12 * MEGABYTE;
+
+/**
+ * Finds what a source holds. Whatever is named outright is listed, whichever rules would skip it in a folder.
+ * `startOn` is given a folder's first files as they are found, so that another thread need not wait for the list.
+ */
+export async function listSource(
+  source: Source,
+  options: ReadOptions,
+  pause: Pause,
+  startOn?: (file: Readable) => Promise<void>,
+): Promise<Listing> {
   await checkEncoding(options.encoding);
   switch (source.kind) {
     case 'path':
-      return listPath(source, options, pause);
+      return listPath(source, options, pause, startOn);
     case 'text': {
       const { name, path, text, firstLine } = source;
       // A selection is sent as it was selected.
@@ -61,6 +72,7 @@ async function listPath(
   source: Source & { kind: 'path' },
   options: ReadOptions,
   pause: Pause,
+  startOn: ((file: Readable) => Promise<void>) | undefined,
 ): Promise<Listing> {
   const location = source.path;
   const unsaved = options.unsaved?.[location];
@@ -72,6 +84,8 @@ async function listPath(
       pause,
       LIMITS,
       pathFilter(location, source),
+      (file, bytesSoFar) =>
+        bytesSoFar <= HEAD_START_BYTES ? startOn?.(fromDisk(file, options, pause)) : undefined,
     );
     return { kind: 'folder', files: files.map((file) => fromDisk(file, options, pause)), skipped, bytes };
   }
@@ -120,9 +134,12 @@ async function bodyOfFile(
 ): Promise<Body> {
   const bytes = bytesOfFile(location);
   const body = await bodyOfBytes(bytes, location, isNamed, encoding, pause);
-  return body.kind === 'text' && !body.source && !bytes.large
-    ? { ...body, isPlain: body.text === plainText(bytes.head) }
-    : body;
+  if (body.kind === 'text' && !body.source && !bytes.large) {
+    // Whatever changes a text leaves facts, so most files need not be decoded a second time.
+    const isUnchanged = !body.facts && isUtf8Encoding(encodingOf(bytes.head, encoding));
+    body.isPlain = isUnchanged || body.text === plainText(bytes.head);
+  }
+  return body;
 }
 
 export function plainText(bytes: Buffer): string {
@@ -130,7 +147,7 @@ export function plainText(bytes: Buffer): string {
 }
 
 async function bodyOfBytes(
-  bytes: Bytes,
+  { head, large }: Bytes,
   name: string,
   isNamed: boolean,
   encoding: string | undefined,
@@ -138,7 +155,7 @@ async function bodyOfBytes(
 ): Promise<Body> {
   const mask = (text: string) => maskSecrets(text, name, pause);
   try {
-    return await readBody({ ...bytes, name, isNamed, encoding, mask, pause });
+    return await readBody({ head, large, name, isNamed, encoding, mask, pause });
   } catch (error) {
     if (!(error instanceof Unreadable && isBinaryName(name))) throw error;
     throw new Unreadable(

@@ -15,6 +15,8 @@ export interface Helper<Job, Result> {
 interface Workers<Job, Result> {
   here(job: Job): Promise<Result>;
   startHelper: (() => Helper<Job, Result>) | undefined;
+  /** How many characters may wait for the second thread before this one takes a share, if not the default. */
+  maxBacklog?: number;
 }
 
 interface Pending<Job, Result> {
@@ -68,7 +70,8 @@ export class SharedWork<Job, Result> {
 
   /** Calls `done` with the result, now or later. `size` is the length of the job's text. */
   async add(job: Job, size: number, done: (result: Result) => void): Promise<void> {
-    const isBusy = this.backlog + size > MAX_BACKLOG || this.returned.length > 0;
+    const { maxBacklog = MAX_BACKLOG } = this.workers;
+    const isBusy = this.backlog + size > maxBacklog || this.returned.length > 0;
     if (!isBusy && this.seen >= WORTH_A_THREAD) this.warmUp();
     this.seen += size;
     if (isBusy || !this.helper) return done(await this.workers.here(job));

@@ -1,5 +1,5 @@
 import { readdirSync, realpathSync, statSync, type Dirent, type Stats } from 'node:fs';
-import { resolve, sep } from 'node:path';
+import { resolve } from 'node:path';
 import * as l10n from '@vscode/l10n';
 import type { ReadOptions } from '../core/ports';
 import type { Skipped } from '../core/types';
@@ -10,7 +10,7 @@ import { reasonToHide, scopeInside, scopeOfNamed, type Scope } from './hidden';
 import { LIMITS, type FolderLimits } from './limits';
 import { isBinaryName, isImageName } from './names';
 import type { PathFilter } from './path-filter';
-import { pathWithin } from './path-within';
+import { pathInside, pathWithin } from './path-within';
 import type { Pause } from './pause';
 import { isSecretPath } from './secret-names';
 import { reasonFor } from './unreadable';
@@ -34,6 +34,7 @@ export async function walk(
   pause: Pause,
   limits: FolderLimits = LIMITS,
   filter?: PathFilter,
+  onFound?: (file: FoundFile, bytesSoFar: number) => Promise<void> | undefined,
 ): Promise<{ files: FoundFile[]; skipped: Skipped[]; bytes: number }> {
   const root = resolve(folder);
   const realRoot = realpathSync(root);
@@ -52,11 +53,10 @@ export async function walk(
     const entries = readdirSync(directory, { withFileTypes: true });
     entries.sort((a, b) => (a.name < b.name ? -1 : 1));
     const scope = scopeOf(entries.map((entry) => entry.name));
-    const prefix = directory.endsWith(sep) ? directory : directory + sep;
     for (const entry of entries) {
       await pause();
       const path = scope.prefix + entry.name;
-      const location = prefix + entry.name;
+      const location = pathInside(directory, entry.name);
       if (filter && !(entry.isDirectory() ? filter.entersFolder(path) : filter.keepsFile(path))) continue;
       try {
         const hidden = reasonToHide(scope, entry.name, entry.isDirectory());
@@ -64,20 +64,22 @@ export async function walk(
         if (hidden) skipped.push({ path, ...hidden });
         else if (reason) skipped.push({ path, reason, mention: !entry.isSymbolicLink() });
         else if (entry.isDirectory()) await visit(location, (names) => scopeInside(scope, entry.name, names));
-        else add(path, location);
+        else await add(path, location);
       } catch (error) {
         skipped.push({ path, reason: reasonFor(error), mention: true });
       }
     }
   }
 
-  function add(path: string, location: string): void {
+  function add(path: string, location: string): Promise<void> | undefined {
     const stats = statSync(location);
     checkFile(stats, limits.fileBytes);
-    files.push({ path, location, stamp: stampOf(stats) });
+    const file = { path, location, stamp: stampOf(stats) };
+    files.push(file);
     bytes += stats.size;
     if (files.length > limits.files) refuse(l10n.t('{0} files', formatCount(limits.files)));
     if (bytes > limits.totalBytes) refuse(l10n.t('{0} MB', formatCount(limits.totalBytes / MEGABYTE)));
+    return onFound?.(file, bytes);
   }
 
   function refuse(limit: string): never {

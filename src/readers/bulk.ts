@@ -24,13 +24,17 @@ export function generatedKindOf(name: string, text: string): string | undefined 
   if (BUNDLE.test(name)) return 'minified bundle';
   if (!MINIFIABLE.test(name)) return undefined;
   const sample = text.slice(0, 20_000);
-  const lines = sample.split('\n');
   // A long string or table in code that a person wrote has few statements, and most lines around it are short.
   const isMinified =
     sample.length > 2 * MINIFIED_LINE &&
-    sample.length / lines.length > MINIFIED_LINE &&
+    hasFewerLines(sample, sample.length / MINIFIED_LINE) &&
     sample.split(/[;{](?=\S)/).length > sample.length / 200;
   return isMinified ? 'minified bundle' : undefined;
+}
+
+function hasFewerLines(text: string, limit: number): boolean {
+  for (let lines = 1, at = -1; lines < limit; lines++) if ((at = text.indexOf('\n', at + 1)) < 0) return true;
+  return false;
 }
 
 /** Replaces data URIs and long runs of base64 with notes. Every line keeps its number. */

@@ -9,14 +9,24 @@ export function bytesOfFile(location: string): Bytes {
   const file = openSync(location, 'r');
   try {
     const { size } = fstatSync(file);
-    if (size <= MAX_HELD_BYTES) return { head: readFileSync(file) };
-    const head = Buffer.alloc(BLOCK_BYTES);
-    readSync(file, head);
+    // The files of /proc have content, but no size.
+    if (size === 0) return { head: readFileSync(file) };
+    if (size <= MAX_HELD_BYTES) return { head: readStart(file, size) };
+    const head = readStart(file, BLOCK_BYTES);
     const stream = () => createReadStream(location, { end: size - 1, highWaterMark: BLOCK_BYTES });
     return { head, large: { size, stream } };
   } finally {
     closeSync(file);
   }
+}
+
+function readStart(file: number, length: number): Buffer {
+  const bytes = Buffer.allocUnsafe(length);
+  for (let filled = 0, more; filled < length; filled += more) {
+    more = readSync(file, bytes, filled, length - filled, null);
+    if (more === 0) return bytes.subarray(0, filled);
+  }
+  return bytes;
 }
 
 /** For a reader that needs the whole file at once. */

@@ -28,14 +28,18 @@ const MAX_CONTROL_SHARE = 0.04;
 /** Western text in the wrong encoding loses a few letters in a hundred; other scripts lose most. */
 const MAX_UNREADABLE_SHARE = 1 / 3;
 
+export const isUtf8Encoding = (name: string): boolean => UTF_8.test(name);
+
 export async function checkEncoding(encoding = 'utf-8'): Promise<void> {
-  if (UTF_8.test(encoding) || (await import('iconv-lite')).encodingExists(encoding)) return;
+  if (isUtf8Encoding(encoding) || (await import('iconv-lite')).encodingExists(encoding)) return;
   throw new LeewayError(
     l10n.t('Unknown encoding "{0}". Use a name such as utf8, utf16le, windows1252 or shiftjis.', encoding),
   );
 }
 
 export function markedEncoding(bytes: Buffer): string | undefined {
+  // No mark begins with printable ASCII, as nearly every file does.
+  if (bytes[0]! >= 0x20 && bytes[0]! < 0x80) return undefined;
   const start = bytes.toString('hex', 0, 4);
   return BYTE_ORDER_MARKS.find(([mark]) => start.startsWith(mark))?.[1];
 }
@@ -65,7 +69,7 @@ export async function* decodeStream(
 
 async function createDecoder(head: Buffer, chosen: string | undefined) {
   const encoding = encodingOf(head, chosen);
-  const isUtf8Text = UTF_8.test(encoding);
+  const isUtf8Text = isUtf8Encoding(encoding);
   if (!isUtf8Text && !markedEncoding(head)) refuseUtf8(head, encoding);
   // Node's own decoder reads UTF-8, so that iconv-lite and its tables load only for other encodings.
   const decoder = isUtf8Text ? new StringDecoder() : (await import('iconv-lite')).getDecoder(encoding);
