@@ -8,6 +8,7 @@ import { installDependencies, root, unlinkTemporaryClone } from './scripts/setup
 unlinkTemporaryClone();
 installDependencies();
 const { build, transform } = await import('esbuild');
+const { joinStartUpPieces } = await import('./scripts/join-pieces.mjs');
 
 const dist = path.join(root, 'dist');
 const { values, positionals } = parseArgs({
@@ -94,7 +95,7 @@ async function bundle(entry, output, options) {
  * package that is loaded with `import()` then has only its `default` export.
  */
 async function bundleInPieces(entry, name) {
-  const { files, inputs } = await compile(entry, {
+  const { files, inputs, outputs } = await compile(entry, {
     ...forNode,
     format: 'esm',
     supported: {},
@@ -106,13 +107,17 @@ async function bundleInPieces(entry, name) {
   });
   const { format, platform, target, supported } = forNode;
   const options = { format, platform, target, supported, minify: !values.debug };
-  for (const file of files) {
-    const { code } = await transform(file.text, { ...options, sourcemap: values.debug && 'inline' });
-    await replace(file.path, code.startsWith('#!'), code);
+  const pieces = new Map(files.map((file) => [path.basename(file.path), file.text]));
+  // Joining would lose the source maps.
+  const joined = values.debug ? pieces : await joinStartUpPieces(`${name}.js`, pieces, outputs);
+  for (const [piece, text] of joined) {
+    // As a namespace, each import of the editor's API would copy all of its hundreds of members.
+    const direct = text.replace(/import ?\* ?as ([\w$]+) from ?"vscode"/g, 'const $1=require("vscode")');
+    const { code } = await transform(direct, { ...options, sourcemap: values.debug && 'inline' });
+    await replace(path.join(dist, piece), code.startsWith('#!'), code);
   }
-  const current = new Set(files.map((file) => path.basename(file.path)));
   for (const old of await readdir(dist)) {
-    if (new RegExp(`^${name}-\\w+\\.js$`).test(old) && !current.has(old))
+    if (new RegExp(`^${name}-\\w+\\.js$`).test(old) && !pieces.has(old))
       await rm(path.join(dist, old), { force: true });
   }
   return inputs;
@@ -132,7 +137,7 @@ async function compile(entry, options) {
     ...options,
   });
   const inputs = Object.values(metafile.outputs).flatMap((output) => Object.keys(output.inputs));
-  return { files: outputFiles, inputs };
+  return { files: outputFiles, inputs, outputs: metafile.outputs };
 }
 
 /** Renames into place, so that a running test or editor never reads half a bundle. */

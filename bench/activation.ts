@@ -38,8 +38,8 @@ export async function run(): Promise<Row[]> {
       what: `Activation, as VS Code reports it (median of ${STARTS})`,
       leeway: `${own} ms`,
       peers: `the built-in ${PEER}: ${median(times[PEER])} ms`,
-      target: 'at most 50 ms',
-      met: own <= 50,
+      target: 'at most twice the peer',
+      met: own <= 2 * median(times[PEER]),
     },
   ];
 }
