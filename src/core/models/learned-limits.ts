@@ -1,7 +1,8 @@
 import * as z from 'zod';
-import type { Clock, KeyValueStore, Logger } from '../ports';
+import type { Clock } from '../ports';
 import type { Quota, Tier } from '../types';
-import { messageOf, Queue } from '../util';
+import { Queue } from '../util';
+import type { AccountMemory } from './account-memory';
 import { withSample, type CountSample } from './calibration';
 
 const ENFORCED_LIFETIME_MS = 10 * 60_000;
@@ -49,18 +50,14 @@ export type Unavailable = NonNullable<LearnedModelLimits['unavailable']>;
 /** What the server's replies have taught about the account in use. Limits expire, so that a stray error does no lasting harm. */
 export class LearnedLimits {
   private readonly changes = new Queue();
-  /** What could not be stored still holds for this process. */
-  private readonly unsaved = new Map<string, unknown>();
 
   constructor(
-    private readonly accountId: () => Promise<string>,
-    private readonly store: KeyValueStore,
+    private readonly memory: AccountMemory,
     private readonly clock: Clock,
-    private readonly log: Logger,
   ) {}
 
   async about(model: string): Promise<LearnedModelLimits> {
-    const known = modelSchema.safeParse(await this.get(`model/${model}`)).data ?? { quotas: [] };
+    const known = modelSchema.safeParse(await this.memory.get(`model/${model}`)).data ?? { quotas: [] };
     const holds = (fact?: { expiresAt: number }) => fact !== undefined && fact.expiresAt > this.clock.now();
     // After the clock was put back, these would last for as much longer as it had been fast.
     if ((known.savedAt ?? 0) > this.clock.now())
@@ -76,22 +73,22 @@ export class LearnedLimits {
   }
 
   async tier(): Promise<Tier | undefined> {
-    const known = tierSchema.safeParse(await this.get('tier')).data;
+    const known = tierSchema.safeParse(await this.memory.get('tier')).data;
     return known && known.expiresAt > this.clock.now() ? known.tier : undefined;
   }
 
   /** The model that last answered under each name that is not its own. */
   async aliases(): Promise<Record<string, string>> {
-    return aliasesSchema.safeParse(await this.get('aliases')).data ?? {};
+    return aliasesSchema.safeParse(await this.memory.get('aliases')).data ?? {};
   }
 
   async learnAlias(alias: string, model: string): Promise<void> {
     const known = await this.aliases();
-    if ((known[alias] ?? alias) !== model) await this.set('aliases', { ...known, [alias]: model });
+    if ((known[alias] ?? alias) !== model) await this.memory.set('aliases', { ...known, [alias]: model });
   }
 
   learnTier(tier: Tier): Promise<void> {
-    return this.set('tier', { tier, expiresAt: this.clock.now() + QUOTA_LIFETIME_MS });
+    return this.memory.set('tier', { tier, expiresAt: this.clock.now() + QUOTA_LIFETIME_MS });
   }
 
   learnWindow(model: string, limit: number): Promise<void> {
@@ -140,30 +137,14 @@ export class LearnedLimits {
       quietUntil: undefined,
     };
     for (const model of models) await this.update(model, () => nothing);
-    await this.set('tier', {});
+    await this.memory.set('tier', {});
   }
 
   /** Merges a change into what is known. Changes take turns, so that parallel requests lose none. */
   update(model: string, change: (known: LearnedModelLimits) => Partial<LearnedModelLimits>): Promise<void> {
     return this.changes.run(async () => {
       const known = await this.about(model);
-      await this.set(`model/${model}`, { ...known, ...change(known), savedAt: this.clock.now() });
+      await this.memory.set(`model/${model}`, { ...known, ...change(known), savedAt: this.clock.now() });
     });
-  }
-
-  private async get(name: string): Promise<unknown> {
-    const key = `${await this.accountId()}/${name}`;
-    return this.unsaved.get(key) ?? this.store.get(key).catch(() => undefined);
-  }
-
-  private async set(name: string, value: unknown): Promise<void> {
-    const key = `${await this.accountId()}/${name}`;
-    try {
-      await this.store.set(key, value);
-      this.unsaved.delete(key);
-    } catch (error) {
-      this.unsaved.set(key, value);
-      this.log.warn(`Could not store a learned limit: ${messageOf(error)}`);
-    }
   }
 }

@@ -1,3 +1,4 @@
+import { AccountMemory } from '../models/account-memory';
 import { ModelCatalogue } from '../models/catalogue';
 import { LearnedLimits } from '../models/learned-limits';
 import type { Ports, TokenizerPort } from '../ports';
@@ -13,9 +14,13 @@ export function createSender(
 ): Sender {
   const { model: port, clock, log, settings } = ports;
   const accountId = async () => (await port.account())?.id ?? 'signed-out';
-  const learned = new LearnedLimits(accountId, ports.memory, clock, log);
+  const learned = new LearnedLimits(
+    new AccountMemory('a learned limit', ports.memory, accountId, log),
+    clock,
+  );
   const ledger = new UsageLedger(ports.ledger, learned, accountId, clock, log);
-  const billing = new Billing(ports, ledger, learned);
+  const tiers = new AccountMemory('the tier', ports.sharedMemory, accountId, log);
+  const billing = new Billing(ports, tiers, ledger, learned);
   const settledTier = async () => (await billing.pricing()).tier;
   const catalogue = new ModelCatalogue(port, learned, clock, settings, settledTier);
   const pacer = new Pacer(learned, ledger, clock);

@@ -1,14 +1,15 @@
 import * as z from 'zod';
+import type { AccountMemory } from '../models/account-memory';
 import type { LearnedLimits } from '../models/learned-limits';
-import type { Account, Clock, KeyValueStore, Logger } from '../ports';
+import type { Account, Clock, KeyValueStore } from '../ports';
 import { DEFAULT_SETTINGS, type Settings, type Tier } from '../types';
-import { messageOf } from '../util';
 import { costOfUsage, type Pricer, type Pricing } from './pricing';
 import type { UsageLedger } from './usage-ledger';
 
 /** Billing may be enabled at any time, so even the user's word that an account is free is asked for again. */
 const FREE_LIFETIME_MS = 30 * 24 * 3_600_000;
 
+const TIER_KEY = 'billing';
 const CAP_KEY = 'dailyCapUsd';
 
 const storedTierSchema = z.object({
@@ -21,19 +22,15 @@ type StoredTier = z.infer<typeof storedTierSchema>;
 
 interface BillingPorts {
   model: { account(): Promise<Account | undefined> };
-  sharedMemory: KeyValueStore;
   clock: Clock;
-  log: Logger;
   settings: () => Settings;
 }
 
 /** Whether the account in use is charged, and at what prices. The editor and the CLI share what is settled. */
 export class Billing {
-  /** What could not be stored still holds for this process. */
-  private readonly unsaved = new Map<string, unknown>();
-
   constructor(
     private readonly ports: BillingPorts,
+    private readonly memory: AccountMemory,
     private readonly ledger: UsageLedger,
     private readonly learned: Pick<LearnedLimits, 'aliases'>,
   ) {}
@@ -78,29 +75,14 @@ export class Billing {
   }
 
   private async stored(): Promise<StoredTier | undefined> {
-    const key = await this.key();
-    const stored = storedTierSchema.safeParse(
-      this.unsaved.get(key) ?? (await this.ports.sharedMemory.get(key)),
-    ).data;
+    const stored = storedTierSchema.safeParse(await this.memory.get(TIER_KEY)).data;
     const hasLapsed =
       stored?.tier === 'free' && Math.abs(this.ports.clock.now() - stored.at) > FREE_LIFETIME_MS;
     return hasLapsed ? undefined : stored;
   }
 
-  private async store(fields: Partial<StoredTier>): Promise<void> {
-    const key = await this.key();
-    const value = { ...fields, at: this.ports.clock.now() };
-    try {
-      await this.ports.sharedMemory.set(key, value);
-      this.unsaved.delete(key);
-    } catch (error) {
-      this.unsaved.set(key, value);
-      this.ports.log.warn(`Could not store the tier: ${messageOf(error)}`);
-    }
-  }
-
-  private async key(): Promise<string> {
-    return `${await this.ledger.accountId()}/billing`;
+  private store(fields: Partial<StoredTier>): Promise<void> {
+    return this.memory.set(TIER_KEY, { ...fields, at: this.ports.clock.now() });
   }
 }
 
