@@ -1,4 +1,4 @@
-import { existsSync, realpathSync, statSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import type { ProjectFiles, ProjectQuery, ReadOptions } from '../core/ports';
 import { folderOf, introductionScore, kindOf } from '../core/retrieval/corpus';
@@ -10,7 +10,7 @@ import { hashOf } from '../files/hash';
 import { hiddenCheck } from '../files/hidden';
 import { maskSecrets } from '../files/mask';
 import { pathFilter } from '../files/path-filter';
-import { pathWithin } from '../files/path-within';
+import { pathWithin, realPathWithin } from '../files/path-within';
 import type { Pause } from '../files/pause';
 import { listSource } from '../files/read';
 import { read, skipLines } from './lookup/read';
@@ -94,8 +94,7 @@ class Workspace {
     const within = path.slice(root.folder.label.length + 1).replace(/\/$/, '');
     const location = join(rootOf(root.folder), within);
     if (within && !root.filter.keepsFile(within)) return undefined;
-    const target = existsSync(location) ? realpathSync(location) : undefined;
-    const leadsOut = target && pathWithin(realpathSync(rootOf(root.folder)), target) === undefined;
+    const leadsOut = existsSync(location) && realPathWithin(rootOf(root.folder), location) === undefined;
     return leadsOut || root.reasonToHide(location) ? undefined : location;
   }
 

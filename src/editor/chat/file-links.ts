@@ -1,9 +1,8 @@
-import { realpath } from 'node:fs/promises';
 import path from 'node:path';
 import * as vscode from 'vscode';
 import type { ChatSession } from '../../core';
 import { LeewayError } from '../../core/common';
-import { pathWithin } from '../../files/path-within';
+import { pathWithin, realPathWithin } from '../../files/path-within';
 import type { IntentOf } from '../../protocol/chat';
 import { withoutIcons } from '../common/plain-text';
 import { openCitation } from './citations';
@@ -15,10 +14,7 @@ async function isWithin(file: vscode.Uri, folder: vscode.Uri): Promise<boolean> 
   try {
     const { type } = await vscode.workspace.fs.stat(file);
     if (!(type & vscode.FileType.File)) return false;
-    return (
-      file.scheme !== 'file' ||
-      Boolean(pathWithin(await realpath(folder.fsPath), await realpath(file.fsPath)))
-    );
+    return file.scheme !== 'file' || Boolean(realPathWithin(folder.fsPath, file.fsPath));
   } catch {
     return false;
   }

@@ -2,7 +2,7 @@ import { realpath } from 'node:fs/promises';
 import path from 'node:path';
 import * as vscode from 'vscode';
 import { LeewayError, messageOf, type Logger } from '../../core/common';
-import { pathWithin } from '../../files/path-within';
+import { realPathWithin } from '../../files/path-within';
 import { isSecretPath } from '../../files/secret-names';
 import { withoutLinks } from '../common/plain-text';
 
@@ -110,11 +110,10 @@ function isMissing(error: unknown): boolean {
 /** A cloned repository could link its instructions to a private file, which every request would then carry. */
 async function targetInWorkspace(link: vscode.Uri): Promise<vscode.Uri> {
   if (link.scheme === 'file') {
-    const target = await realpath(link.fsPath);
-    if (isSecretPath(target))
+    if (isSecretPath(await realpath(link.fsPath)))
       throw new LeewayError(vscode.l10n.t('It is a link to a file that may hold secrets.'));
     for (const root of rootUris().filter(({ scheme }) => scheme === 'file')) {
-      const within = pathWithin(await realpath(root.fsPath), target);
+      const within = realPathWithin(root.fsPath, link.fsPath);
       if (within !== undefined) return vscode.Uri.joinPath(root, within);
     }
   }
