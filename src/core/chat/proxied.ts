@@ -15,7 +15,7 @@ import { sendWithRecovery } from '../request/send-with-recovery';
 import type { Activity, Budget, CompressionReport, Failure, Usage } from '../types';
 import { Allowance } from '../usage/allowance';
 import { SpendingRefused } from '../usage/cost-questions';
-import { formatCount, sum } from '../util';
+import { formatCount } from '../util';
 
 const REMEMBERED_ACCOUNTS = 32;
 
@@ -186,7 +186,7 @@ export class ProxiedRequests {
       counted,
       thoughts: body ? expected - counted * scale : 0,
       isInexact: !body || !limits.counting.perContent || hasTools || !isText || usesCachedContent(body),
-      mediaBytes: sum(turns, mediaBytesIn),
+      mediaBytes: mediaBytesIn(turns),
       leftOutTokens: leftOutTokens || undefined,
     };
     const compression = shrunkFrom && {

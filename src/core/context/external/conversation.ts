@@ -1,6 +1,6 @@
 import { roomOf, type Limits } from '../../models/limits';
 import type { Recalled } from '../../ports';
-import { sum, tokensOf } from '../../util';
+import { tokensOf } from '../../util';
 import type { Searcher } from './cut-text';
 import { proseOf } from './shorten';
 import { shrinkHistory, sizeOf, type ShrunkHistory } from './shrink';
@@ -76,8 +76,7 @@ export class ExternalConversation {
     const room = roomOf({ ...limits, atMost }, least).usable;
     // The safety margin is for what Leeway makes. The client's own request goes whenever it is expected to fit.
     const budget = roomOf({ ...limits, atMost: undefined }).budget;
-    const isWithin =
-      tokens <= (atMost === undefined ? budget : room) && sum(turns, mediaBytesIn) <= mediaBytes;
+    const isWithin = tokens <= (atMost === undefined ? budget : room) && mediaBytesIn(turns) <= mediaBytes;
     if (isWithin || turns.length === 0) {
       state.shrunk = undefined;
       return { turns, tokens, expected: expectedFor(tokens), fits: true };

@@ -3,7 +3,7 @@ import { sum, tokensOf } from '../../util';
 import { GAP_NOTE, RECALL_HEADING } from '../prompts';
 import type { Searcher } from './cut-text';
 import { cutTurn, FAILURE_QUERY, fairShare, proseOf, queriesOf, stubResults, withoutMedia } from './shorten';
-import { countTurns, mediaBytesIn, newestStepOf, withParts, type Counter, type Turn } from './turns';
+import { countTurns, newestStepOf, withParts, type Counter, type Turn } from './turns';
 
 /** One turn of a request that was made smaller. A note stands before the client's turn of the same `index`. */
 export interface ShownTurn {
@@ -110,7 +110,7 @@ class Shrinker {
   }
 
   private mediaBytes(): number {
-    return sum(this.shown, ({ turn }) => mediaBytesIn(turn));
+    return sum(this.shown, ({ turn }) => turn.mediaBytes);
   }
 
   private replace(changes: Map<ShownTurn, Turn>, form: ShownTurn['form']): void {
@@ -143,8 +143,8 @@ class Shrinker {
     const changes = new Map<ShownTurn, Turn>();
     for (const each of this.shown) {
       if (bytes <= this.input.mediaBytes / 2 || each.index >= this.newest) break;
-      if (each.turn.kind === 'model' || mediaBytesIn(each.turn) === 0) continue;
-      bytes -= mediaBytesIn(each.turn);
+      if (each.turn.kind === 'model' || each.turn.mediaBytes === 0) continue;
+      bytes -= each.turn.mediaBytes;
       changes.set(each, await withoutMedia(each.turn, this.input.worker));
     }
     this.replace(changes, 'cut');

@@ -85,8 +85,8 @@ export function withCountedThoughts(turns: Turn[], rule: CountingRules['thoughts
   );
 }
 
-export function mediaBytesIn(turn: Turn): number {
-  return turn.mediaBytes;
+export function mediaBytesIn(turns: readonly Turn[]): number {
+  return sum(turns, (turn) => turn.mediaBytes);
 }
 
 /** Where the newest step starts: at the calls that the last results answer, or else at the user's last words. */
