@@ -59,7 +59,11 @@ describe('the proxy with damaged requests and replies', () => {
   const image = { role: 'user', parts: [{ inlineData: { mimeType: 'image/png', data: 'AAAA' } }] };
   const small = requestOf([user(TASK), ...step('a', 'one', 'two'), model('Done.'), image]);
   const large = requestOf([...small.contents, ...steps(3, 2500)]);
-  const parts = [{ text: 'Hm', thought: true }, { text: 'Here.' }, ...step('b', '')[0].parts];
+  const parts = [
+    { text: 'Hm', thought: true },
+    { text: 'Here.' },
+    { functionCall: { id: 'b', name: 'read_file', args: {} }, thoughtSignature: 'c2lnbmVk' },
+  ];
   const answer = {
     candidates: [{ content: { role: 'model', parts }, finishReason: 'STOP' }],
     usageMetadata: { promptTokenCount: 1200, candidatesTokenCount: 9, totalTokenCount: 1209 },

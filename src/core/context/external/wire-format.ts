@@ -34,7 +34,8 @@ function textIn(json: Json, name: string): string | undefined {
 
 export function maxOutputTokensOf(body: Json): number | undefined {
   const config = objectIn(body, 'generationConfig') ?? {};
-  const tokens = Number(config[keyOf(config, 'maxOutputTokens')]);
+  const value = config[keyOf(config, 'maxOutputTokens')];
+  const tokens = typeof value === 'number' ? value : Number(textIn(config, 'maxOutputTokens'));
   return tokens > 0 ? tokens : undefined;
 }
 
