@@ -169,7 +169,7 @@ function fieldOf(
 ): string {
   if (type === 's') return workbook.strings[Number(value)] ?? '';
   if (type === 'b') return value === '1' ? 'TRUE' : 'FALSE';
-  if (type !== 'n' || Number.isNaN(Number(value))) return asField(value);
+  if (type !== 'n' || !Number.isFinite(Number(value))) return asField(value);
   const pattern = workbook.datePatterns[Number(style ?? 0)];
   if (pattern && Number(value) >= 0)
     return format(pattern, Number(value) + (workbook.is1904 && pattern.startsWith(DAY) ? DAYS_TO_1904 : 0));
