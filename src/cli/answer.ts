@@ -3,6 +3,7 @@ import {
   describeCoverage,
   isUnfinished,
   textOf,
+  translate,
   type ChatEvent,
   type Draft,
   type Message,
@@ -65,7 +66,7 @@ export async function answer(session: ChatSession, draft: Draft, saved: boolean)
     else print(textOf(reply.parts).replace(/(?<!\n)$/, '\n'));
   }
   const lacksEdits = proposal && !(await printPatch(proposal, session));
-  if (reply?.reply?.coverage) tell(`Read ${describeCoverage(reply.reply.coverage)}.`);
+  if (reply?.reply?.coverage) tell(`Read ${translate(describeCoverage(reply.reply.coverage))}.`);
   switch (result.kind) {
     case 'answered':
       if (meter) tell(describeMeter(meter));

@@ -4,6 +4,7 @@ import {
   DEFAULT_SETTINGS,
   formatCount,
   LeewayError,
+  translateNotice,
   type Attachment,
   type Draft,
   type Host,
@@ -94,7 +95,7 @@ async function openSession(options: AskOptions, host: Host, saved: boolean): Pro
     );
   }
   const imported = await readImport(options.import);
-  if (imported.notice) tell(describeNotice(imported.notice, saved));
+  if (imported.notice) tell(describeNotice(translateNotice(imported.notice), saved));
   return leeway.importChat(imported, host, options.chat);
 }
 

@@ -1,5 +1,12 @@
 import { sep } from 'node:path';
-import { describeUnreadable, formatCount, TokenTree, type FileCount, type TokenNode } from '../core/common';
+import {
+  describeUnreadable,
+  formatCount,
+  TokenTree,
+  translate,
+  type FileCount,
+  type TokenNode,
+} from '../core/common';
 import { countFiles } from '../files/count-files';
 import { createPause } from '../files/pause';
 import type { StartHelper } from '../files/services';
@@ -21,9 +28,10 @@ function countHere(paths: string[], encoding: string | undefined) {
 }
 
 export async function count(paths: string[], { json, tree, encoding }: CountOptions): Promise<void> {
-  const { tokens, files, skipped } = await countHere(paths, encoding);
+  const { tokens, files, ...counted } = await countHere(paths, encoding);
+  const skipped = counted.skipped.map((file) => ({ ...file, reason: translate(file.reason) }));
   for (const { path, unreadable } of files)
-    if (unreadable) tell(`warning: ${oneLine(describeUnreadable(path, unreadable))}`);
+    if (unreadable) tell(`warning: ${oneLine(translate(describeUnreadable(path, unreadable)))}`);
   if (json) return print(`${JSON.stringify({ tokens, files, skipped })}\n`);
 
   if (skipped.length > 0) {

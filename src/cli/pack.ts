@@ -1,4 +1,4 @@
-import { bundledModel, DEFAULT_SETTINGS, formatCount, type Pack } from '../core/common';
+import { bundledModel, DEFAULT_SETTINGS, formatCount, translate, type Pack } from '../core/common';
 import { withoutHiddenFiles } from '../files/diffs';
 import { sharedHome } from '../storage/shared-home';
 import { packSources } from '../worker/pack';
@@ -32,7 +32,7 @@ function describe(result: Pack, question: string): string[] {
   const { tokens, mode, files, leftOut, skippedCount, masked, isQuestionMasked } = result;
   const all = files.total === 1 ? '1 file' : `${formatCount(files.total)} files`;
   const lines = [
-    ...leftOut.map(({ path, reason }) => `left out ${oneLine(path)}: ${reason}`),
+    ...leftOut.map(({ path, reason }) => `left out ${oneLine(path)}: ${translate(reason)}`),
     ...masked.map(({ path, count }) => `masked ${count} in ${oneLine(path)}`),
   ];
   if (isQuestionMasked) lines.push('masked a credential in the question');

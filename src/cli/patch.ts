@@ -1,7 +1,7 @@
 import { statSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { gitPatch, type ChatSession } from '../core';
-import type { Attachment, Proposal } from '../core/common';
+import { translate, type Attachment, type Proposal } from '../core/common';
 import { encode } from '../files/editing/encoding';
 import { pathWithin } from '../files/path-within';
 import { printBytes, tell } from './terminal';
@@ -19,7 +19,7 @@ export async function printPatch(
   { id, files, missing }: Proposal,
   { proposals }: ChatSession,
 ): Promise<boolean> {
-  const problems = [...missing];
+  const problems = missing.map(translate);
   for (const matched of await proposals.match(
     id,
     files.map(({ path }) => path),

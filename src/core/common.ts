@@ -6,6 +6,7 @@ export * from './util/format';
 export { MASK } from './util/mask';
 export * from './util/left-out';
 export { Queue } from './util/queue';
+export * from './util/wording';
 export { sum } from './util/sum';
 export { isUnfinished } from './transcript/history';
 export { bundledModel } from './models/bundled-models';

@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
+import { inEnglish } from '../core/util';
 import { diffSections } from './diff-sections';
 import { workingTreeOf } from './git-repository';
 import { hiddenCheck } from './hidden';
@@ -20,7 +21,7 @@ export function withoutHiddenFiles(text: string, folder: string): { text: string
     const files = paths.map((path) => locate(path, top, folder));
     const reason = files.map(reasonToHide).find(Boolean);
     if (reason) {
-      pieces.push(text.slice(position, start), `[Left out: ${reason}]\n`);
+      pieces.push(text.slice(position, start), `[Left out: ${inEnglish(reason)}]\n`);
       position = end;
     } else for (const file of files) if (!isSecretPath(file)) quotes.add(file);
   }

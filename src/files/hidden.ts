@@ -1,14 +1,17 @@
 import { existsSync, realpathSync, statSync } from 'node:fs';
 import { join, parse } from 'node:path';
-import * as l10n from '@vscode/l10n';
 import type { ReadOptions } from '../core/ports';
 import type { Skipped } from '../core/types';
+import { phrase, type Wording } from '../core/util';
 import { isDependencyFolder } from './dependency-folders';
 import { excludedIn } from './exclude';
 import { ignoredBy, rulesInNamed, rulesInside, type IgnoreRules } from './ignore-rules';
 import { pathInside, pathWithin } from './path-within';
 import { isSecretPath } from './secret-names';
 import { reasonFor } from './unreadable';
+
+const SECRET = phrase('may hold secrets; attach it by name to send it');
+const DEPENDENCY = phrase('a dependency folder; attach it by name to send it');
 
 const VERSION_CONTROL = new Set(['.git', '.hg', '.svn', '.jj']);
 
@@ -39,18 +42,15 @@ export function reasonToHide(
   name: string,
   isFolder: boolean,
 ): Omit<Skipped, 'path'> | undefined {
-  if (VERSION_CONTROL.has(name)) return { reason: l10n.t('version control data') };
+  if (VERSION_CONTROL.has(name)) return { reason: phrase('version control data') };
   const verdicts = scope.rules.map((rules) => ignoredBy(rules, isFolder ? `${name}/` : name));
   const ignoreFile = verdicts.find(Boolean);
-  if (ignoreFile) return { reason: l10n.t('ignored by {0}', ignoreFile) };
-  if (scope.isExcluded(scope.prefix + name)) return { reason: l10n.t('excluded by files.exclude') };
+  if (ignoreFile) return { reason: phrase('ignored by {0}', ignoreFile) };
+  if (scope.isExcluded(scope.prefix + name)) return { reason: phrase('excluded by files.exclude') };
   const location = `${scope.folder}/${name}`;
-  if (!isFolder)
-    return !scope.allowSecrets && isSecretPath(location)
-      ? { reason: l10n.t('may hold secrets; attach it by name to send it') }
-      : undefined;
+  if (!isFolder) return !scope.allowSecrets && isSecretPath(location) ? { reason: SECRET } : undefined;
   return !verdicts.includes(false) && isDependencyFolder(location)
-    ? { reason: l10n.t('a dependency folder; attach it by name to send it'), mention: true }
+    ? { reason: DEPENDENCY, mention: true }
     : undefined;
 }
 
@@ -63,12 +63,12 @@ export function hiddenCheck(
   root: string,
   exclude?: ReadOptions['exclude'],
   { allowSecrets, walked }: { allowSecrets?: boolean; walked?: boolean } = {},
-): (path: string) => string | undefined {
+): (path: string) => Wording | undefined {
   const scopes = new Map<string, Scope>();
   const remembered = (prefix: string, make: () => Scope) =>
     scopes.get(prefix) ?? scopes.set(prefix, make()).get(prefix)!;
 
-  function check(path: string): string | undefined {
+  function check(path: string): Wording | undefined {
     const within = walked ? path.slice(root.length) : pathWithin(root, path);
     const names = within?.split('/').filter(Boolean) ?? [];
     let scope = remembered('', () => ({ ...scopeOfNamed(root, exclude), allowSecrets }));
@@ -102,7 +102,7 @@ export function hiddenReason(
   path: string,
   exclude?: ReadOptions['exclude'],
   root = rootOf(path, exclude),
-): string | undefined {
+): Wording | undefined {
   return hiddenCheck(root, exclude)(path);
 }
 
@@ -113,4 +113,10 @@ function rootOf(path: string, exclude: ReadOptions['exclude']): string {
 
 function realPathOf(path: string): string {
   return existsSync(path) ? realpathSync(path) : path;
+}
+
+/** The advice that follows some reasons is about sending the file, and is no help with an edit. */
+export function withoutAdvice(reason: Wording): Wording {
+  if (reason === SECRET) return phrase('may hold secrets');
+  return reason === DEPENDENCY ? phrase('a dependency folder') : reason;
 }

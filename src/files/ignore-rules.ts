@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import * as l10n from '@vscode/l10n';
 import ignore from 'ignore';
+import { phrase } from '../core/util';
 import { markedEncoding } from '../readers/decode';
 import { repositoryAt, type GitRepository } from './git-repository';
 import { isFile } from './is-file';
@@ -147,7 +147,7 @@ function readRules(path: string, name: string, ignoreCase: boolean): RuleFile[] 
     const lines = new TextDecoder(markedEncoding(bytes)).decode(bytes).split(/\r\n?|\n/);
     return [{ name, lines, ignoreCase, matcher: matcherOf(lines, ignoreCase), prefix: '' }];
   } catch {
-    throw new Unreadable(l10n.t('its {0} cannot be read', name));
+    throw new Unreadable(phrase('its {0} cannot be read', name));
   }
 }
 

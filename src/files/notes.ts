@@ -1,7 +1,7 @@
 import { framed, showName } from '../core/retrieval/excerpts';
 import type { Count } from '../core/retrieval/text';
 import type { Excerpt, Scan, Skipped } from '../core/types';
-import { formatCount } from '../core/util';
+import { formatCount, inEnglish } from '../core/util';
 import { hashOf } from './hash';
 
 const LISTED_REASONS = 15;
@@ -25,9 +25,10 @@ export function notesExcerpt(
 ): Excerpt | undefined {
   const byReason = new Map<string, string[]>();
   for (const { path, reason } of skipped) {
-    const paths = byReason.get(reason) ?? [];
+    const words = inEnglish(reason);
+    const paths = byReason.get(words) ?? [];
     paths.push(path);
-    byReason.set(reason, paths);
+    byReason.set(words, paths);
   }
   // A reason that few files share, such as a password, says more than a thousand icons do.
   const reasons = [...byReason].sort(([, a], [, b]) => a.length - b.length);

@@ -1,7 +1,7 @@
 import { realpathSync, statSync } from 'node:fs';
-import * as l10n from '@vscode/l10n';
 import type { ReadOptions } from '../core/ports';
 import type { Skipped, Source } from '../core/types';
+import { phrase } from '../core/util';
 import { readBody } from '../readers';
 import { bytesOfFile } from '../readers/bytes';
 import { checkEncoding, encodingOf, isUtf8Encoding, withLineFeeds } from '../readers/decode';
@@ -159,7 +159,7 @@ async function bodyOfBytes(
   } catch (error) {
     if (!(error instanceof Unreadable && isBinaryName(name))) throw error;
     throw new Unreadable(
-      l10n.t('a binary file; only text, PNG, JPEG, WebP, HEIC, PDF, .docx, .pptx, .xlsx and .gz can be sent'),
+      phrase('a binary file; only text, PNG, JPEG, WebP, HEIC, PDF, .docx, .pptx, .xlsx and .gz can be sent'),
     );
   }
 }

@@ -1,11 +1,10 @@
 import { readFileSync } from 'node:fs';
 import { deflateRawSync, inflateRawSync } from 'node:zlib';
-import * as l10n from '@vscode/l10n';
 import type { FileKind, TextFile } from '../core/retrieval/corpus';
 import { textLength, type FileIndex } from '../core/retrieval/file-index';
 import type { Count } from '../core/retrieval/text';
 import type { FileFacts } from '../core/types';
-import { LeewayError } from '../core/util';
+import { LeewayError, phrase } from '../core/util';
 import { countsOf, type Analysis, type Counts } from './analysis';
 import { hashOf } from './hash';
 import type { Pause } from './pause';
@@ -18,7 +17,7 @@ const KEPT_CHARACTERS = 80_000_000;
 /** A file's text was needed, and the disk no longer has the version that was scanned. */
 export class FileChanged extends LeewayError {
   constructor(path: string) {
-    super(l10n.t('{0} has changed since it was counted. Retry reads it as it is now.', path));
+    super(phrase('{0} has changed since it was counted. Retry reads it as it is now.', path));
   }
 }
 

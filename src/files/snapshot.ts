@@ -8,7 +8,7 @@ import {
   type Media,
   type Scan,
 } from '../core/types';
-import { sum, tokensOf } from '../core/util';
+import { sum, tokensOf, type Wording } from '../core/util';
 import { Unreadable, type TextBody } from '../readers/reader';
 import { analyse, type Analysis, type AnalysisJob, type AnalysisResult } from './analysis';
 import { hashOf } from './hash';
@@ -54,7 +54,7 @@ type FileContent =
   | { kind: 'text'; file: SnapshotFile }
   | { kind: 'streamed'; file: StreamedFile }
   | { kind: 'media'; excerpt: Excerpt; file?: SnapshotFile }
-  | { kind: 'skipped'; reason: string };
+  | { kind: 'skipped'; reason: Wording };
 
 /** Takes snapshots of one attachment, one at a time, opening only the files that it does not know as they stand. */
 export class SnapshotReader {

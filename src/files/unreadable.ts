@@ -1,25 +1,24 @@
-import * as l10n from '@vscode/l10n';
-import { LeewayError } from '../core/util';
+import { LeewayError, phrase, type Wording } from '../core/util';
 import { Unreadable } from '../readers/reader';
 
 /** Words for a file's or the file system's refusal. Any other error, an abort included, is thrown on. */
-export function reasonFor(error: unknown): string {
-  if (error instanceof Unreadable) return error.message;
+export function reasonFor(error: unknown): Wording {
+  if (error instanceof Unreadable) return error.wording;
   if (!(error instanceof Error && 'syscall' in error && 'code' in error)) throw error;
   switch (error.code) {
     case 'ENOENT':
     case 'ENOTDIR':
       // Node lists a name that is not UTF-8 with U+FFFD in it, and then cannot open it by that name.
       return 'path' in error && String(error.path).includes('\ufffd')
-        ? l10n.t('its name is not valid UTF-8')
-        : l10n.t('no such file or folder');
+        ? phrase('its name is not valid UTF-8')
+        : phrase('no such file or folder');
     case 'EACCES':
     case 'EPERM':
-      return l10n.t('permission denied');
+      return phrase('permission denied');
     case 'ELOOP':
-      return l10n.t('a link loop');
+      return phrase('a link loop');
     default:
-      return l10n.t('the system reported {0}', String(error.code));
+      return phrase('the system reported {0}', String(error.code));
   }
 }
 
@@ -28,6 +27,6 @@ export async function readingNamed<T>(name: string, read: () => Promise<T>): Pro
   try {
     return await read();
   } catch (error) {
-    throw new LeewayError(l10n.t('Cannot read {0}: {1}.', name, reasonFor(error)));
+    throw new LeewayError(phrase('Cannot read {0}: {1}.', name, reasonFor(error)));
   }
 }

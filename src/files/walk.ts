@@ -1,9 +1,8 @@
 import { readdirSync, realpathSync, statSync, type Dirent, type Stats } from 'node:fs';
 import { resolve } from 'node:path';
-import * as l10n from '@vscode/l10n';
 import type { ReadOptions } from '../core/ports';
 import type { Skipped } from '../core/types';
-import { formatCount, LeewayError } from '../core/util';
+import { formatCount, LeewayError, phrase, type Wording } from '../core/util';
 import { MEGABYTE } from '../readers/limits';
 import { Unreadable } from '../readers/reader';
 import { reasonToHide, scopeInside, scopeOfNamed, type Scope } from './hidden';
@@ -42,11 +41,11 @@ export async function walk(
   const skipped: Skipped[] = [];
   let bytes = 0;
 
-  function reasonToSkip(entry: Dirent, location: string): string | undefined {
+  function reasonToSkip(entry: Dirent, location: string): Wording | undefined {
     if (entry.isDirectory()) return undefined;
     if (entry.isSymbolicLink()) return describeLink(location, realRoot);
-    if (isImageName(entry.name)) return l10n.t('an image; attach it by name to send it');
-    return isBinaryName(entry.name) ? l10n.t('a binary file') : undefined;
+    if (isImageName(entry.name)) return phrase('an image; attach it by name to send it');
+    return isBinaryName(entry.name) ? phrase('a binary file') : undefined;
   }
 
   async function visit(directory: string, scopeOf: (names: string[]) => Scope): Promise<void> {
@@ -77,19 +76,23 @@ export async function walk(
     const file = { path, location, stamp: stampOf(stats) };
     files.push(file);
     bytes += stats.size;
-    if (files.length > limits.files) refuse(l10n.t('{0} files', formatCount(limits.files)));
-    if (bytes > limits.totalBytes) refuse(l10n.t('{0} MB', formatCount(limits.totalBytes / MEGABYTE)));
+    if (files.length > limits.files)
+      throw new LeewayError(
+        phrase(
+          '{0} holds more than {1} files, the limit for one folder. Choose a folder inside it, or list what to leave out in a .geminiignore file.',
+          folder,
+          formatCount(limits.files),
+        ),
+      );
+    if (bytes > limits.totalBytes)
+      throw new LeewayError(
+        phrase(
+          '{0} holds more than {1} MB, the limit for one folder. Choose a folder inside it, or list what to leave out in a .geminiignore file.',
+          folder,
+          formatCount(limits.totalBytes / MEGABYTE),
+        ),
+      );
     return onFound?.(file, bytes);
-  }
-
-  function refuse(limit: string): never {
-    throw new LeewayError(
-      l10n.t(
-        '{0} holds more than {1}, the limit for one folder. Choose a folder inside it, or list what to leave out in a .geminiignore file.',
-        folder,
-        limit,
-      ),
-    );
   }
 
   await visit(root, () => scopeOfNamed(root, exclude));
@@ -100,23 +103,23 @@ export async function walk(
  * No link is followed. What one leads to inside the folder is read, or skipped, under its own name, so a link
  * can neither send a file twice nor carry one past the rules.
  */
-function describeLink(location: string, realRoot: string): string {
-  if (!statSync(location, { throwIfNoEntry: false })) return l10n.t('a link that leads nowhere');
+function describeLink(location: string, realRoot: string): Wording {
+  if (!statSync(location, { throwIfNoEntry: false })) return phrase('a link that leads nowhere');
   const target = realpathSync(location);
   const within = pathWithin(realRoot, target);
-  if (within === undefined) return l10n.t('a link that leads outside the folder');
-  if (isSecretPath(target)) return l10n.t('a link to {0}, which may hold secrets', within);
+  if (within === undefined) return phrase('a link that leads outside the folder');
+  if (isSecretPath(target)) return phrase('a link to {0}, which may hold secrets', within);
   const linkFolder = realpathSync(resolve(location, '..'));
   return pathWithin(target, linkFolder) === undefined
-    ? l10n.t('a link to {0}, in the same folder', within)
-    : l10n.t('a link loop');
+    ? phrase('a link to {0}, in the same folder', within)
+    : phrase('a link loop');
 }
 
 /** Opening a pipe would wait for ever, and a device may have no end. */
 export function checkFile(stats: Stats, maxBytes: number): void {
-  if (!stats.isFile()) throw new Unreadable(l10n.t('a device, pipe or socket, not a file'));
+  if (!stats.isFile()) throw new Unreadable(phrase('a device, pipe or socket, not a file'));
   if (stats.size > maxBytes) {
-    throw new Unreadable(l10n.t('larger than {0} MB, the limit for one file', maxBytes / MEGABYTE));
+    throw new Unreadable(phrase('larger than {0} MB, the limit for one file', maxBytes / MEGABYTE));
   }
 }
 

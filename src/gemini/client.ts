@@ -1,7 +1,7 @@
 import { GoogleGenAI, type GoogleGenAIOptions } from '@google/genai';
-import * as l10n from '@vscode/l10n';
+import { phrase, type Wording } from '../core/util';
 import { endpointOf, isVertex, type Connection } from './connection';
-import { FailureError } from './failure-error';
+import { FailureError, ownMessage } from './failure-error';
 
 const CLOUD_SCOPE = 'https://www.googleapis.com/auth/cloud-platform';
 const GEMINI_SCOPE = 'https://www.googleapis.com/auth/generative-language.retriever';
@@ -48,23 +48,23 @@ function check({ credentials, baseUrl, apiVersion }: Connection): void {
   if ('key' in credentials && !/^[!-~]+$/.test(credentials.key))
     throw new FailureError({
       kind: 'auth',
-      message: l10n.t('The key holds a space, a line break or another character that no key has.'),
+      ...ownMessage(phrase('The key holds a space, a line break or another character that no key has.')),
     });
   // The location becomes part of the host name, and the project part of the path.
   if ('location' in credentials && !/^[a-z\d-]+$/.test(credentials.location))
-    throw unusable(l10n.t('The Vertex AI location must be a name such as "global" or "us-central1".'));
+    throw unusable(phrase('The Vertex AI location must be a name such as "global" or "us-central1".'));
   if ('project' in credentials && credentials.project && !/^\w[\w.:-]*$/.test(credentials.project))
-    throw unusable(l10n.t('The project must be a Google Cloud project id or number.'));
+    throw unusable(phrase('The project must be a Google Cloud project id or number.'));
   if (apiVersion && !/^\w+$/.test(apiVersion))
-    throw unusable(l10n.t('GOOGLE_GENAI_API_VERSION must be a version such as "v1beta".'));
+    throw unusable(phrase('GOOGLE_GENAI_API_VERSION must be a version such as "v1beta".'));
   if (baseUrl && !(/^https?:\/\/[^@?#]+$/i.test(baseUrl) && URL.canParse(baseUrl)))
     throw unusable(
-      l10n.t('The base URL must begin with https:// or http://, and hold no password or query.'),
+      phrase('The base URL must begin with https:// or http://, and hold no password or query.'),
     );
 }
 
-function unusable(message: string): FailureError {
-  return new FailureError({ kind: 'other', message });
+function unusable(message: Wording): FailureError {
+  return new FailureError({ kind: 'other', ...ownMessage(message) });
 }
 
 /**

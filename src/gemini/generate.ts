@@ -1,9 +1,9 @@
 import type { GoogleGenAI } from '@google/genai';
-import * as l10n from '@vscode/l10n';
 import type { ModelOutcome, ModelRequest } from '../core/ports';
 import type { Failure, Part } from '../core/types';
+import { phrase } from '../core/util';
 import { isChunk, isError, readEventStream } from './event-stream';
-import { FailureError, isFailureError } from './failure-error';
+import { FailureError, isFailureError, ownMessage } from './failure-error';
 import type { HttpCall } from './http-call';
 import { ReplyBuilder } from './reply';
 import { parametersOf } from './request';
@@ -58,14 +58,17 @@ export async function generate(
       }
     }
     if (isOtherFormat && reply.isEmpty && !response?.headers.get('content-type')?.includes('event-stream'))
-      failure = http.wrongAddress(l10n.t("The endpoint's answer is not in the Gemini API's format."));
+      failure = http.wrongAddress(phrase("The endpoint's answer is not in the Gemini API's format."));
   }
 
   try {
     await watchdog.guard(async () => {
       const { client, usesKey } = await open();
       if (!MODEL_ID.test(request.model))
-        throw new FailureError({ kind: 'modelNotFound', message: l10n.t('That is not a valid model id.') });
+        throw new FailureError({
+          kind: 'modelNotFound',
+          ...ownMessage(phrase('That is not a valid model id.')),
+        });
       signsIn = !usesKey;
       const { config, ...parameters } = parametersOf(request);
       response = await http.intercept((fetch) =>
@@ -87,9 +90,9 @@ export async function generate(
   if (watchdog.endedBy === 'cancelled') return { ...reply.reply(), kind: 'stopped' };
   if (watchdog.endedBy === 'stalled' && !reply.isFinished) {
     const message = response
-      ? l10n.t('The server sent nothing more.')
-      : l10n.t('The server sent nothing for {0} seconds.', Math.round(headersMs / 1000));
-    return reply.failed({ kind: 'stream', how: 'stalled', message });
+      ? phrase('The server sent nothing more.')
+      : phrase('The server sent nothing for {0} seconds.', Math.round(headersMs / 1000));
+    return reply.failed({ kind: 'stream', how: 'stalled', ...ownMessage(message) });
   }
   if (!failure) return reply.outcome();
   const hadBegun = response && ['server', 'overloaded', 'other'].includes(failure.kind);

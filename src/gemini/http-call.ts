@@ -1,9 +1,9 @@
-import * as l10n from '@vscode/l10n';
 import { classifyError } from '../core/request/classify';
 import { withRetryAfter } from '../core/request/classify-quota';
 import { ErrorReport } from '../core/request/error-report';
 import type { Failure } from '../core/types';
-import { FailureError, isFailureError } from './failure-error';
+import { phrase, type Wording } from '../core/util';
+import { FailureError, isFailureError, ownMessage } from './failure-error';
 
 /** The HTTP beneath one call of the SDK, which would drop a response's headers and follow redirects. */
 export class HttpCall {
@@ -44,15 +44,15 @@ export class HttpCall {
     return failure.kind === 'endpoint' ? { ...failure, url: this.url } : failure;
   }
 
-  wrongAddress(message: string): Failure {
-    return { kind: 'endpoint', cause: 'address', url: this.url, message };
+  wrongAddress(message: Wording): Failure {
+    return { kind: 'endpoint', cause: 'address', url: this.url, ...ownMessage(message) };
   }
 
   private async rejection(response: Response): Promise<Failure> {
     const { status, statusText, headers } = response;
-    if (status < 300) return this.wrongAddress(l10n.t('The endpoint answered with a web page.'));
+    if (status < 300) return this.wrongAddress(phrase('The endpoint answered with a web page.'));
     if (status < 400)
-      return this.wrongAddress(l10n.t('The endpoint redirects elsewhere, and Leeway does not follow.'));
+      return this.wrongAddress(phrase('The endpoint redirects elsewhere, and Leeway does not follow.'));
     const body = await response.text().catch(() => '');
     const failure = classifyRejection(status, headers, body.trim() || statusText, this.secrets);
     return failure.kind === 'endpoint' ? { ...failure, url: this.url } : failure;

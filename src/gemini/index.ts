@@ -1,11 +1,11 @@
-import * as l10n from '@vscode/l10n';
 import type { ListedModel, ModelPort } from '../core/ports';
+import { phrase } from '../core/util';
 import { loadTranslations } from '../translations';
 import { listChatModels } from './model-list';
 import { createClient } from './client';
 import { accountOf, type Connection } from './connection';
 import { generate, type Endpoint } from './generate';
-import { FailureError } from './failure-error';
+import { FailureError, ownMessage } from './failure-error';
 import { bodyOf } from './request';
 import { Watchdog } from './watchdog';
 import { HttpCall } from './http-call';
@@ -35,7 +35,7 @@ export function createGemini(
   async function open(): Promise<Endpoint> {
     const connection = await connect();
     if (!connection)
-      throw new FailureError({ kind: 'signedOut', message: l10n.t('There is no API key or sign-in.') });
+      throw new FailureError({ kind: 'signedOut', ...ownMessage(phrase('There is no API key or sign-in.')) });
     const account = accountOf(connection).id;
     if (current?.account !== account)
       current = { account, client: createClient(connection), usesKey: 'key' in connection.credentials };

@@ -1,7 +1,7 @@
 import { BlockList, isIP } from 'node:net';
-import * as l10n from '@vscode/l10n';
 import type { Dispatcher } from 'undici';
-import { FailureError } from './failure-error';
+import { phrase } from '../core/util';
+import { FailureError, ownMessage } from './failure-error';
 
 type Environment = Readonly<Record<string, string | undefined>>;
 
@@ -45,7 +45,7 @@ export async function proxyAgentFor(url: URL, env: Environment): Promise<Dispatc
     throw new FailureError({
       kind: 'endpoint',
       cause: 'proxy',
-      message: l10n.t('The proxy is not an http:// or https:// address.'),
+      ...ownMessage(phrase('The proxy is not an http:// or https:// address.')),
     });
   const { ProxyAgent } = await import('undici');
   if (!agents.has(proxy)) agents.set(proxy, new ProxyAgent(proxy));

@@ -1,9 +1,10 @@
 import type { GenerateContentResponse, Part as SdkPart } from '@google/genai';
-import * as l10n from '@vscode/l10n';
 import type { ModelOutcome, Reply } from '../core/ports';
 import type { Failure, Part } from '../core/types';
 import { partSchema } from '../core/types/content-schemas';
+import { phrase } from '../core/util';
 import { findLoop } from './repetition';
+import { ownMessage } from './failure-error';
 import { countsIn, usageOf, type Counts } from './usage';
 
 /** The model went wrong, and asking again may well work. Any reason that is not named here is a filter's. */
@@ -94,7 +95,7 @@ export class ReplyBuilder {
       return this.failed({
         kind: 'stream',
         how: 'cut',
-        message: l10n.t('A piece of the reply was damaged.'),
+        ...ownMessage(phrase('A piece of the reply was damaged.')),
       });
     if (blockReason)
       return this.failed({ kind: 'blocked', what: 'prompt', reason: blockReason, message: '' });
@@ -102,13 +103,17 @@ export class ReplyBuilder {
     if (reason === 'STOP' && this.hasAnswer) return { ...this.reply(), kind: 'complete' };
     const how = this.hasAnswer ? 'cut' : 'empty';
     if (!reason)
-      return this.failed({ kind: 'stream', how, message: l10n.t('The stream ended before the reply did.') });
+      return this.failed({
+        kind: 'stream',
+        how,
+        ...ownMessage(phrase('The stream ended before the reply did.')),
+      });
     if (reason === 'STOP')
-      return this.failed({ kind: 'stream', how, message: l10n.t('The reply held no answer.') });
-    const message = l10n.t('The reply ended with {0}.', reason);
-    if (MODEL_ERRORS.test(reason)) return this.failed({ kind: 'stream', how, message });
-    if (reason === 'MISSING_THOUGHT_SIGNATURE') return this.failed({ kind: 'badHistory', message });
-    if (reason === 'PUP_LIMITED_DISABLED') return this.failed({ kind: 'permission', message });
+      return this.failed({ kind: 'stream', how, ...ownMessage(phrase('The reply held no answer.')) });
+    const said = ownMessage(phrase('The reply ended with {0}.', reason));
+    if (MODEL_ERRORS.test(reason)) return this.failed({ kind: 'stream', how, ...said });
+    if (reason === 'MISSING_THOUGHT_SIGNATURE') return this.failed({ kind: 'badHistory', ...said });
+    if (reason === 'PUP_LIMITED_DISABLED') return this.failed({ kind: 'permission', ...said });
     return this.failed({ kind: 'blocked', what: 'reply', reason, message: '' });
   }
 

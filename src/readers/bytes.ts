@@ -1,6 +1,5 @@
 import { closeSync, createReadStream, fstatSync, openSync, readFileSync, readSync } from 'node:fs';
-import * as l10n from '@vscode/l10n';
-import { formatCount } from '../core/util';
+import { formatCount, phrase } from '../core/util';
 import { BLOCK_BYTES, MAX_FILE_BYTES, MAX_HELD_BYTES, MEGABYTE } from './limits';
 import { Unreadable, type Bytes } from './reader';
 
@@ -34,7 +33,7 @@ export async function allBytes({ head, large }: Bytes): Promise<Buffer> {
   if (!large) return head;
   if (large.size > MAX_FILE_BYTES) {
     throw new Unreadable(
-      l10n.t(
+      phrase(
         'larger than {0} MB, the limit for a file that is not a log, a table or JSON',
         formatCount(MAX_FILE_BYTES / MEGABYTE),
       ),
@@ -48,6 +47,6 @@ export async function allBytes({ head, large }: Bytes): Promise<Buffer> {
 
 export function unpacksPastLimit(): Unreadable {
   return new Unreadable(
-    l10n.t('it unpacks to more than {0} MB, the limit for a compressed file', MAX_FILE_BYTES / MEGABYTE),
+    phrase('it unpacks to more than {0} MB, the limit for a compressed file', MAX_FILE_BYTES / MEGABYTE),
   );
 }

@@ -1,7 +1,6 @@
 import { isAscii, isUtf8 } from 'node:buffer';
 import { StringDecoder } from 'node:string_decoder';
-import * as l10n from '@vscode/l10n';
-import { LeewayError } from '../core/util';
+import { LeewayError, phrase } from '../core/util';
 import { Unreadable, type Decoded } from './reader';
 
 /** UTF-32LE comes before UTF-16LE, whose mark is the start of its own. */
@@ -33,7 +32,7 @@ export const isUtf8Encoding = (name: string): boolean => UTF_8.test(name);
 export async function checkEncoding(encoding = 'utf-8'): Promise<void> {
   if (isUtf8Encoding(encoding) || (await import('iconv-lite')).encodingExists(encoding)) return;
   throw new LeewayError(
-    l10n.t('Unknown encoding "{0}". Use a name such as utf8, utf16le, windows1252 or shiftjis.', encoding),
+    phrase('Unknown encoding "{0}". Use a name such as utf8, utf16le, windows1252 or shiftjis.', encoding),
   );
 }
 
@@ -98,7 +97,7 @@ function countMatches(text: string, pattern: RegExp): number {
 export async function decodeJson(bytes: Buffer): Promise<string> {
   const decoded = markedEncoding(bytes) || isUtf8(bytes) ? await decode(bytes) : undefined;
   if (decoded?.unreadable === 0) return decoded.text;
-  throw new Unreadable(l10n.t('not valid UTF-8; save it as UTF-8 to import it'));
+  throw new Unreadable(phrase('not valid UTF-8; save it as UTF-8 to import it'));
 }
 
 function isBinary(sample: string): boolean {
@@ -112,15 +111,15 @@ function refuseUnreadable({ text, unreadable }: Decoded, bytes: Buffer, chosen: 
   if (isBinary(isWide ? text.slice(0, SAMPLE_LENGTH) : bytes.toString('latin1', 0, SAMPLE_LENGTH))) {
     throw new Unreadable(
       isMarked || isWide
-        ? l10n.t('a binary file')
-        : l10n.t('a binary file (it holds NUL or control bytes), or UTF-16 with no byte order mark'),
+        ? phrase('a binary file')
+        : phrase('a binary file (it holds NUL or control bytes), or UTF-16 with no byte order mark'),
     );
   }
   if (unreadable <= text.length * MAX_UNREADABLE_SHARE) return;
   throw new Unreadable(
     isMarked
-      ? l10n.t('not valid {0}, though its byte order mark says so', encoding)
-      : l10n.t('not valid {0}; name its encoding in files.encoding or with --encoding', encoding),
+      ? phrase('not valid {0}, though its byte order mark says so', encoding)
+      : phrase('not valid {0}; name its encoding in files.encoding or with --encoding', encoding),
   );
 }
 
@@ -130,7 +129,7 @@ function refuseUtf8(bytes: Buffer, encoding: string): void {
     ? !/[\x00-\x08]/.test(bytes.toString('latin1', 0, SAMPLE_LENGTH)) // oxlint-disable-line no-control-regex
     : !isAscii(bytes);
   if (bytes.length > 0 && wouldChange && isUtf8(bytes)) {
-    throw new Unreadable(l10n.t('UTF-8 text, which the chosen encoding, {0}, would garble', encoding));
+    throw new Unreadable(phrase('UTF-8 text, which the chosen encoding, {0}, would garble', encoding));
   }
 }
 

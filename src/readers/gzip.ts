@@ -1,6 +1,6 @@
 import { pipeline, Readable } from 'node:stream';
 import { createGunzip } from 'node:zlib';
-import * as l10n from '@vscode/l10n';
+import { phrase } from '../core/util';
 import { unpacksPastLimit } from './bytes';
 import { BLOCK_BYTES, MAX_FILE_BYTES, MAX_HELD_BYTES } from './limits';
 import { Unreadable, type Input } from './reader';
@@ -28,7 +28,7 @@ export async function unpack(input: Input): Promise<Input> {
     }
   } catch (error) {
     const isZlibError = error instanceof Error && 'code' in error && String(error.code).startsWith('Z_');
-    throw isZlibError ? new Unreadable(l10n.t('a damaged gzip file ({0})', error.message)) : error;
+    throw isZlibError ? new Unreadable(phrase('a damaged gzip file ({0})', error.message)) : error;
   }
   const isHeld = size <= MAX_HELD_BYTES;
   return {

@@ -1,4 +1,4 @@
-import * as l10n from '@vscode/l10n';
+import { phrase } from '../core/util';
 import { MAX_MEDIA_BYTES, MEGABYTE } from './limits';
 import { Unreadable, type Body, type Input } from './reader';
 
@@ -34,7 +34,7 @@ export function imageTypeOf(start: string): ImageType | undefined {
 
 export function readImage({ head, large }: Input, type: ImageType): Body {
   if (large || head.length > MAX_MEDIA_BYTES)
-    throw new Unreadable(l10n.t('larger than {0} MB, the limit for an image', MAX_MEDIA_BYTES / MEGABYTE));
-  if (type.isComplete?.(head) === false) throw new Unreadable(l10n.t('an image that is cut short'));
+    throw new Unreadable(phrase('larger than {0} MB, the limit for an image', MAX_MEDIA_BYTES / MEGABYTE));
+  if (type.isComplete?.(head) === false) throw new Unreadable(phrase('an image that is cut short'));
   return { kind: 'media', media: { mimeType: type.mimeType, data: head.toString('base64') } };
 }

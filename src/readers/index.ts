@@ -1,5 +1,5 @@
-import * as l10n from '@vscode/l10n';
 import type { DigestFormat } from '../core/types';
+import { phrase } from '../core/util';
 import { unpack } from './gzip';
 import { imageTypeOf, readImage } from './image';
 import { Unreadable, type Body, type Digester, type Input, type Reader } from './reader';
@@ -33,7 +33,7 @@ async function readUnpacked(input: Input): Promise<Body> {
   const imageType = input.isNamed && imageTypeOf(start);
   if (imageType) return readImage(input, imageType);
   if (/\.(?:png|jpe?g|webp|hei[cf]|pdf)$/i.test(input.name))
-    throw new Unreadable(l10n.t('damaged, or not the image or PDF that its name says'));
+    throw new Unreadable(phrase('damaged, or not the image or PDF that its name says'));
   const load = READERS.find(([name]) => name.test(input.name))?.[1];
   return load ? (await load())(input) : readText(input);
 }

@@ -1,6 +1,5 @@
-import * as l10n from '@vscode/l10n';
 import { countNewlines, safeCut } from '../core/retrieval/text';
-import { messageOf } from '../core/util';
+import { messageOf, phrase } from '../core/util';
 import { withoutEncodedData } from './bulk';
 import { allBytes } from './bytes';
 import { decode, withLineFeeds } from './decode';
@@ -87,12 +86,12 @@ function parseNotebook(json: string): { cells: Fields[]; language: string } {
   } catch (error) {
     // The parser's message goes on to quote the file, which has not been masked.
     const place = /at position \d+/.exec(messageOf(error))?.[0];
-    throw new Unreadable(l10n.t('a damaged notebook ({0})', `invalid JSON ${place ?? ''}`.trim()));
+    throw new Unreadable(phrase('a damaged notebook ({0})', `invalid JSON ${place ?? ''}`.trim()));
   }
   // Version 3 kept the cells in worksheets.
   const sheets = Array.isArray(notebook.worksheets) ? listOf(notebook.worksheets) : [notebook];
   if (!sheets.every(({ cells }) => Array.isArray(cells)))
-    throw new Unreadable(l10n.t('not a Jupyter notebook, as it has no list of cells'));
+    throw new Unreadable(phrase('not a Jupyter notebook, as it has no list of cells'));
   const { kernelspec, language_info: info } = fieldsOf(notebook.metadata);
   const language = joined(fieldsOf(info).name ?? fieldsOf(kernelspec).language);
   return { cells: sheets.flatMap(({ cells }) => listOf(cells)), language };

@@ -1,6 +1,5 @@
 import { createInflate } from 'node:zlib';
-import * as l10n from '@vscode/l10n';
-import { formatCount, messageOf } from '../core/util';
+import { formatCount, messageOf, phrase } from '../core/util';
 import { allBytes, unpacksPastLimit } from './bytes';
 import { BLOCK_BYTES, MAX_FILE_BYTES, MAX_MEDIA_BYTES, MAX_PDF_PAGES, MEGABYTE } from './limits';
 import { Unreadable, type Body, type Input, type TextBody } from './reader';
@@ -15,12 +14,12 @@ export async function readPdf(input: Input): Promise<Body> {
   if (asText) return asText;
   throw new Unreadable(
     input.isNamed
-      ? l10n.t(
+      ? phrase(
           'a PDF with no text, and too large to go as pictures (more than {0} pages or {1} MB)',
           formatCount(MAX_PDF_PAGES),
           MAX_MEDIA_BYTES / MEGABYTE,
         )
-      : l10n.t('a PDF with no text, such as a scan; attach it by name to send it'),
+      : phrase('a PDF with no text, such as a scan; attach it by name to send it'),
   );
 }
 
@@ -96,7 +95,7 @@ function inflatesPastLimit(stream: Buffer): Promise<boolean> {
 function refusePdf(error: unknown): never {
   throw new Unreadable(
     error instanceof Error && error.name === 'PasswordException'
-      ? l10n.t('a PDF that needs a password')
-      : l10n.t('a damaged PDF ({0})', messageOf(error).replace(/\.$/, '')),
+      ? phrase('a PDF that needs a password')
+      : phrase('a damaged PDF ({0})', messageOf(error).replace(/\.$/, '')),
   );
 }

@@ -1,8 +1,9 @@
 import type { Count } from '../core/retrieval/text';
 import type { FileFacts, Media } from '../core/types';
+import { WordedError } from '../core/util';
 
 /** What is wrong with one file, as a phrase: a reason to skip it in a folder, an error if it was named. */
-export class Unreadable extends Error {}
+export class Unreadable extends WordedError {}
 
 /** A file's bytes. One that is too large to hold has only its start here, and a way to stream all of it. */
 export interface Bytes {

@@ -1,8 +1,7 @@
-import * as l10n from '@vscode/l10n';
 import { setTimeout } from 'node:timers/promises';
 import type { ChatLog, LogContents } from '../core/ports';
 import type { Entry } from '../core/types';
-import { LeewayError, Queue } from '../core/util';
+import { LeewayError, phrase, Queue, type Wording } from '../core/util';
 import { indexChat } from './chat-index';
 import { chatLines } from './chat-lines';
 import { START, type Batch, type JsonLines } from './json-lines';
@@ -51,7 +50,7 @@ export class FileChatLog implements ChatLog {
       if (entries.length === 0) return;
       const cursor = await this.file.append(entries, this.cursor);
       // Work that finishes after a Delete must not bring part of the chat back.
-      if (!cursor) throw new LeewayError(l10n.t('This chat has been deleted. Start a new chat to go on.'));
+      if (!cursor) throw new LeewayError(phrase('This chat has been deleted. Start a new chat to go on.'));
       this.cursor = cursor;
       for (const { id } of entries) this.known.add(id);
       this.hasUnindexedReading ||= entries.some(({ kind }) => kind === 'reading');
@@ -75,8 +74,8 @@ export class FileChatLog implements ChatLog {
   }
 
   /** A torn line gets the same words before and after the log grows past it, so it is one cause throughout. */
-  private describeDamage(line: number): string {
-    return l10n.t('Line {0} of {1} is damaged or incomplete, and was passed over.', line, this.file.path);
+  private describeDamage(line: number): Wording {
+    return phrase('Line {0} of {1} is damaged or incomplete, and was passed over.', line, this.file.path);
   }
 }
 

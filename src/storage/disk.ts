@@ -1,9 +1,8 @@
-import * as l10n from '@vscode/l10n';
 import { createHash } from 'node:crypto';
 import { mkdir, open, readdir, readFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import type * as z from 'zod';
-import { LeewayError, messageOf } from '../core/util';
+import { LeewayError, phrase, wordingOf, type Wording } from '../core/util';
 
 export const PRIVATE_FILE = 0o600;
 export const PRIVATE_FOLDER = 0o700;
@@ -67,28 +66,28 @@ export async function onDisk<T>(access: 'read' | 'write', path: string, work: ()
     if (error instanceof LeewayError) throw error;
     const message =
       access === 'read'
-        ? l10n.t('Leeway could not read {0}: {1}', path, causeOf(error))
-        : l10n.t('Leeway could not write to {0}: {1}', path, causeOf(error));
+        ? phrase('Leeway could not read {0}: {1}', path, causeOf(error))
+        : phrase('Leeway could not write to {0}: {1}', path, causeOf(error));
     throw new LeewayError(message, { cause: error });
   }
 }
 
-function causeOf(error: unknown): string {
+function causeOf(error: unknown): Wording {
   switch (codeOf(error)) {
     case 'ENOSPC':
     case 'EDQUOT':
-      return l10n.t('the disk is full. Free some space and try again.');
+      return phrase('the disk is full. Free some space and try again.');
     case 'EFBIG':
-      return l10n.t('the file has reached the largest size that the system allows.');
+      return phrase('the file has reached the largest size that the system allows.');
     case 'EROFS':
-      return l10n.t('the disk is read-only.');
+      return phrase('the disk is read-only.');
     case 'EACCES':
     case 'EPERM':
-      return l10n.t('permission is denied. The folder may be read-only, or belong to another user.');
+      return phrase('permission is denied. The folder may be read-only, or belong to another user.');
     case 'ENOTDIR':
     case 'EEXIST':
-      return l10n.t('a file stands where a folder should be.');
+      return phrase('a file stands where a folder should be.');
     default:
-      return messageOf(error);
+      return wordingOf(error);
   }
 }

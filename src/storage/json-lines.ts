@@ -1,9 +1,8 @@
-import * as l10n from '@vscode/l10n';
 import { randomUUID } from 'node:crypto';
 import { constants, open as openInPool } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import * as z from 'zod';
-import { LeewayError } from '../core/util';
+import { LeewayError, phrase, WordedError } from '../core/util';
 import { yieldToEventLoop } from '../core/util/yield';
 import type { Opener, OpenFile } from './blocking-file';
 import { hashedName, makeFolder, onDisk, PRIVATE_FILE, syncFolder, unlessMissing } from './disk';
@@ -116,7 +115,7 @@ export class JsonLines<T extends { kind: string }> {
     if ((await file.writev(buffers)).bytesWritten < length) {
       // The rest could land after another process's lines. One more byte is written only to learn the cause.
       await file.writev([Buffer.from('\n')]);
-      throw new Error(l10n.t('only part of it was written.'));
+      throw new WordedError(phrase('only part of it was written.'));
     }
     if (flush) await file.datasync();
     if (size === 0) await syncFolder(dirname(this.path));
@@ -192,7 +191,7 @@ export class JsonLines<T extends { kind: string }> {
   private refuseNewer(version: number): void {
     if (version <= FORMAT_VERSION) return;
     throw new LeewayError(
-      l10n.t(
+      phrase(
         '{0} was saved by a newer version of Leeway, in format {1}, and has been left untouched. Update Leeway to open it.',
         this.path,
         version,

@@ -1,7 +1,6 @@
-import * as l10n from '@vscode/l10n';
 import type { WorkerPort, ReadOptions } from '../core/ports';
 import type { Attachment } from '../core/types';
-import { LeewayError } from '../core/util';
+import { LeewayError, phrase } from '../core/util';
 import { inBatches } from './batches';
 import { Thread, ThreadDied } from './thread';
 
@@ -18,7 +17,7 @@ export function startWorker(distDir: string, home?: string): WorkerPort & { disp
   const indexes = new Map<string, Thread>();
 
   function liveThread(): Thread {
-    if (disposed) throw new LeewayError(l10n.t('Leeway is shutting down.'));
+    if (disposed) throw new LeewayError(phrase('Leeway is shutting down.'));
     if (!thread?.isAlive) thread = new Thread({ distDir, home });
     return thread;
   }
@@ -31,7 +30,7 @@ export function startWorker(distDir: string, home?: string): WorkerPort & { disp
         if (!(error instanceof ThreadDied)) throw error;
         if (deaths === 0) continue;
         throw new LeewayError(
-          l10n.t("Leeway's background worker stopped twice while reading or counting ({0}).", error.message),
+          phrase("Leeway's background worker stopped twice while reading or counting ({0}).", error.message),
         );
       }
     }

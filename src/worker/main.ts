@@ -35,7 +35,7 @@ const calls: WorkerCalls = {
       const value: unknown = await Reflect.apply(methods[method], methods, [...args, controller.signal]);
       return { kind: 'done', value: await sendListsAhead(call, value) };
     } catch (error) {
-      if (error instanceof LeewayError) return { kind: 'refused', message: error.message };
+      if (error instanceof LeewayError) return { kind: 'refused', wording: error.wording };
       throw error;
     } finally {
       running.delete(call);

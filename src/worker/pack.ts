@@ -1,11 +1,10 @@
-import * as l10n from '@vscode/l10n';
 import type { Pack, PackQuery, ReadOptions } from '../core/ports';
 import { textLength } from '../core/retrieval/file-index';
 import { buildCorpus } from '../core/retrieval/search-corpus';
 import type { Count } from '../core/retrieval/text';
 import { attachmentOf } from '../core/transcript/attachment-names';
 import type { Attachment, Excerpt, Skipped, Source } from '../core/types';
-import { formatCount, LeewayError, sum, tokensOf } from '../core/util';
+import { formatCount, LeewayError, phrase, sum, tokensOf } from '../core/util';
 import { maskSecrets } from '../files/mask';
 import { createPause, type Pause } from '../files/pause';
 import type { FileServices } from '../files/services';
@@ -58,8 +57,8 @@ export async function packSnapshots(
   );
   const total = sum(packable, ({ files, streamed }) => files.length + streamed.length);
   if (total === 0) {
-    const reasons = leftOut.map(({ path, reason }) => ` ${path}: ${reason}.`).join('');
-    throw new LeewayError(l10n.t('No text file is left to pack.') + reasons);
+    const reasons = leftOut.map(({ path, reason }) => phrase('{0}: {1}.', path, reason));
+    throw new LeewayError([phrase('No text file is left to pack.'), ...reasons]);
   }
   const question = await maskSecrets(query.question.trim(), 'question', pause);
   const ending = question.text && `\n${question.text}\n`;
@@ -97,12 +96,12 @@ export async function packSnapshots(
 /** A pack is text, and is pasted where nobody asks before a secret is sent. */
 function textOf(snapshot: Snapshot, { label }: Attachment, leftOut: Skipped[]): Snapshot[] {
   if (snapshot.scan.looksSecret) {
-    leftOut.push({ path: label, reason: l10n.t('it may hold secrets') });
+    leftOut.push({ path: label, reason: phrase('it may hold secrets') });
     return [];
   }
   const { files, media, mediaTexts } = snapshot;
   for (const { path } of mediaTexts.length > 0 ? [] : media)
-    leftOut.push({ path, reason: l10n.t('an image or a PDF of pictures is not text') });
+    leftOut.push({ path, reason: phrase('an image or a PDF of pictures is not text') });
   return [{ ...snapshot, files: [...files, ...mediaTexts], media: [], mediaTexts: [] }];
 }
 
@@ -140,11 +139,11 @@ async function select(
   if (left < LEAST_ROOM) {
     throw new LeewayError(
       question
-        ? l10n.t(
+        ? phrase(
             'A budget of {0} tokens leaves no room for the files beside the question.',
             formatCount(budget),
           )
-        : l10n.t('A budget of {0} tokens leaves no room for the files.', formatCount(budget)),
+        : phrase('A budget of {0} tokens leaves no room for the files.', formatCount(budget)),
     );
   }
   const rest = snapshots.filter((snapshot) => !whole.includes(snapshot));

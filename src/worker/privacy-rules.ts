@@ -1,4 +1,5 @@
 import type { PrivacyRules } from '../core/ports';
+import type { Wording } from '../core/util';
 import { hiddenCheck, hiddenReason } from '../files/hidden';
 import { findSecrets, replaceSecrets } from '../files/mask';
 import { createPause } from '../files/pause';
@@ -10,7 +11,7 @@ export const privacyRules: PrivacyRules = {
       const reasonFor = folder
         ? hiddenCheck(folder, exclude, { walked: true })
         : (path: string) => hiddenReason(path, exclude);
-      const hidden = new Map<string, string>();
+      const hidden = new Map<string, Wording>();
       for (const path of paths) {
         const reason = reasonFor(path);
         if (reason) hidden.set(path, reason);

@@ -1,4 +1,5 @@
 import type { WorkerPort } from '../core/ports';
+import type { Wording } from '../core/util';
 import type { HelperJobs } from '../files/services';
 
 /** A thread serves the worker port, or helps another with the files of a large folder. */
@@ -11,7 +12,7 @@ export interface WorkerData {
 }
 
 /** An error's class does not survive the crossing, so one that is written for the user travels as a value. */
-export type Outcome = { kind: 'done'; value: unknown } | { kind: 'refused'; message: string };
+export type Outcome = { kind: 'done'; value: unknown } | { kind: 'refused'; wording: Wording };
 
 /** What the worker thread offers. A signal cannot cross either, so a call is aborted by its number. */
 export interface WorkerCalls {

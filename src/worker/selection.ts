@@ -1,5 +1,4 @@
 import { posix } from 'node:path';
-import * as l10n from '@vscode/l10n';
 import type { FocusQuery, Slice } from '../core/ports';
 import { changeExcerpts, withBlocks } from '../core/retrieval/changes';
 import { showName, wholeExcerpt } from '../core/retrieval/excerpts';
@@ -9,7 +8,7 @@ import { sliceFiles } from '../core/retrieval/reading';
 import type { SearchCorpus } from '../core/retrieval/search-corpus';
 import type { Count } from '../core/retrieval/text';
 import type { Excerpt, SentExcerpt } from '../core/types';
-import { sum, tokensOf } from '../core/util';
+import { phrase, sum, tokensOf } from '../core/util';
 import { isNotesPath } from '../files/notes';
 import type { Pause } from '../files/pause';
 import { contentsOf, mediaBytesOf, type Snapshot } from '../files/snapshot';
@@ -267,7 +266,7 @@ export async function selectSlice(
       else if (!file)
         slice.unread.push({
           path: excerpt.path,
-          reason: l10n.t('too large for one request, and cannot be divided'),
+          reason: phrase('too large for one request, and cannot be divided'),
         });
       slice.next += isTaken ? length : 1;
     }

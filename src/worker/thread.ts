@@ -60,7 +60,7 @@ export class Thread {
     this.worker.ref();
     try {
       const outcome = await untilAborted(this.rpc.run(call, method, args), signal);
-      if (outcome.kind === 'refused') throw new LeewayError(outcome.message);
+      if (outcome.kind === 'refused') throw new LeewayError(outcome.wording);
       return assemble(outcome.value, pieces);
     } finally {
       if (signal?.aborted && this.isAlive) void this.rpc.abort(call);

@@ -3,6 +3,7 @@ import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Worker } from 'node:worker_threads';
+import { translate } from '../../src/core/util';
 import { LeewayError } from '../../src/core/util/errors';
 import { shareTranslations } from '../../src/translations';
 import { startWorker } from '../../src/worker/client';
@@ -87,7 +88,7 @@ describe('the worker thread', () => {
     try {
       const { skipped } = await worker.scan(attach(folderOf({ 'a.txt': 'Text', 'b.exe': 'MZ' })), {});
       assert.deepEqual(
-        skipped.map(({ reason }) => reason),
+        skipped.map(({ reason }) => translate(reason)),
         ['바이너리 파일'],
       );
     } finally {

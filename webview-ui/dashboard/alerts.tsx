@@ -1,5 +1,5 @@
 import * as l10n from '@vscode/l10n';
-import { formatShort, percentOf, type Report, type Response } from '../../src/core/common';
+import { formatShort, percentOf, translate, type Report, type Response } from '../../src/core/common';
 import { post } from './host';
 import { ChatName, Choice, Empty, LevelLabel, Section, useRows } from './parts';
 import { formatChange, formatTime } from './words';
@@ -70,7 +70,7 @@ export function Alerts({ report }: { report: Report }) {
           {alerts.map(({ alert: { at, chat, client, level, tokens, budget, message }, response }) => (
             <li>
               <LevelLabel level={level} />
-              <span title={message}>
+              <span title={translate(message)}>
                 {l10n.t('{0}% of {1}', percentOf(tokens, budget), formatShort(budget))}
               </span>
               <span class="response">{describeResponse(response)}</span>

@@ -8,6 +8,7 @@ import {
   formatCount,
   formatShort,
   formatUsd,
+  translate,
   type Level,
   type Meter,
 } from '../../src/core/common';
@@ -64,9 +65,9 @@ function Facts({ live, meter }: { live: Live; meter: Meter }) {
       <p class="headline">{describeUsage(tokens, budget.tokens)}</p>
       <p class="muted">
         {budget.expiresAt === undefined
-          ? l10n.t('The limit is {0}.', describeBudget(budget))
+          ? l10n.t('Limit: {0}.', describeBudget(budget))
           : l10n.t(
-              'The limit is {0}. It is kept until {1}, or until you run Leeway: Forget Learned Limits.',
+              'Limit: {0}. It is kept until {1}, or until you run Leeway: Forget Learned Limits.',
               describeBudget(budget),
               formatTime(budget.expiresAt),
             )}
@@ -123,8 +124,8 @@ function Outlook({ live, meter }: { live: Live; meter: Meter }) {
     calm && focused === 0 && !live.reading && l10n.t('There is plenty of room.'),
     focused > 0 &&
       l10n.t('{0} tokens are attachments in Focus, which give way as needed.', formatShort(focused)),
-    live.turnsLeft !== undefined && describeForecast(live.turnsLeft),
-    !calm && advice,
+    live.turnsLeft !== undefined && translate(describeForecast(live.turnsLeft)),
+    !calm && translate(advice),
   ];
   return (
     <div class={`outlook ${meter.level}`}>

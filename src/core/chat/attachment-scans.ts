@@ -1,6 +1,6 @@
 import type { Clock, FileStore, Host } from '../ports';
 import type { Attachment, Scan } from '../types';
-import { messageOf } from '../util';
+import { wordingOf, type Wording } from '../util';
 
 /** The meter reuses a scan for this many times as long as it took, so typing never keeps a large folder being read. */
 const REUSE_FACTOR = 20;
@@ -8,7 +8,7 @@ const REUSE_FACTOR = 20;
 export interface Scans {
   scans: Map<string, Scan>;
   /** Why the others cannot be read. */
-  errors: Map<string, string>;
+  errors: Map<string, Wording>;
 }
 
 /** The latest scan of each of one chat's attachments. */
@@ -52,7 +52,7 @@ export class AttachmentScans {
       } catch (error) {
         signal?.throwIfAborted();
         this.known.delete(id);
-        result.errors.set(id, messageOf(error));
+        result.errors.set(id, wordingOf(error));
       }
     }
     // A measurement may outlast its chat.

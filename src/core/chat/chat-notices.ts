@@ -1,9 +1,8 @@
-import * as l10n from '@vscode/l10n';
 import { CannotFit } from '../context/cannot-fit';
 import type { Logger } from '../ports';
 import type { Transcript } from '../transcript/transcript';
-import type { Notice, NoticeItem } from '../types';
-import { LeewayError, messageOf } from '../util';
+import { translateNotice, type NoticeItem, type RawNotice } from '../types';
+import { inEnglish, LeewayError, messageOf, phrase, translate, wordingOf, type Wording } from '../util';
 import { hashOf, newId } from '../util/hash';
 import type { ChatEvents } from './chat-events';
 import type { ChatLock } from './chat-lock';
@@ -12,7 +11,7 @@ import type { ChatLock } from './chat-lock';
 export class ChatNotices {
   /** Notices that are shown although they are not in the log. */
   unsaved: NoticeItem[] = [];
-  private damage: string[] = [];
+  private damage: Wording[] = [];
 
   constructor(
     private readonly transcript: Transcript,
@@ -21,7 +20,8 @@ export class ChatNotices {
   ) {}
 
   /** Adds a notice, unless its cause has been told. One that cannot be stored is still shown. */
-  async tell(notice: Notice, cause?: string): Promise<void> {
+  async tell(notice: RawNotice, cause?: string): Promise<void> {
+    const shown = translateNotice(notice);
     try {
       const added = await this.lock.run(async () => {
         if (cause && this.transcript.history.causes.has(cause)) return false;
@@ -31,19 +31,23 @@ export class ChatNotices {
       if (!added) return;
     } catch (error) {
       const detail =
-        notice.text === messageOf(error) ? notice.detail : [notice.detail, messageOf(error)].join(' ').trim();
-      this.unsaved.push({ kind: 'notice', id: newId(), notice: { ...notice, detail } });
+        shown.text === messageOf(error) ? shown.detail : [shown.detail, messageOf(error)].join(' ').trim();
+      this.unsaved.push({ kind: 'notice', id: newId(), notice: { ...shown, detail } });
       this.events.emit({ kind: 'changed' });
     }
-    this.events.emit({ kind: 'notice', notice });
+    this.events.emit({ kind: 'notice', notice: shown });
   }
 
   /** Damage to the log is shown at once, but opening a chat stores nothing. */
-  showDamage(problems: string[]): void {
+  showDamage(problems: Wording[]): void {
     const { causes } = this.transcript.history;
     for (const text of problems.filter((problem) => !causes.has(damageCause(problem)))) {
       this.damage.push(text);
-      this.unsaved.push({ kind: 'notice', id: damageCause(text), notice: { level: 'warning', text } });
+      this.unsaved.push({
+        kind: 'notice',
+        id: damageCause(text),
+        notice: { level: 'warning', text: translate(text) },
+      });
     }
   }
 
@@ -54,14 +58,14 @@ export class ChatNotices {
   }
 }
 
-function damageCause(problem: string): string {
-  return `damage:${hashOf(problem)}`;
+function damageCause(problem: Wording): string {
+  return `damage:${hashOf(inEnglish(problem))}`;
 }
 
-export function noticeOfError(error: unknown, log: Logger): Notice {
+export function noticeOfError(error: unknown, log: Logger): RawNotice {
   if (error instanceof CannotFit) return error.notice;
-  if (error instanceof LeewayError) return { level: 'error', text: error.message };
+  if (error instanceof LeewayError) return { level: 'error', text: error.wording };
   log.warn(error instanceof Error ? (error.stack ?? error.message) : String(error));
-  const text = l10n.t('Leeway met an unexpected problem.');
-  return { level: 'error', text, detail: messageOf(error), actions: [{ kind: 'showLog' }] };
+  const text = phrase('Leeway met an unexpected problem.');
+  return { level: 'error', text, detail: wordingOf(error), actions: [{ kind: 'showLog' }] };
 }

@@ -1,4 +1,3 @@
-import * as l10n from '@vscode/l10n';
 import { inspectContext, type ContextState } from '../context/context-state';
 import type { OwnerPolicy, PlanInput } from '../context/plan-input';
 import { planRequest, type Plan, type PlanPolicy, type PlanSources } from '../context/planner';
@@ -19,7 +18,7 @@ import {
 import { withMovedAttachments } from '../transcript/moved-attachments';
 import { unstored, type Transcript } from '../transcript/transcript';
 import type { Budget, Draft, Excerpt, HistorySelection, Message, Part, Settings } from '../types';
-import { formatCount, LeewayError } from '../util';
+import { formatCount, LeewayError, phrase } from '../util';
 import type { AttachmentScans, Scans } from './attachment-scans';
 import { changedFilesNote } from './changed-files';
 import type { ProjectContext } from './project-context';
@@ -67,7 +66,7 @@ export class ChatPlanner {
   ): Promise<Message> {
     if (text.length > LONGEST_MESSAGE) {
       throw new LeewayError(
-        l10n.t(
+        phrase(
           'A message can have at most {0} characters. Save this one as a file, and attach that.',
           formatCount(LONGEST_MESSAGE),
         ),

@@ -2,7 +2,7 @@ import * as l10n from '@vscode/l10n';
 import type { FileStore } from '../ports';
 import type { History } from '../transcript/history';
 import type { Confirmation, Consent, Attachment } from '../types';
-import { LeewayError } from '../util';
+import { LeewayError, translate } from '../util';
 import type { Scans } from './attachment-scans';
 
 /** Checks a draft's scanned attachments, and asks about those that look like secrets. Rejects if one cannot or may not be sent. */
@@ -17,9 +17,11 @@ export async function checkAttachments(
   for (const attachment of draft) {
     const { id, label } = attachment;
     const scan = scans.get(id);
-    if (!scan) throw new LeewayError(errors.get(id));
+    if (!scan) throw new LeewayError(errors.get(id)!);
     if (scan.files === 0) {
-      const reasons = [...new Set(scan.skipped.map(({ reason }) => reason))].slice(0, 5).join('; ');
+      const reasons = [...new Set(scan.skipped.map(({ reason }) => translate(reason)))]
+        .slice(0, 5)
+        .join('; ');
       throw new LeewayError(
         reasons
           ? l10n.t('{0} has no file that can be sent. Skipped: {1}', label, reasons)

@@ -28,7 +28,7 @@ import {
 } from '../types';
 import type { Allowance } from '../usage/allowance';
 import type { UsageLedger } from '../usage/usage-ledger';
-import { LeewayError, sum, tokensOf, untilAborted } from '../util';
+import { LeewayError, sum, tokensOf, translate, untilAborted } from '../util';
 import { newId } from '../util/hash';
 import type { ChatEvents } from './chat-events';
 import type { ChatPlanner } from './chat-planner';
@@ -206,7 +206,7 @@ function previewOf(
     summarised: groupOfSteps(leaving.filter(({ end }) => end <= covered)),
     dropped: groupOfSteps(leaving.filter(({ end }) => end > covered)),
     summary: summary && { text: summary.text, tokens: toServerTokens(summary.tokens, state.limits) },
-    summaryProblem,
+    summaryProblem: summaryProblem && translate(summaryProblem),
     focused: moved,
   };
 }

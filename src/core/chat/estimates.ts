@@ -3,6 +3,7 @@ import { focusSize } from '../context/readings';
 import { partsNeeded } from '../jobs/reading-requests';
 import { textOf, type AttachmentEstimate, type ReadMode, type ReadModeEstimate, type Scan } from '../types';
 import { USUAL_REPLY_TOKENS, type Pricer } from '../usage/pricing';
+import { translate } from '../util';
 import type { Scans } from './attachment-scans';
 
 /** The ways in which each attachment can be read, with what they would send and cost. */
@@ -19,7 +20,15 @@ export function estimateAttachmentModes(
       ? 'everything'
       : (attached.find(({ attachment }) => attachment.id === id)?.mode ?? chosen ?? 'whole');
     const offers = scan ? estimateModes(scan, state, price) : [];
-    return { id, label, mark: history.marks.get(id) ?? 'none', mode, offers, scan, error: errors.get(id) };
+    return {
+      id,
+      label,
+      mark: history.marks.get(id) ?? 'none',
+      mode,
+      offers,
+      scan,
+      error: errors.has(id) ? translate(errors.get(id)!) : undefined,
+    };
   });
 }
 

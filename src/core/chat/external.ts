@@ -11,9 +11,9 @@ import type { Sender } from '../request/send-attempt';
 import { sendWithRecovery } from '../request/send-with-recovery';
 import { messagesOf } from '../transcript/from-contents';
 import { isQuestion, readHistory } from '../transcript/history';
-import type { ExternalRequest, Failure, Notice, Part } from '../types';
+import { translateNotice, type ExternalRequest, type Failure, type Notice, type Part } from '../types';
 import { Allowance } from '../usage/allowance';
-import { LeewayError, tokensOf } from '../util';
+import { LeewayError, tokensOf, translate } from '../util';
 import { noticeOfError } from './chat-notices';
 import { PlanLog } from './plan-log';
 
@@ -42,7 +42,7 @@ export async function answerExternal(
   const toolTokens = owner.tools.length > 0 ? await counter.count(declarationsText(owner.tools)) : 0;
   const whole = instructions.tokens + toolTokens + tokensOf(history.messages);
   const progress: ProgressReporter = {
-    tell: async ({ text, detail = '' }) => log.info(`${text} ${detail}`),
+    tell: async ({ text, detail = '' }) => log.info(translate([text, detail])),
     show: () => undefined,
   };
   const planLog = new PlanLog(undefined, (notice) => progress.tell(notice), catalogue, ledger);
@@ -74,7 +74,8 @@ export async function answerExternal(
       },
       sender,
     );
-    if (result.kind === 'failed') return { kind: 'failed', notice: result.notice, failure: result.failure };
+    if (result.kind === 'failed')
+      return { kind: 'failed', notice: translateNotice(result.notice), failure: result.failure };
     if (result.kind === 'stopped') return result;
     if (!result.truncated) return { kind: 'answered' };
     if (result.reply.repeats)
@@ -85,7 +86,8 @@ export async function answerExternal(
       );
     throw new LeewayError(l10n.t('The reply met the output limit of {0} and is unfinished.', result.model));
   } catch (error) {
-    if (error instanceof LeewayError) return { kind: 'failed', notice: noticeOfError(error, log) };
+    if (error instanceof LeewayError)
+      return { kind: 'failed', notice: translateNotice(noticeOfError(error, log)) };
     throw error;
   } finally {
     await files.release(history.messages.filter(isQuestion).slice(-1).map(pasteId));

@@ -6,7 +6,7 @@ import { readingTaskOf } from '../jobs/reading-requests';
 import type { ModelPort } from '../ports';
 import { expectedTokens, type Fitted } from '../request/call';
 import { withoutRefused } from '../request/refusals';
-import type { Draft, NextRequest, Notice } from '../types';
+import { translateNotice, type Draft, type NextRequest, type Notice } from '../types';
 import { formatCount, LeewayError } from '../util';
 import type { ChatParts } from './chat-parts';
 
@@ -24,7 +24,7 @@ export async function previewRequest(
   const text = draft.text.trim() ? draft.text : l10n.t('(your next message)');
   const input = await planner.readInput(await planner.withDraft({ ...draft, text }), () => true);
   for (const { id } of draft.attachments)
-    if (input.errors.has(id)) throw new LeewayError(input.errors.get(id));
+    if (input.errors.has(id)) throw new LeewayError(input.errors.get(id)!);
   const state = await planner.inspect(input);
   const { limits } = state;
   const notices: Notice[] = [];
@@ -32,7 +32,7 @@ export async function previewRequest(
   const preview = (fitted: Fitted): NextRequest => {
     const { model } = limits;
     const adapted = withoutRefused(fitted, model, limits.refusals, true);
-    notices.push(...adapted.notices.map(({ notice }) => notice));
+    notices.push(...adapted.notices.map(({ notice }) => translateNotice(notice)));
     return {
       model,
       tokens: expectedTokens(fitted, limits),
@@ -69,7 +69,9 @@ export async function previewRequest(
     );
   const told = describePlan(plan, await catalogue.audience()).notices;
   notices.unshift(
-    ...told.flatMap(({ notice, cause = '' }) => (input.history.causes.has(cause) ? [] : notice)),
+    ...told.flatMap(({ notice, cause = '' }) =>
+      input.history.causes.has(cause) ? [] : translateNotice(notice),
+    ),
   );
   return preview(plan);
 }

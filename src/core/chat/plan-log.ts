@@ -1,8 +1,9 @@
 import { describePlan } from '../context/plan-notices';
 import type { Plan } from '../context/planner';
 import type { ModelCatalogue } from '../models/catalogue';
-import type { Notice } from '../types';
+import type { RawNotice } from '../types';
 import type { UsageLedger } from '../usage/usage-ledger';
+import { inEnglish } from '../util';
 
 /** Tells what the plans of one send left out. Every retry is planned afresh, so each thing is told only once. */
 export class PlanLog {
@@ -11,7 +12,7 @@ export class PlanLog {
 
   constructor(
     private readonly chat: string | undefined,
-    private readonly tell: (notice: Notice, cause?: string) => Promise<void>,
+    private readonly tell: (notice: RawNotice, cause?: string) => Promise<void>,
     private readonly catalogue: ModelCatalogue,
     private readonly ledger: UsageLedger,
   ) {}
@@ -24,8 +25,8 @@ export class PlanLog {
     await this.ledger.record({ kind: 'overflow', chat: this.chat, how: 'prevented', ...prevented });
   }
 
-  async tellOnce(notice: Notice, cause?: string): Promise<void> {
-    const said = notice.text + (notice.detail ?? '');
+  async tellOnce(notice: RawNotice, cause?: string): Promise<void> {
+    const said = inEnglish([notice.text, notice.detail ?? '']);
     if (this.told.has(said)) return;
     this.told.add(said);
     await this.tell(notice, cause);

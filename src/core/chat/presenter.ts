@@ -5,6 +5,7 @@ import type { Transcript } from '../transcript/transcript';
 import {
   textOf,
   thinkingOf,
+  translateNotice,
   type AnswerItem,
   type ChatItem,
   type Checkpoint,
@@ -17,6 +18,7 @@ import {
   type Standing,
 } from '../types';
 import { forEachWithPauses, yieldToEventLoop } from '../util/yield';
+import { translate } from '../util';
 import type { AttachmentScans } from './attachment-scans';
 
 /** Turns the current branch into what people read. An item keeps its identity until something about it changes. */
@@ -75,9 +77,10 @@ export class Presenter {
     return (entry) => {
       if (entry.kind === 'message') this.present(entry, standingOf(entry, position++), add);
       else if (entry.kind === 'notice')
-        add(entry.id, '', () => ({ kind: 'notice', id: entry.id, notice: entry.notice }));
+        add(entry.id, '', () => ({ kind: 'notice', id: entry.id, notice: translateNotice(entry.notice) }));
       else if (entry.kind === 'proposal') {
-        const { id, missing } = entry;
+        const { id } = entry;
+        const missing = entry.missing.map(translate);
         const files = entry.files.map(({ edits, location, ...file }) => ({
           ...file,
           state: this.transcript.decisions.stateOf(id, file.path),

@@ -1,12 +1,11 @@
-import * as l10n from '@vscode/l10n';
 import type { ProjectInput } from '../context/plan-input';
 import type { Clock, Host, ProjectQuery, ProjectReader } from '../ports';
 import { filesIn } from '../privacy/hidden';
 import type { HiddenFiles } from '../privacy/hidden-files';
 import { isQuestion, type History } from '../transcript/history';
 import { projectFolders } from '../transcript/project-folders';
-import type { Attachment, EditorView, Excerpt, Notice } from '../types';
-import { untilAborted } from '../util';
+import type { Attachment, EditorView, Excerpt, RawNotice } from '../types';
+import { phrase, untilAborted } from '../util';
 import type { AttachmentScans } from './attachment-scans';
 
 /** For the maps of all folders together. */
@@ -26,7 +25,7 @@ export class ProjectContext {
     private readonly scans: AttachmentScans,
     private readonly hiddenFiles: HiddenFiles,
     private readonly clock: Clock,
-    private readonly tell: (notice: Notice, cause: string) => Promise<void>,
+    private readonly tell: (notice: RawNotice, cause: string) => Promise<void>,
   ) {}
 
   get view(): EditorView | undefined {
@@ -66,7 +65,7 @@ export class ProjectContext {
     const { scans, errors } = await this.scans.scan(folders, () => true, signal);
     for (const [id, detail] of errors)
       await this.tell(
-        { level: 'warning', text: l10n.t('The model cannot search the workspace.'), detail },
+        { level: 'warning', text: phrase('The model cannot search the workspace.'), detail },
         `project:${id}`,
       );
     const readable = folders.filter(({ id }) => scans.has(id));

@@ -6,7 +6,7 @@ import type { EditedFile, EditOptions, FileEditor, Host } from '../ports';
 import { attachmentsIn } from '../transcript/history';
 import type { Transcript } from '../transcript/transcript';
 import type { Edit, FileState, Proposal, ProposedFile } from '../types';
-import { LeewayError } from '../util';
+import { LeewayError, translate } from '../util';
 import { newId } from '../util/hash';
 import type { ChatLock } from './chat-lock';
 
@@ -48,11 +48,11 @@ export class ChatProposals {
     return Promise.all(
       wanted.map(async ({ path, edits }, index): Promise<MatchedFile> => {
         const location = locations[index];
-        if (!location) return { path, problem: describeProblem(path, { kind: 'unclearPath' }) };
+        if (!location) return { path, problem: translate(describeProblem(path, { kind: 'unclearPath' })) };
         const { file, problems } = await this.files.editFile(location, edits, options);
         const problem = problems.find((each) => each !== undefined);
         if (file && !problem) return { path, location, file };
-        return { path, problem: describeProblem(path, problem ?? { kind: 'unchanged' }) };
+        return { path, problem: translate(describeProblem(path, problem ?? { kind: 'unchanged' })) };
       }),
     );
   }

@@ -1,4 +1,3 @@
-import * as l10n from '@vscode/l10n';
 import { coverageOf } from '../context/coverage';
 import { isPaste } from '../context/plan-input';
 import type { Plan } from '../context/planner';
@@ -15,7 +14,7 @@ import {
   type ResultSources,
   type Used,
 } from '../types';
-import { LeewayError, messageOf, sum } from '../util';
+import { LeewayError, phrase, sum, wordingOf } from '../util';
 import { hashOf } from '../util/hash';
 import type { ChatParts } from './chat-parts';
 
@@ -55,10 +54,10 @@ export async function storeReply(
   } catch (error) {
     await notices.tell({
       level: 'warning',
-      text: l10n.t('This reply could not be saved:'),
+      text: phrase('This reply could not be saved:'),
       list: [textOf(parts)],
     });
-    throw new LeewayError(messageOf(error));
+    throw new LeewayError(wordingOf(error));
   } finally {
     events.endStream();
   }

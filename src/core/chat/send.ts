@@ -5,9 +5,15 @@ import { billableSizeOf } from '../request/call';
 import { describeFailure } from '../request/messages';
 import { branchWith, marksOf } from '../transcript/branching';
 import { readHistory, type History } from '../transcript/history';
-import { toServerTokens, type Action, type Confirmation, type LinkedEntry, type SendResult } from '../types';
+import {
+  toServerTokens,
+  type RawAction,
+  type Confirmation,
+  type LinkedEntry,
+  type RawSendResult,
+} from '../types';
 import type { Allowance } from '../usage/allowance';
-import { LeewayError, untilAborted } from '../util';
+import { LeewayError, phrase, untilAborted } from '../util';
 import { noticeOfError } from './chat-notices';
 import type { ChatParts } from './chat-parts';
 import type { ChatInput } from './chat-planner';
@@ -24,7 +30,7 @@ export async function sendQuestion(
   outgoing: Outgoing,
   chat: ChatParts,
   signal: AbortSignal,
-): Promise<SendResult> {
+): Promise<RawSendResult> {
   const { transcript, events, notices, planner, clock, log, settings } = chat;
 
   // 1. Read the attachments and count the question.
@@ -44,7 +50,7 @@ export async function sendQuestion(
   if (outgoing.clearsDraft) events.emit({ kind: 'accepted' });
 
   // 4. Get the answer.
-  let result: SendResult;
+  let result: RawSendResult;
   try {
     const facts = { model: settings().model, retries: 0, now: clock.now(), audience: {} };
     result = signedIn
@@ -53,7 +59,7 @@ export async function sendQuestion(
   } catch (error) {
     if (signal.aborted) return { kind: 'stopped' };
     const notice = noticeOfError(error, log);
-    const retry: Action[] = error instanceof CannotFit ? [] : [{ kind: 'retry' }];
+    const retry: RawAction[] = error instanceof CannotFit ? [] : [{ kind: 'retry' }];
     result = { kind: 'failed', notice: { ...notice, actions: [...retry, ...(notice.actions ?? [])] } };
   }
   if (result.kind === 'failed') await notices.tell(result.notice);
@@ -75,7 +81,7 @@ async function prepareEntries(
   }
 
   const { draft, replacing } = outgoing;
-  if (!draft.text.trim()) throw new LeewayError(l10n.t('Type a question first.'));
+  if (!draft.text.trim()) throw new LeewayError(phrase('Type a question first.'));
   if (draft.attachments.length > 0) events.show({ kind: 'working', label: l10n.t('Reading attachments') });
   const found = await scans.scan(draft.attachments, () => true, signal);
   const confirm = (question: Confirmation) => untilAborted(host.confirm(question, signal), signal);

@@ -10,6 +10,7 @@ import { labelOf, titleOf } from '../transcript/title';
 import type { Transcript } from '../transcript/transcript';
 import {
   textOf,
+  translateNotice,
   type Activity,
   type Attachment,
   type ChatEvent,
@@ -22,7 +23,7 @@ import {
   type Mark,
   type Measurement,
   type NextRequest,
-  type Notice,
+  type RawNotice,
   type SendResult,
   type Source,
 } from '../types';
@@ -222,7 +223,7 @@ export class ChatSession {
     await this.transcript.append([{ kind: 'title', title: labelOf(title) }]);
   }
 
-  note(notice: Notice): Promise<void> {
+  note(notice: RawNotice): Promise<void> {
     return this.parts.notices.tell(notice);
   }
 
@@ -248,11 +249,12 @@ export class ChatSession {
       return sendQuestion(choose(this.history), this.parts, abort.signal);
     };
     try {
-      return await this.exclusively(send, l10n.t('Preparing the request'), abort);
+      const result = await this.exclusively(send, l10n.t('Preparing the request'), abort);
+      return 'notice' in result ? { ...result, notice: translateNotice(result.notice) } : result;
     } catch (error) {
       return abort.signal.aborted
         ? { kind: 'stopped' }
-        : { kind: 'refused', notice: noticeOfError(error, this.parts.log) };
+        : { kind: 'refused', notice: translateNotice(noticeOfError(error, this.parts.log)) };
     }
   }
 

@@ -10,11 +10,11 @@ import { editTool, isEdit, ProposalDraft } from '../tools/edit';
 import { runCalls } from '../tools/registry';
 import { marksOf } from '../transcript/branching';
 import { isQuestion } from '../transcript/history';
-import { textOf, type Excerpt, type Finish, type RecordOf, type SendResult } from '../types';
+import { textOf, type Excerpt, type Finish, type RecordOf, type RawSendResult } from '../types';
 import type { Allowance } from '../usage/allowance';
 import { USUAL_REPLY_TOKENS } from '../usage/pricing';
 import { SendCost } from '../usage/send-cost';
-import { addCosts, messageOf, untilAborted } from '../util';
+import { addCosts, inEnglish, messageOf, paragraph, phrase, untilAborted, type Wording } from '../util';
 import { hashOf } from '../util/hash';
 import type { ChatParts } from './chat-parts';
 import type { ChatInput } from './chat-planner';
@@ -71,19 +71,19 @@ export class Turn {
   }
 
   /** However the send ends, the edits that matched are offered. */
-  async run(): Promise<SendResult> {
-    let result: SendResult | undefined;
+  async run(): Promise<RawSendResult> {
+    let result: RawSendResult | undefined;
     try {
       return (result = await this.answer());
     } finally {
       const { files, missing } = this.proposal.result;
       if (result?.kind !== 'answered')
-        missing.push(l10n.t('The reply did not finish, so it may have had more edits.'));
+        missing.push(phrase('The reply did not finish, so it may have had more edits.'));
       if (files.length > 0) await this.chat.transcript.append([{ kind: 'proposal', files, missing }]);
     }
   }
 
-  private async answer(): Promise<SendResult> {
+  private async answer(): Promise<RawSendResult> {
     await this.completeSummary();
     await this.tellUnreadable();
     for (let restarts = 0; ; restarts++) {
@@ -111,13 +111,13 @@ export class Turn {
     this.cost.usd = addCosts(this.cost.usd, costUsd);
     if (late.length > 0 || summary) this.input = await planner.reapplyPrivacy(this.input, transcript.history);
     if (!problem) return;
-    const text = l10n.t(
+    const text = phrase(
       'The summary drew on something that is hidden now, so it is not sent until a new one is made.',
     );
     await notices.tell({ level: 'warning', text, detail: problem }, `summary:${history.withheld.version}`);
   }
 
-  private async requestUntilAnswered(): Promise<SendResult> {
+  private async requestUntilAnswered(): Promise<RawSendResult> {
     const { settings, sendWithRecovery, planner } = this.chat;
     const unfinished = await this.readEverything();
     if (unfinished) return unfinished;
@@ -148,7 +148,7 @@ export class Turn {
       } else {
         await this.storePartial(result, 'interrupted');
         if (this.withoutTools)
-          return failed(l10n.t('{0} kept calling tools and gave no answer.', model), 'retry');
+          return failed(phrase('{0} kept calling tools and gave no answer.', model), 'retry');
         this.withoutTools = true;
       }
     }
@@ -157,13 +157,16 @@ export class Turn {
   private async tellUnreadable(): Promise<void> {
     const { errors, history } = this.input;
     for (const [id, detail] of errors) {
-      const text = l10n.t('{0} can no longer be read.', history.attachments.get(id)?.attachment.label ?? '');
-      await this.chat.notices.tell({ level: 'warning', text, detail }, `unreadable:${hashOf(id, detail)}`);
+      const text = phrase('{0} can no longer be read.', history.attachments.get(id)?.attachment.label ?? '');
+      await this.chat.notices.tell(
+        { level: 'warning', text, detail },
+        `unreadable:${hashOf(id, inEnglish(detail))}`,
+      );
     }
   }
 
   /** Gives a result only if the turn cannot go on. */
-  private async readEverything(): Promise<SendResult | undefined> {
+  private async readEverything(): Promise<RawSendResult | undefined> {
     const { progress, cost, allowance, signal } = this;
     const { planner, jobSources, worker, settings } = this.chat;
     if (
@@ -190,7 +193,7 @@ export class Turn {
     if (result.unread.length > 0)
       await progress.tell({
         level: 'warning',
-        text: l10n.t('Some parts could not be read in full.'),
+        text: phrase('Some parts could not be read in full.'),
         list: result.unread,
       });
     return undefined;
@@ -260,7 +263,7 @@ export class Turn {
       await transcript.append([{ kind: 'repair' }]);
     await this.planLog.report(plan);
     if (plan.findingsCut) {
-      const text = l10n.t(
+      const text = phrase(
         'The findings are too long for one request, so only their start and end were used.',
       );
       await this.planLog.tellOnce({ level: 'warning', text });
@@ -274,7 +277,7 @@ export class Turn {
   }
 
   /** Gives a result if the turn ends here: its edits all matched, or there may be no further try at them. */
-  private async runTools(sent: Sent<Plan> & { truncated: boolean }): Promise<SendResult | undefined> {
+  private async runTools(sent: Sent<Plan> & { truncated: boolean }): Promise<RawSendResult | undefined> {
     const { chat, proposal, signal } = this;
     const label = onlyEdits(sent) ? l10n.t('Checking the edits') : l10n.t('Looking things up');
     chat.events.show({ kind: 'working', label });
@@ -295,7 +298,7 @@ export class Turn {
       return this.finish(sent, { ...step, endsTurn: true });
     await storeReply(sent, { finish: 'complete', ...step }, chat);
     if (!isLast) return undefined;
-    const text = l10n.t('{0} could not make its edits.', sent.model);
+    const text = phrase('{0} could not make its edits.', sent.model);
     return { kind: 'failed', notice: { level: 'error', text, list: missing, actions: [{ kind: 'retry' }] } };
   }
 
@@ -311,7 +314,7 @@ export class Turn {
   private async finish(
     sent: Sent<Plan> & { truncated: boolean },
     edits?: Partial<Ending>,
-  ): Promise<SendResult> {
+  ): Promise<RawSendResult> {
     const { chat, cost, signal } = this;
     // The answer shows what the whole send cost: its summaries, tool steps and Read everything too.
     const used = cost.used.requests > 1 ? cost.used : undefined;
@@ -328,22 +331,22 @@ export class Turn {
 
     if (!sent.truncated) return { kind: 'answered' };
     if (sent.reply.repeats) {
-      const text = l10n.t(
+      const text = phrase(
         '{0} kept repeating itself, so Leeway ended the reply and cut the repeats.',
         sent.model,
       );
       return failed(text, textOf(sent.reply.parts) ? 'continue' : 'retry');
     }
     if (sent.isBounded) {
-      const text = l10n.t('The reply used all that your spending limits left for it, and is unfinished.');
+      const text = phrase('The reply used all that your spending limits left for it, and is unfinished.');
       return failed(text, textOf(sent.reply.parts) ? 'continue' : 'retry');
     }
     if (textOf(sent.reply.parts))
       return failed(
-        l10n.t('The reply met the output limit of {0} and is unfinished.', sent.model),
+        phrase('The reply met the output limit of {0} and is unfinished.', sent.model),
         'continue',
       );
-    const text = l10n.t(
+    const text = phrase(
       'Thinking used up the output limit of {0} before any answer. A lower thinking level may help.',
       sent.model,
     );
@@ -371,13 +374,13 @@ export class Turn {
     notice,
     failure,
     fitted,
-  }: Extract<CallResult<Plan>, { kind: 'failed' }>): Promise<SendResult> {
+  }: Extract<CallResult<Plan>, { kind: 'failed' }>): Promise<RawSendResult> {
     const { transcript } = this.chat;
     if (failure.kind === 'blocked' && failure.what === 'prompt') {
       // Left in, it would have every later request blocked too.
       await transcript.append(marksOf(fitted.state.question, 'leftOut'));
-      const leftOut = l10n.t('The message stays in the chat, but is left out of later requests.');
-      return { kind: 'failed', notice: { ...notice, detail: `${notice.detail ?? ''} ${leftOut}`.trim() } };
+      const leftOut = phrase('The message stays in the chat, but is left out of later requests.');
+      return { kind: 'failed', notice: { ...notice, detail: paragraph(notice.detail, leftOut) } };
     }
     const actions = (notice.actions ?? []).filter(({ kind }) => kind !== 'continue');
     if (partialFinish(transcript.history) === 'interrupted') actions.unshift({ kind: 'continue' });
@@ -393,7 +396,7 @@ function newExcerptsOf({ newReadings }: Plan): Excerpt[] {
   return newReadings.flatMap(({ excerpts }) => excerpts);
 }
 
-function failed(text: string, remedy: 'retry' | 'continue'): SendResult {
+function failed(text: Wording, remedy: 'retry' | 'continue'): RawSendResult {
   const level = remedy === 'continue' ? 'warning' : 'error';
   return { kind: 'failed', notice: { level, text, actions: [{ kind: remedy }] } };
 }

@@ -1,12 +1,11 @@
-import * as l10n from '@vscode/l10n';
 import type { Limits } from '../models/limits';
-import type { Action, Notice } from '../types';
-import { formatCount, LeewayError } from '../util';
+import type { RawAction, RawNotice } from '../types';
+import { formatCount, LeewayError, phrase, type Wording } from '../util';
 import type { PlanInput } from './plan-input';
 
 /** No request can be made, and `notice` says what would have to change. */
 export class CannotFit extends LeewayError {
-  constructor(readonly notice: Notice) {
+  constructor(readonly notice: RawNotice) {
     super(notice.text);
   }
 }
@@ -16,53 +15,53 @@ export function describeObstacle(
   { instructions: { source }, owner }: PlanInput,
   { budget: { tokens, bound }, scale }: Limits,
   { least, pins, call, given }: Record<'least' | 'pins' | 'call' | 'given', number>,
-): Notice {
+): RawNotice {
   const largest = Math.max(pins, call, given);
   const [size, budget] = [formatCount(largest * scale), formatCount(tokens)];
-  const refusal = (text: string, detail: string, ...actions: Action[]): Notice => ({
+  const refusal = (text: Wording, detail: Wording, ...actions: RawAction[]): RawNotice => ({
     level: 'error',
     text,
     detail,
     actions: [...actions, { kind: 'retry' }],
   });
   if (largest === pins) {
-    const text = l10n.t(
+    const text = phrase(
       'The pinned items take {0} tokens, which leaves no room in the budget of {1}.',
       size,
       budget,
     );
-    return refusal(text, l10n.t('The request was not sent. Unpin something, then retry.'));
+    return refusal(text, phrase('The request was not sent. Unpin something, then retry.'));
   }
   if (largest === given && (source || owner.alwaysOffersTools)) {
     const text = source
-      ? l10n.t(
+      ? phrase(
           'The instructions in {0} take {1} tokens, which leaves no room in the budget of {2}.',
           source,
           size,
           budget,
         )
-      : l10n.t(
+      : phrase(
           'The instructions and tools take {0} tokens, which leaves no room in the budget of {1}.',
           size,
           budget,
         );
-    return refusal(text, l10n.t('The request was not sent. Shorten the instructions, then retry.'));
+    return refusal(text, phrase('The request was not sent. Shorten the instructions, then retry.'));
   }
   const text =
     largest === call
-      ? l10n.t(
+      ? phrase(
           'The last tool call takes {0} tokens, which leaves no room in the budget of {1}.',
           size,
           budget,
         )
-      : l10n.t(
+      : phrase(
           'The budget of {0} tokens is too small: the instructions and the shortest request need {1}.',
           budget,
           formatCount(least * scale),
         );
   return refusal(
     text,
-    l10n.t('The request was not sent.'),
+    phrase('The request was not sent.'),
     bound === 'cap' ? { kind: 'openSetting', setting: 'maxContextTokens' } : { kind: 'selectModel' },
   );
 }

@@ -1,4 +1,3 @@
-import * as l10n from '@vscode/l10n';
 import type { History } from '../transcript/history';
 import {
   toServerTokens,
@@ -8,6 +7,7 @@ import {
   type StrategyName,
   type Summary,
 } from '../types';
+import { phrase, type Wording } from '../util';
 import { carriedReadings, readingTokens } from './carried-readings';
 import { ContextCompressor, type Candidates } from './compressor';
 import { applyChoices, type ContextState } from './context-state';
@@ -65,7 +65,7 @@ export interface SummaryResult {
   summary?: Summary;
   costUsd?: number;
   /** Why the need was not met, as a sentence for the user. */
-  problem?: string;
+  problem?: Wording;
 }
 
 /** A compression worked out as far as it can be without a model. */
@@ -87,7 +87,7 @@ export interface Compression {
   dropped: Step[];
   /** The labels of attachments that move from Whole to Focus. */
   moved: string[];
-  summaryProblem?: string;
+  summaryProblem?: Wording;
 }
 
 /** Moves earlier whole attachments to Focus, largest first, until the rest take at most `most`. */
@@ -224,7 +224,7 @@ export async function finishCompression(
     moved: attached.flatMap((item, index) => (item === state.attached[index] ? [] : [item.attachment.label])),
     summaryProblem:
       state.selection?.summary?.userText && !userText
-        ? l10n.t('What you wrote in the summary is too long for this budget. It stays in the chat.')
+        ? phrase('What you wrote in the summary is too long for this budget. It stays in the chat.')
         : summarised.problem,
   };
 }

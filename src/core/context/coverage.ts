@@ -1,6 +1,5 @@
-import * as l10n from '@vscode/l10n';
 import type { Coverage, CoveredFile, JobResult, Excerpt, Reading } from '../types';
-import { formatCount } from '../util';
+import { formatCount, phrase, type Wording } from '../util';
 
 const FORMS: Partial<Record<Excerpt['form'], CoveredFile['form']>> = {
   whole: 'whole',
@@ -52,12 +51,9 @@ export function coverageOf(readings: readonly (Reading | JobResult)[], total: nu
 }
 
 /** "41 files whole, 63 in part and 210 in outline, of 1,603". */
-export function describeCoverage({ whole, partial, outline, total }: Omit<Coverage, 'readings'>): string {
-  return l10n.t(
-    '{0} whole, {1} in part and {2} in outline, of {3}',
-    whole === 1 ? l10n.t('1 file') : l10n.t('{0} files', formatCount(whole)),
-    formatCount(partial),
-    formatCount(outline),
-    formatCount(total),
-  );
+export function describeCoverage({ whole, partial, outline, total }: Omit<Coverage, 'readings'>): Wording {
+  const rest = [partial, outline, total].map(formatCount);
+  return whole === 1
+    ? phrase('1 file whole, {0} in part and {1} in outline, of {2}', ...rest)
+    : phrase('{0} files whole, {1} in part and {2} in outline, of {3}', formatCount(whole), ...rest);
 }

@@ -1,5 +1,6 @@
 import * as l10n from '@vscode/l10n';
 import type { DigestFormat, FileFacts } from '../types';
+import { phrase, type Wording } from '../util';
 import { formatCount } from '../util/format';
 
 /** What was made of a file, in a word or two for its chip. Undefined if it goes as it is. */
@@ -63,14 +64,14 @@ function describeFormat({ format }: FileFacts): string | undefined {
 export function describeUnreadable(
   path: string,
   { count, encoding }: NonNullable<FileFacts['unreadable']>,
-): string {
+): Wording {
   return count === 1
-    ? l10n.t(
+    ? phrase(
         '1 character of {0} could not be read as {1}. Name its encoding in files.encoding or with --encoding.',
         path,
         encoding,
       )
-    : l10n.t(
+    : phrase(
         '{0} characters of {1} could not be read as {2}. Name its encoding in files.encoding or with --encoding.',
         formatCount(count),
         path,

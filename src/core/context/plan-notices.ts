@@ -1,8 +1,7 @@
-import * as l10n from '@vscode/l10n';
 import { getTokenLimitErrorMessage } from '../request/messages';
 import type { Audience } from '../request/messages-tips';
-import type { Notice } from '../types';
-import { formatCount, formatShort, sum, tokensOf } from '../util';
+import type { RawNotice } from '../types';
+import { formatCount, formatShort, inEnglish, phrase, sum, tokensOf, type Wording } from '../util';
 import { hashOf } from '../util/hash';
 import type { ContextState } from './context-state';
 import { countContext } from './count-context';
@@ -15,7 +14,7 @@ import { readingsIn } from './segments';
 
 /** A notice with a `cause` is given once in a chat. */
 interface PlanNotice {
-  notice: Notice;
+  notice: RawNotice;
   cause?: string;
 }
 
@@ -79,10 +78,9 @@ function describeFit(plan: Plan, audience: Audience): PlanReport {
     ...(aboutFocus ? focusSentences(plan) : []),
   ];
   // A Focus that matched nothing has a notice of its own, and leaves no sentence for "the rest" to refer to.
-  if (canLookUp && sentences.length > 0) sentences.push(l10n.t('The model can search and read the rest.'));
-  const what = sentences.join(' ');
+  if (canLookUp && sentences.length > 0) sentences.push(phrase('The model can search and read the rest.'));
   const plain = (cause?: string): PlanNotice[] =>
-    what ? [{ notice: { level: 'info', text: what }, cause }] : [];
+    sentences.length > 0 ? [{ notice: { level: 'info', text: sentences }, cause }] : [];
   const cause = `fit:${hashOf(budget.bound, String(budget.tokens), compression ? 'history' : '', ...forced)}`;
   const told = state.history.causes.has(cause);
   // After a rejection, the figures have just been given.
@@ -92,7 +90,7 @@ function describeFit(plan: Plan, audience: Audience): PlanReport {
   if (excess && !told) {
     const remedy = {
       kind: 'done',
-      what,
+      what: sentences,
       byFocus: freshFocus && state.attached.some(({ mode }) => mode === 'focus'),
       byDigest:
         !compression &&
@@ -111,7 +109,7 @@ function describeFit(plan: Plan, audience: Audience): PlanReport {
 function historySentence(
   { state }: Plan,
   { report, selection: { summary }, dropped, lasting }: NonNullable<Plan['compression']>,
-): string {
+): Wording {
   const figures = [
     formatCount(report.before.messages),
     formatCount(report.after.messages),
@@ -120,31 +118,34 @@ function historySentence(
   ];
   const covered = summary && state.history.positions.indexOf(summary.through) >= (dropped.at(-1)?.end ?? 0);
   const done = covered
-    ? l10n.t('Leeway summarised the older messages: {0} → {1} messages, {2} → {3} tokens.', ...figures)
-    : l10n.t(
+    ? phrase('Leeway summarised the older messages: {0} → {1} messages, {2} → {3} tokens.', ...figures)
+    : phrase(
         'Leeway left out or shortened older messages: {0} → {1} messages, {2} → {3} tokens.',
         ...figures,
       );
   if (!state.owner.storesHistory) return done;
-  return `${done} ${lasting ? l10n.t('The chat still holds them all.') : l10n.t('They come back when there is room.')}`;
+  return [
+    done,
+    lasting ? phrase('The chat still holds them all.') : phrase('They come back when there is room.'),
+  ];
 }
 
-function focusSentences({ state, segments }: Plan): string[] {
+function focusSentences({ state, segments }: Plan): Wording[] {
   const readings = readingsIn(segments).filter(({ mode }) => mode === 'focus');
-  const sentences: string[] = [];
+  const sentences: Wording[] = [];
   if (state.focused.some(({ attachment }) => isPaste(attachment))) {
     sentences.push(
       readings.length > 0
-        ? l10n.t(
+        ? phrase(
             'Of the long message, Leeway is sending the start, the end and the passages that bear on it.',
           )
-        : l10n.t('Of the long message, Leeway is sending the start and the end.'),
+        : phrase('Of the long message, Leeway is sending the start and the end.'),
     );
   }
   const digests = readings.flatMap(({ excerpts }) => excerpts.filter(({ isDigest }) => isDigest));
   if (digests.length > 0) {
     const paths = [...new Set(digests.map(({ path }) => path))].join(', ');
-    sentences.push(l10n.t('Leeway has read all of {0}, and is sending a digest with exact counts.', paths));
+    sentences.push(phrase('Leeway has read all of {0}, and is sending a digest with exact counts.', paths));
   }
   const isDigested = (id: string) => digests.some(({ attachment }) => attachment === id);
   const attached = state.attached.filter(
@@ -153,7 +154,7 @@ function focusSentences({ state, segments }: Plan): string[] {
   );
   if (attached.length === 0) return sentences;
   const labels = attached.map(({ attachment }) => attachment.label).join(', ');
-  if (readings.length === 0) return [...sentences, l10n.t('There is no room for any of {0}.', labels)];
+  if (readings.length === 0) return [...sentences, phrase('There is no room for any of {0}.', labels)];
   if (readings.some(isUnmatched)) return sentences;
   const ofFiles = readings.map((reading) => ({
     ...reading,
@@ -169,7 +170,7 @@ function focusSentences({ state, segments }: Plan): string[] {
   );
   return [
     ...sentences,
-    l10n.t('Of {0}, Leeway is sending what bears most on the question: {1}.', labels, coverage),
+    phrase('Of {0}, Leeway is sending what bears most on the question: {1}.', labels, coverage),
   ];
 }
 
@@ -177,24 +178,24 @@ function describeWithheld({ history, question }: ContextState): PlanNotice[] {
   const { attachments = [], files = [], maskedInQuestion = 0 } = history.withheld ?? {};
   const notices = Array.from(attachments, ([id, reason]): PlanNotice => {
     const { attachment, question: since } = history.attachments.get(id)!;
-    const text = l10n.t('{0} is no longer sent: {1}.', attachment.label, reason);
-    const detail = l10n.t('To send it all the same, attach it again.');
+    const text = phrase('{0} is no longer sent: {1}.', attachment.label, reason);
+    const detail = phrase('To send it all the same, attach it again.');
     return { notice: { level: 'info', text, detail }, cause: `hidden:${id}:${since}` };
   });
   const list = [...files];
   if (list.length > 0) {
-    const text = l10n.t(
+    const text = phrase(
       'Files that were sent earlier are ignored now, and are no longer sent: {0}',
       formatCount(list.length),
     );
     notices.push({ notice: { level: 'info', text, list }, cause: `hidden:${hashOf(list.join('\n'))}` });
   }
   if (maskedInQuestion > 0) {
-    const text = l10n.t(
+    const text = phrase(
       'Credentials masked in your message before sending: {0}',
       formatCount(maskedInQuestion),
     );
-    const detail = l10n.t('Others may have been missed.');
+    const detail = phrase('Others may have been missed.');
     const actions = [{ kind: 'sendAsTyped', question: question.id } as const];
     notices.push({ notice: { level: 'warning', text, detail, actions }, cause: `masked:${question.id}` });
   }
@@ -204,7 +205,7 @@ function describeWithheld({ history, question }: ContextState): PlanNotice[] {
 function unmatchedFocus({ newReadings }: Plan): PlanNotice[] {
   const reading = newReadings.find(isUnmatched);
   if (!reading) return [];
-  const text = l10n.t(
+  const text = phrase(
     'No attached file has the words of the question, so Leeway is sending only an overview. The model can search in the language of the code; naming a file or a function helps too.',
   );
   return [{ notice: { level: 'info', text }, cause: `unmatched:${reading.question}` }];
@@ -214,18 +215,21 @@ function skippedAndMasked({ state }: Plan): PlanNotice[] {
   return state.attached.flatMap(({ attachment: { id, label }, scan, isNew }) => {
     const notices: PlanNotice[] = [];
     if (scan.skippedCount > 0 && isNew) {
-      const list = scan.skipped.map(({ path, reason }) => `${path}: ${reason}`);
-      const text = l10n.t('Skipped in {0}: {1}', label, formatCount(scan.skippedCount));
-      notices.push({ notice: { level: 'info', text, list }, cause: `skipped:${hashOf(id, ...list)}` });
+      const list = scan.skipped.map(({ path, reason }) => phrase('{0}: {1}', path, reason));
+      const text = phrase('Skipped in {0}: {1}', label, formatCount(scan.skippedCount));
+      notices.push({
+        notice: { level: 'info', text, list },
+        cause: `skipped:${hashOf(id, ...list.map(inEnglish))}`,
+      });
     }
     if (scan.masked.length > 0) {
       const list = scan.masked.map(({ path, count }) => `${path}: ${formatCount(count)}`);
-      const text = l10n.t(
+      const text = phrase(
         'Credentials masked in {0} before sending: {1}',
         label,
         formatCount(sum(scan.masked, ({ count }) => count)),
       );
-      const detail = l10n.t('Others may have been missed. To keep a file out, list it in .geminiignore.');
+      const detail = phrase('Others may have been missed. To keep a file out, list it in .geminiignore.');
       notices.push({
         notice: { level: 'warning', text, detail, list },
         cause: `masked:${hashOf(id, ...list)}`,
@@ -243,7 +247,7 @@ function unreadableCharacters({ state }: Plan): PlanNotice[] {
     if (!text) return [];
     return {
       notice: { level: 'warning', text, list },
-      cause: `unreadable:${hashOf(attachment.id, text, ...list)}`,
+      cause: `unreadable:${hashOf(attachment.id, ...[text, ...list].map(inEnglish))}`,
     };
   });
 }
@@ -252,13 +256,13 @@ function missingMedia({ state, segments }: Plan): PlanNotice[] {
   const excerpts = readingsIn(segments).flatMap(({ excerpts }) => excerpts.filter(({ media }) => media));
   const sent = new Set(excerpts.map(({ attachment }) => attachment));
   const { positions } = state.history;
-  const list = [
+  const list: Wording[] = [
     ...state.attached.flatMap(({ attachment, scan, mode }) =>
       mode === 'focus' && scan.mediaBytes > 0 && !sent.has(attachment.id) ? [attachment.label] : [],
     ),
     ...segments.flatMap(({ message, abridged }) =>
       abridged && message?.parts.some((part) => part.inlineData)
-        ? [l10n.t('message {0}', positions.indexOf(message.id) + 1)]
+        ? [phrase('message {0}', positions.indexOf(message.id) + 1)]
         : [],
     ),
   ];
@@ -266,18 +270,19 @@ function missingMedia({ state, segments }: Plan): PlanNotice[] {
   const hasText = state.attached.some(
     ({ attachment, scan }) => scan.facts && list.includes(attachment.label),
   );
+  const names = list.map((name, index) => (index < list.length - 1 ? phrase('{0},', name) : name));
   const text = hasText
-    ? l10n.t(
+    ? phrase(
         'Media left out, as the request has no room for it: {0}. The text of a PDF goes in its place.',
-        list.join(', '),
+        names,
       )
-    : l10n.t('Media left out, as the request has no room for it: {0}', list.join(', '));
-  return [{ notice: { level: 'warning', text }, cause: `media:${hashOf(...list)}` }];
+    : phrase('Media left out, as the request has no room for it: {0}', names);
+  return [{ notice: { level: 'warning', text }, cause: `media:${hashOf(...list.map(inEnglish))}` }];
 }
 
 function missingSummary({ compression }: Plan): PlanNotice[] {
   const detail = compression?.summaryProblem;
   if (!detail) return [];
-  const text = l10n.t('The older messages were compressed without a new summary.');
-  return [{ notice: { level: 'info', text, detail }, cause: `summary:${hashOf(detail)}` }];
+  const text = phrase('The older messages were compressed without a new summary.');
+  return [{ notice: { level: 'info', text, detail }, cause: `summary:${hashOf(inEnglish(detail))}` }];
 }

@@ -1,6 +1,6 @@
 import { declarationsText } from '../models/counting';
 import { roomOf, type Limits, type Room } from '../models/limits';
-import { toLocalTokens, type LocalTokens, type Message, type Notice } from '../types';
+import { toLocalTokens, type LocalTokens, type Message, type RawNotice } from '../types';
 import { sum } from '../util';
 import { describeObstacle } from './cannot-fit';
 import { pasteId, type PlanInput } from './plan-input';
@@ -35,7 +35,7 @@ export interface RequiredContent {
   /** The last tool step goes without its signature, as there is no room for the thoughts that it would bring back. */
   dropsLastSignature: boolean;
   /** Why even this does not fit. */
-  obstacle?: Notice;
+  obstacle?: RawNotice;
 }
 
 export async function findRequiredContent(

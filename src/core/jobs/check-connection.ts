@@ -4,7 +4,16 @@ import type { Limits } from '../models/limits';
 import { NO_PROGRESS, type CallResult, type Fitted } from '../request/call';
 import type { Sender } from '../request/send-attempt';
 import { sendWithRecovery } from '../request/send-with-recovery';
-import { textOf, type Check, type CheckName, type Content, type Failure, type Notice } from '../types';
+import {
+  translateNotice,
+  type RawNotice,
+  textOf,
+  type Check,
+  type CheckName,
+  type Content,
+  type Failure,
+  type Notice,
+} from '../types';
 import { Allowance } from '../usage/allowance';
 import { formatCount, sum } from '../util';
 
@@ -59,7 +68,10 @@ export async function checkConnection(
       const counted = sum(counts, (count) => count + counting.perContent);
       return { request: { ...request, thinking: 'minimal' as const, maxOutputTokens }, counted, thoughts: 0 };
     };
-    const progress = { ...NO_PROGRESS, tell: async (notice: Notice) => void told.push(notice) };
+    const progress = {
+      ...NO_PROGRESS,
+      tell: async (notice: RawNotice) => void told.push(translateNotice(notice)),
+    };
     const result = await sendWithRecovery(
       { purpose: 'check', model, allowance, signal, progress, fit, onPart },
       sender,
@@ -148,7 +160,7 @@ function stageOf(failure: Failure): (typeof STAGES)[number] {
 }
 
 function failedCheck(name: CheckName, result: Exclude<Result, { kind: 'replied' }>): Check {
-  if (result.kind === 'failed') return { name, status: 'failed', notice: result.notice };
+  if (result.kind === 'failed') return { name, status: 'failed', notice: translateNotice(result.notice) };
   const text = l10n.t(
     'There was no whole answer within {0} seconds. Check the endpoint and the proxy, or try a faster model.',
     DEADLINE_SECONDS,

@@ -8,7 +8,7 @@ import { newReading } from '../context/whole-readings';
 import { roomOf, type Limits } from '../models/limits';
 import type { TokenizerPort } from '../ports';
 import type { JobResult, Reading, ResultSources } from '../types';
-import { tokensOf } from '../util';
+import { inEnglish, tokensOf, type Wording } from '../util';
 import { hashOf } from '../util/hash';
 import type { JobRunner } from './job-runner';
 import { joinTexts, MapAndMerge } from './map-and-merge';
@@ -29,7 +29,7 @@ export interface Findings extends CountedText {
   jobResults: JobResult[];
   files: ResultSources['files'];
   /** What could not be read, with the reasons. */
-  unread: string[];
+  unread: Wording[];
 }
 
 function findingsRoom(limits: Limits): number {
@@ -51,7 +51,7 @@ export async function findingsWithin(
   const room = findingsRoom(limits);
   const cut = found.tokens > room;
   const body = cut ? await tokenizer.abridge(found.text, room) : found;
-  const unread = `[Not read]\n${found.unread.join('\n')}\n`;
+  const unread = `[Not read]\n${found.unread.map(inEnglish).join('\n')}\n`;
   const gaps = found.unread.length > 0 ? [await tokenizer.abridge(unread, Math.ceil(room * GAPS_SHARE))] : [];
   return { ...joinTexts([body, ...gaps]), cut };
 }

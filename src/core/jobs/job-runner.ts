@@ -4,14 +4,14 @@ import type { Slice, TokenizerPort } from '../ports';
 import { RECOVERY_POLICY, type CallResult, type Fitted, type ModelCall } from '../request/call';
 import type { SendRequest } from '../request/send-with-recovery';
 import type { Transcript } from '../transcript/transcript';
-import type { Activity, Excerpt, Notice } from '../types';
+import type { Activity, Excerpt, RawNotice } from '../types';
 import { SpendingRefused } from '../usage/cost-questions';
 import type { SendCost } from '../usage/send-cost';
 import { LeewayError } from '../util';
 
 /** A request of a job was stopped, or failed for good. */
 export class JobInterrupted extends LeewayError {
-  constructor(readonly result: { kind: 'stopped' } | { kind: 'failed'; notice: Notice }) {
+  constructor(readonly result: { kind: 'stopped' } | { kind: 'failed'; notice: RawNotice }) {
     super(result.kind === 'failed' ? result.notice.text : '');
   }
 }
@@ -77,7 +77,7 @@ export class JobRunner {
         if (!(error instanceof SpendingRefused)) throw error;
         throw new JobInterrupted({
           kind: 'failed',
-          notice: { level: 'error', text: error.message, actions: [{ kind: 'retry' }] },
+          notice: { level: 'error', text: error.wording, actions: [{ kind: 'retry' }] },
         });
       });
     if (result.kind === 'stopped') throw new JobInterrupted(result);

@@ -4,7 +4,7 @@ import type { Limits } from '../models/limits';
 import type { FileStore, Slice } from '../ports';
 import type { CallResult, Fitted, ProgressReporter } from '../request/call';
 import { textOf, type JobResult, type Excerpt, type ResultSources } from '../types';
-import { formatCount, tokensOf } from '../util';
+import { formatCount, paragraph, phrase, tokensOf } from '../util';
 import { countFindings, mergeFindings, type Findings } from './findings';
 import { JobInterrupted, JobRunner, type Job, type JobSources } from './job-runner';
 import { finishedIn, ReadingProgress } from './reading-progress';
@@ -95,12 +95,12 @@ export class ReadEverythingJob {
     const unread = parts.flatMap((jobResult) => jobResult.unread ?? []);
     if (earlier.length > 0)
       unread.push(
-        l10n.t(
+        phrase(
           'Files changed while the reading was paused. Those were read again, so some findings may be about an earlier version.',
         ),
       );
     if (this.cutQuestion)
-      unread.push(l10n.t('Each part was read with only the start and end of the question.'));
+      unread.push(phrase('Each part was read with only the start and end of the question.'));
     return {
       ...(await countFindings(merged || NOTHING, tokenizer)),
       jobResults: parts,
@@ -113,10 +113,10 @@ export class ReadEverythingJob {
     const { slice } = result.fitted;
     const { excerpts, next, end } = slice;
     const replied = result.kind === 'replied';
-    const unread = slice.unread.map(({ path, reason }) => `${path}: ${reason}`);
-    if (!replied) unread.push(`${spanOf(excerpts)}: ${result.notice.text}`);
+    const unread = slice.unread.map(({ path, reason }) => phrase('{0}: {1}', path, reason));
+    if (!replied) unread.push(phrase('{0}: {1}', spanOf(excerpts), result.notice.text));
     else if (result.truncated)
-      unread.push(`${spanOf(excerpts)}: ${l10n.t('its findings met the output limit and are incomplete')}`);
+      unread.push(phrase('{0}: its findings met the output limit and are incomplete', spanOf(excerpts)));
     const found = await countFindings(replied ? textOf(result.reply.parts) : '', this.sources.tokenizer);
     const files = replied ? [...new Set(excerpts.map(({ path }) => path))] : [];
     const finished = replied ? finishedIn(slice) : [];
@@ -134,7 +134,7 @@ export class ReadEverythingJob {
   ): Promise<JobInterrupted['result']> {
     const { length } = this.progress.parts;
     if (length === 0) return result.kind === 'stopped' ? result : { kind: 'failed', notice: result.notice };
-    const kept = l10n.t(
+    const kept = phrase(
       'The parts read so far ({0}) are kept: asking again goes on from there.',
       formatCount(length),
     );
@@ -143,7 +143,7 @@ export class ReadEverythingJob {
       return result;
     }
     const { notice } = result;
-    const detail = `${notice.detail ?? ''} ${kept}`.trim();
+    const detail = paragraph(notice.detail, kept);
     const others = (notice.actions ?? []).filter(({ kind }) => kind !== 'retry');
     return { kind: 'failed', notice: { ...notice, detail, actions: [{ kind: 'retry' }, ...others] } };
   }

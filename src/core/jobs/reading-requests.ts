@@ -1,4 +1,3 @@
-import * as l10n from '@vscode/l10n';
 import { CannotFit } from '../context/cannot-fit';
 import { questionText, type ContextState } from '../context/context-state';
 import type { ContextAttachment } from '../context/read-modes';
@@ -7,7 +6,7 @@ import { roomOf, type Limits } from '../models/limits';
 import type { TokenizerPort } from '../ports';
 import type { Fitted } from '../request/call';
 import { textOf, type Part } from '../types';
-import { formatCount, sum } from '../util';
+import { formatCount, phrase, sum } from '../util';
 import { hashOf } from '../util/hash';
 
 /** What the question, and the exchange before it, may take of each request. */
@@ -96,7 +95,7 @@ export async function frameQuestion(
 }
 
 export function tooLittleRoom({ budget }: Limits): CannotFit {
-  const text = l10n.t(
+  const text = phrase(
     'The budget of {0} tokens leaves too little room for this step of the reading.',
     formatCount(budget.tokens),
   );

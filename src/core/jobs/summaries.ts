@@ -11,7 +11,7 @@ import { unstored, type Transcript } from '../transcript/transcript';
 import type { JobResult, Revision, Summary } from '../types';
 import type { Allowance } from '../usage/allowance';
 import { SendCost } from '../usage/send-cost';
-import { messageOf, tokensOf, untilAborted } from '../util';
+import { messageOf, phrase, tokensOf, untilAborted, wordingOf, type Wording } from '../util';
 import { hashOf } from '../util/hash';
 import { JobRunner, type JobSources } from './job-runner';
 import { chunkRoomOf, writeSummary } from './write-summary';
@@ -108,7 +108,7 @@ export class Summaries {
       ? this.sender.clock.sleep(waitMs, cutoff)
       : untilAborted(new Promise(() => undefined), cutoff);
     const late = timeout.then(
-      () => ({ summary: this.furthest(need), problem: l10n.t('The summary was not ready in time.') }),
+      () => ({ summary: this.furthest(need), problem: phrase('The summary was not ready in time.') }),
       () => ({}),
     );
     const made = (async () => {
@@ -177,12 +177,12 @@ export class Summaries {
     } catch (error) {
       if (signal.aborted) return {};
       this.sender.log.warn(`No summary: ${messageOf(error)}`);
-      return { summary: base, problem: messageOf(error), costUsd: cost.usd };
+      return { summary: base, problem: wordingOf(error), costUsd: cost.usd };
     }
   }
 
   /** Why no summary may be made now, if there is a reason. Summaries are optional, so questions get a small quota first. */
-  private async findObstacle(requests: number): Promise<string | undefined> {
+  private async findObstacle(requests: number): Promise<Wording | undefined> {
     const { learned, ledger, settings } = this.sender;
     const { model, summaryModel } = settings();
     const { unavailable } = await learned.about(summaryModel);
@@ -193,7 +193,7 @@ export class Summaries {
     const free = (await this.sources.catalogue.tier()) === 'free';
     const unknown = free ? FREE_REQUESTS : Infinity;
     const allowed = free && summaryModel === model ? 0 : daily ? daily.limit / 2 - daily.used : unknown;
-    return requests > allowed ? l10n.t('A summary would use too much of the daily quota.') : undefined;
+    return requests > allowed ? phrase('A summary would use too much of the daily quota.') : undefined;
   }
 
   private async sizeOf(need: SummaryNeed): Promise<{ requests: number; tokens: number }> {

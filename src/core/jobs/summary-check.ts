@@ -1,4 +1,4 @@
-import * as l10n from '@vscode/l10n';
+import { phrase, type Wording } from '../util';
 
 export const SUMMARY_SECTIONS = ['Goal', 'Constraints', 'Decisions', 'Open work', 'Identifiers'];
 
@@ -31,10 +31,10 @@ export function findSummaryProblem(
   summary: { text: string; tokens: number; truncated: boolean },
   inputTokens: number,
   room: number,
-): string | undefined {
-  if (summary.truncated) return l10n.t('The summary was cut off.');
-  if (!summary.text) return l10n.t('The summary was empty.');
-  if (isRefusal(summary.text)) return l10n.t('The model declined to summarise.');
-  if (summary.tokens >= inputTokens) return l10n.t('The summary was no smaller than what it summarised.');
-  return summary.tokens > room ? l10n.t('The summary was longer than its room.') : undefined;
+): Wording | undefined {
+  if (summary.truncated) return phrase('The summary was cut off.');
+  if (!summary.text) return phrase('The summary was empty.');
+  if (isRefusal(summary.text)) return phrase('The model declined to summarise.');
+  if (summary.tokens >= inputTokens) return phrase('The summary was no smaller than what it summarised.');
+  return summary.tokens > room ? phrase('The summary was longer than its room.') : undefined;
 }

@@ -5,7 +5,7 @@ import { plainTextOf } from '../context/token-counter';
 import { roomOf, type Limits } from '../models/limits';
 import type { TokenizerPort } from '../ports';
 import type { Message } from '../types';
-import { LeewayError, sum, tokensOf } from '../util';
+import { LeewayError, phrase, sum, tokensOf } from '../util';
 import { hashOf } from '../util/hash';
 import type { JobRunner } from './job-runner';
 import { joinTexts, MapAndMerge, type Piece, type RequestFrame } from './map-and-merge';
@@ -66,7 +66,7 @@ function summaryFrame(
   const resultRoom = Math.min(wanted, Math.floor(room / 3));
   const pieceRoom = room - Math.max(resultRoom, base?.tokens ?? 0);
   if (resultRoom < 50 || pieceRoom < resultRoom)
-    throw new LeewayError(l10n.t('The budget of {0} is too small for a summary.', limits.model));
+    throw new LeewayError(phrase('The budget of {0} is too small for a summary.', limits.model));
   const system = instructionsFor(resultRoom, focus);
   return {
     room,

@@ -1,13 +1,12 @@
-import * as l10n from '@vscode/l10n';
 import type { Meter, StrategyName } from '../types';
-import { formatShort } from '../util';
+import { formatShort, phrase, type Wording } from '../util';
 
 /** The actions of a notice that make room or save money. */
 export type AdviceAction =
   { kind: 'compress' | 'newChat' | 'selectModel' } | { kind: 'openSetting'; setting: string };
 
 export interface Advice {
-  advice: string;
+  advice: Wording;
   action: AdviceAction | { kind: 'openDashboard' };
   recommendation?: { strategy: StrategyName; frees: number };
 }
@@ -21,7 +20,7 @@ export function adviseOn({ breakdown, budget, compressible, stable }: Meter): Ad
     // A history that no single request can hold must be summarised in pieces.
     const strategy = breakdown.messages > budget.tokens ? 'chunk-and-summarize' : 'auto';
     return {
-      advice: l10n.t(
+      advice: phrase(
         'Compressing with the {0} strategy would free about {1} tokens. Leeway compresses by itself when it must.',
         strategy,
         formatShort(compressible),
@@ -30,20 +29,20 @@ export function adviseOn({ breakdown, budget, compressible, stable }: Meter): Ad
       recommendation: { strategy, frees: compressible },
     };
   }
-  const inspect = (advice: string): Advice => ({ advice, action: { kind: 'openDashboard' } });
+  const inspect = (advice: Wording): Advice => ({ advice, action: { kind: 'openDashboard' } });
   if (breakdown.pins > stable / 2)
-    return inspect(l10n.t('Pins take most of it and are never compressed. Unpin what you no longer need.'));
+    return inspect(phrase('Pins take most of it and are never compressed. Unpin what you no longer need.'));
   if (breakdown.instructions > stable / 2)
-    return inspect(l10n.t('The instructions take most of it and are never compressed. Shorten them.'));
+    return inspect(phrase('The instructions take most of it and are never compressed. Shorten them.'));
   if (breakdown.draft > stable / 2)
-    return inspect(l10n.t('The draft takes most of it. Leeway fits it to the budget when you send it.'));
+    return inspect(phrase('The draft takes most of it. Leeway fits it to the budget when you send it.'));
   if (budget.bound === 'cap')
     return {
-      advice: l10n.t('There is little to compress. A higher cap would make room.'),
+      advice: phrase('There is little to compress. A higher cap would make room.'),
       action: { kind: 'openSetting', setting: 'maxContextTokens' },
     };
   return {
-    advice: l10n.t('There is little to compress. A new chat starts empty.'),
+    advice: phrase('There is little to compress. A new chat starts empty.'),
     action: { kind: 'newChat' },
   };
 }

@@ -1,6 +1,6 @@
 import * as l10n from '@vscode/l10n';
 import type { AttachmentEstimate, Breakdown, Budget, Level, Meter } from '../types';
-import { formatCount, formatShort, percentOf } from '../util';
+import { formatCount, formatShort, percentOf, phrase, type Wording } from '../util';
 
 /** A bar of text. It is empty only at zero and full only at the budget, so neither end misleads. */
 export function progressBar(tokens: number, budget: number, width = 20): string {
@@ -9,7 +9,7 @@ export function progressBar(tokens: number, budget: number, width = 20): string 
   return '█'.repeat(filled) + '░'.repeat(width - filled);
 }
 
-/** Names the limit that binds, in words that can stand in the middle of a sentence. */
+/** Names the limit that binds, as the value of a label such as "Limit:". */
 export function describeBudget(budget: Budget): string {
   switch (budget.bound) {
     case 'window':
@@ -22,6 +22,29 @@ export function describeBudget(budget: Budget): string {
       return l10n.t('your per-minute token quota');
     case 'cap':
       return l10n.t('your context cap');
+  }
+}
+
+export function describeAlert({ tokens, budget }: Pick<Meter, 'tokens' | 'budget'>): Wording {
+  const figures = [formatCount(tokens), formatCount(budget.tokens), percentOf(tokens, budget.tokens)];
+  switch (budget.bound) {
+    case 'window':
+      return budget.reserve > 0
+        ? phrase(
+            "The context is at {0} / {1} tokens ({2}%) of the model's window, less {3} tokens kept for the reply.",
+            ...figures,
+            formatCount(budget.reserve),
+          )
+        : phrase("The context is at {0} / {1} tokens ({2}%) of the model's window.", ...figures);
+    case 'enforced':
+      return phrase(
+        'The context is at {0} / {1} tokens ({2}%) of the size that the server enforced.',
+        ...figures,
+      );
+    case 'quota':
+      return phrase('The context is at {0} / {1} tokens ({2}%) of your per-minute token quota.', ...figures);
+    case 'cap':
+      return phrase('The context is at {0} / {1} tokens ({2}%) of your context cap.', ...figures);
   }
 }
 
@@ -79,11 +102,11 @@ export function describeSnapshot({ tokens, requests }: MeterSnapshot): string {
       );
 }
 
-export function describeForecast(turnsLeft: number): string {
-  if (turnsLeft === 0) return l10n.t('The next turn reaches the limit at this rate.');
-  if (turnsLeft === 1) return l10n.t('About 1 turn left at this rate.');
-  if (turnsLeft > 500) return l10n.t('Over 500 turns left at this rate.');
-  return l10n.t('About {0} turns left at this rate.', turnsLeft);
+export function describeForecast(turnsLeft: number): Wording {
+  if (turnsLeft === 0) return phrase('The next turn reaches the limit at this rate.');
+  if (turnsLeft === 1) return phrase('About 1 turn left at this rate.');
+  if (turnsLeft > 500) return phrase('Over 500 turns left at this rate.');
+  return phrase('About {0} turns left at this rate.', turnsLeft);
 }
 
 export interface BreakdownRow {

@@ -1,8 +1,7 @@
-import * as l10n from '@vscode/l10n';
-import type { LedgerRecord, Level, Meter, Notice, Thresholds } from '../types';
-import { percentOf } from '../util';
+import type { LedgerRecord, Level, Meter, RawNotice, Thresholds } from '../types';
+import { paragraph, percentOf, type Wording } from '../util';
 import { adviseOn, type Advice } from './advice';
-import { describeBudget, describeForecast, describeUsage } from './describe';
+import { describeAlert, describeForecast } from './describe';
 
 export type Moment = 'draft' | 'send' | 'stream' | 'reply';
 
@@ -11,7 +10,7 @@ export interface Alert extends Advice {
   tokens: number;
   budget: number;
   percent: number;
-  message: string;
+  message: Wording;
   turnsLeft?: number;
   /** The user was alerted to this level already: for the draft that is now sent, or at an earlier send. */
   repeated: boolean;
@@ -68,11 +67,7 @@ export class ProactiveTokenMonitor {
       tokens: meter.tokens,
       budget: meter.budget.tokens,
       percent: percentOf(meter.tokens, meter.budget.tokens),
-      message: l10n.t(
-        'The context is at {0} of {1}.',
-        describeUsage(meter.tokens, meter.budget.tokens),
-        describeBudget(meter.budget),
-      ),
+      message: describeAlert(meter),
       ...adviseOn(meter),
       turnsLeft: this.turnsLeft(meter),
       repeated: RANK[level] <= RANK[seen],
@@ -101,12 +96,11 @@ export class ProactiveTokenMonitor {
 }
 
 /** An alert as a chat or a terminal shows it. */
-export function noticeOf(alert: Alert): Notice {
-  const forecast = alert.turnsLeft === undefined ? '' : `${describeForecast(alert.turnsLeft)} `;
+export function noticeOf(alert: Alert): RawNotice {
   return {
     level: alert.level === 'info' ? 'info' : 'warning',
     text: alert.message,
-    detail: forecast + alert.advice,
+    detail: paragraph(alert.turnsLeft !== undefined && describeForecast(alert.turnsLeft), alert.advice),
     actions: [alert.action],
   };
 }

@@ -1,3 +1,5 @@
+import type { Wording } from '../util';
+
 /** Absolute paths to hold against the rules. Those that a walk found come with the folder that was named. */
 export interface PathQuery {
   folder?: string;
@@ -19,7 +21,7 @@ export interface PrivacyRules {
   findHidden(
     queries: PathQuery[],
     exclude?: { root: string; globs: string[] }[],
-  ): Promise<Map<string, string>[]>;
+  ): Promise<Map<string, Wording>[]>;
   /** For each text that holds credentials: the text with them masked, and their values. `name` tells its format. */
   mask(texts: { text: string; name: string }[]): Promise<({ text: string; secrets: string[] } | undefined)[]>;
   /** The texts, with a mask wherever they repeat what is hidden. */

@@ -1,4 +1,5 @@
 import type { Entry, LedgerRecord, RecordOf } from '../types';
+import type { Wording } from '../util';
 
 /** The message that a search found, which may be on any branch. */
 export interface ChatMatch {
@@ -17,7 +18,7 @@ export interface ChatListing {
 export interface LogContents {
   entries: Entry[];
   /** One sentence for each damaged line that was passed over. */
-  problems: string[];
+  problems: Wording[];
 }
 
 /** One chat's append-only log. Failures reject with a `LeewayError` that names the cause. */

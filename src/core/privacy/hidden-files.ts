@@ -2,7 +2,7 @@ import type { Host, PrivacyRules, ReadOptions } from '../ports';
 import { locationOf } from '../transcript/attachment-names';
 import { isQuestion, type History } from '../transcript/history';
 import type { Attachment, Excerpt, Source } from '../types';
-import { isLeftOut } from '../util';
+import { inEnglish, isLeftOut, type Wording } from '../util';
 
 /** A file by the path that the model is shown. */
 export type ShownFile = Pick<Excerpt, 'attachment' | 'path'>;
@@ -61,13 +61,13 @@ export class HiddenFiles {
   }
 
   /** The attachments that a rule has come to hide since they were attached, with the reasons. */
-  async attachmentsIn({ attachments, messages }: History): Promise<Map<string, string>> {
+  async attachmentsIn({ attachments, messages }: History): Promise<Map<string, Wording>> {
     const latest = messages.findLast(isQuestion)?.id;
     const queries = [...attachments.values()].map(({ attachment: { id, origins, source }, question }) => ({
       id,
       // A draft's attachments have no origins yet. Nor have those of format 1, which .geminiignore alone can hide.
       paths: origins ?? (question === latest ? [] : pathsOf(source)),
-      hides: (reason: string) => origins !== undefined || reason.includes('.geminiignore'),
+      hides: (reason: Wording) => origins !== undefined || inEnglish(reason).includes('.geminiignore'),
     }));
     const paths = queries.flatMap((query) => query.paths);
     if (paths.length === 0) return new Map();

@@ -1,6 +1,7 @@
 import { pasteId } from '../context/plan-input';
 import type { History } from '../transcript/history';
 import type { Excerpt, Reading } from '../types';
+import type { Wording } from '../util';
 import type { ShownFile } from './hidden-files';
 
 /** All of one chat that is hidden at one moment. */
@@ -14,7 +15,7 @@ export class Hidden {
     /** The shown paths of files in folders. */
     readonly files: Set<string>,
     /** The attachments that a rule hides, with the reasons. */
-    readonly attachments: Map<string, string>,
+    readonly attachments: Map<string, Wording>,
     /** The ids of workspace folders that the model may no longer see. */
     closed: string[],
   ) {

@@ -1,4 +1,3 @@
-import * as l10n from '@vscode/l10n';
 import { isPaste, type CountedText } from '../context/plan-input';
 import type { Host, PrivacyRules, TokenizerPort } from '../ports';
 import {
@@ -11,7 +10,7 @@ import {
 import { leftOutAmong, projectFolders } from '../transcript/project-folders';
 import type { Transcript } from '../transcript/transcript';
 import type { Message, Reading, ResultSources, Summary } from '../types';
-import { LeewayError } from '../util';
+import { LeewayError, phrase } from '../util';
 import { hashOf } from '../util/hash';
 import { yieldToEventLoop } from '../util/yield';
 import { filesIn, filesOf, Hidden } from './hidden';
@@ -27,7 +26,7 @@ export type SendableHistory = History & { withheld: Withheld };
 /** Something was hidden while a request was being prepared, so the work must start again. */
 export class RulesChanged extends LeewayError {
   constructor() {
-    super(l10n.t('What is ignored or left out changed while the request was being prepared.'));
+    super(phrase('What is ignored or left out changed while the request was being prepared.'));
   }
 }
 

@@ -7,13 +7,14 @@ import {
   type Finish,
   type LocalTokens,
   type Media,
-  type Notice,
+  type RawNotice,
   type Part,
   type RecordOf,
   type ServerTokens,
 } from '../types';
 import type { Allowance } from '../usage/allowance';
 import type { RequestSize } from '../usage/pricing';
+import type { Wording } from '../util';
 
 /** An overflow is free to retry and an overspend is not, so costs allow for a vocabulary that is not ours. */
 const COST_MARGIN = { calibrated: 1.02, uncalibrated: 1.16 };
@@ -28,7 +29,7 @@ export interface Fitted {
   /** `counted` is known not to be the count of what is sent, so the server's count teaches nothing. */
   isInexact?: boolean;
   /** What the user calls an item of its media. */
-  nameOf?(media: Media): string | undefined;
+  nameOf?(media: Media): Wording | undefined;
   /** What fitting took out of a conversation that another program owns. */
   leftOutTokens?: number;
   /** Its `maxOutputTokens` may not be set or lowered, so the longest reply must be paid for. */
@@ -56,7 +57,7 @@ export function billableSizeOf(tokens: ServerTokens, limits: Limits, fitted?: Fi
 /** How a call keeps the user informed. */
 export interface ProgressReporter {
   /** A notice with a `cause` is given once in a chat. */
-  tell(notice: Notice, cause?: string): Promise<void>;
+  tell(notice: RawNotice, cause?: string): Promise<void>;
   show(activity: Activity): void;
 }
 
@@ -102,7 +103,7 @@ export interface ModelCall<F extends Fitted> {
 export type CallResult<F extends Fitted> =
   | ({ kind: 'replied'; truncated: boolean } & Sent<F>)
   | { kind: 'stopped' }
-  | { kind: 'failed'; notice: Notice; failure: Failure; fitted: F };
+  | { kind: 'failed'; notice: RawNotice; failure: Failure; fitted: F };
 
 export interface RecoveryPolicy {
   /** Nothing depends on the call, so it neither backs off nor changes model. It still waits for a known quota. */

@@ -1,7 +1,6 @@
-import * as l10n from '@vscode/l10n';
 import type { Unavailable } from '../models/learned-limits';
-import type { Budget, Failure, Notice } from '../types';
-import { formatCount, percentOf } from '../util';
+import type { Budget, Failure, RawNotice } from '../types';
+import { formatCount, paragraph, percentOf, phrase, type Wording } from '../util';
 import { adviceFor } from './messages-failures';
 import { limitTip, type Audience } from './messages-tips';
 
@@ -11,7 +10,7 @@ type OverflowRemedy =
   | { kind: 'compress' }
   | { kind: 'switch'; model: string }
   /** Leeway made it fit before sending. `what` is a ready sentence. */
-  | { kind: 'done'; what: string; byFocus?: boolean; byDigest?: boolean }
+  | { kind: 'done'; what: Wording; byFocus?: boolean; byDigest?: boolean }
   | { kind: 'none' };
 
 interface Overflow {
@@ -22,17 +21,17 @@ interface Overflow {
   audience: Audience;
 }
 
-export function getTokenLimitErrorMessage({ tokens, limit, bound, remedy, audience }: Overflow): Notice {
+export function getTokenLimitErrorMessage({ tokens, limit, bound, remedy, audience }: Overflow): RawNotice {
   const tip = limitTip(bound, audience, remedy.kind === 'done' && remedy.byFocus);
   return {
     level: remedy.kind === 'none' ? 'error' : remedy.kind === 'done' ? 'info' : 'warning',
     text: remedy.kind === 'done' ? madeToFit(tokens, limit) : tooLong(tokens, limit),
-    detail: paragraph([
-      limit ? nameOfLimit(bound) : l10n.t('The server did not state its limit.'),
+    detail: paragraph(
+      limit ? nameOfLimit(bound) : phrase('The server did not state its limit.'),
       describeRemedy(remedy),
       // A digest has read every line already, so there is nothing more to suggest.
       remedy.kind === 'done' && remedy.byDigest ? '' : tip.text,
-    ]),
+    ),
     // Once Leeway has made the request fit, a button to compress it would have nothing to do.
     actions: tip.action.kind === 'compress' && remedy.kind !== 'none' ? [] : [tip.action],
   };
@@ -42,13 +41,13 @@ export function getTokenLimitErrorMessage({ tokens, limit, bound, remedy, audien
 export function describeFailure(
   failure: Failure,
   { model, retries, now, audience }: { model: string; retries: number; now: number; audience: Audience },
-): Notice {
+): RawNotice {
   const headline =
     failure.kind === 'overflow' && failure.tokens
       ? tooLong(failure.tokens, failure.limit)
       : describeCause(failure, model);
   const { text = headline, sentences, actions } = adviceFor(failure, now, audience);
-  const tried = retries === 1 ? l10n.t('Leeway retried once.') : l10n.t('Leeway retried {0} times.', retries);
+  const tried = retries === 1 ? phrase('Leeway retried once.') : phrase('Leeway retried {0} times.', retries);
   // Gemini hints a delay of seconds even where only the next day, or billing, can help.
   const waitIsVain = failure.kind === 'dailyQuota' || failure.kind === 'noQuota';
   const message = waitIsVain
@@ -62,76 +61,76 @@ export function describeFailure(
   return {
     level: 'error',
     text,
-    detail: paragraph([
+    detail: paragraph(
       ...sentences,
       retries > 0 ? tried : undefined,
-      quotes ? l10n.t('Last error: {0}', said.replace(/(?<![.!?…])$/, '.')) : undefined,
-    ]),
+      quotes ? phrase('Last error: {0}', failure.wording ?? said.replace(/(?<![.!?…])$/, '.')) : undefined,
+    ),
     actions,
   };
 }
 
 /** One sentence on why a model did not answer. */
-export function describeCause(failure: Failure, model: string): string {
+export function describeCause(failure: Failure, model: string): Wording {
   switch (failure.kind) {
     case 'overflow':
-      return l10n.t('{0} cannot take this much input.', model);
+      return phrase('{0} cannot take this much input.', model);
     case 'rateLimit':
-      return l10n.t('{0} has reached its rate limit.', model);
+      return phrase('{0} has reached its rate limit.', model);
     case 'dailyQuota':
       // A limit that lasts for hours is treated as a daily one, whatever its period.
       return failure.quota?.per === 'day' || /daily|per.?day/i.test(failure.message) || !failure.retryAfterMs
-        ? l10n.t('{0} has used up its daily quota.', model)
-        : l10n.t('{0} has used up its quota for now.', model);
+        ? phrase('{0} has used up its daily quota.', model)
+        : phrase('{0} has used up its quota for now.', model);
     case 'noQuota':
-      return l10n.t('{0} has no quota on this account.', model);
+      return phrase('{0} has no quota on this account.', model);
     case 'billing':
-      return l10n.t('{0} is held up by billing.', model);
+      return phrase('{0} is held up by billing.', model);
     case 'modelNotFound':
-      return l10n.t('{0} was not found.', model);
+      return phrase('{0} was not found.', model);
     case 'overloaded':
-      return l10n.t('{0} is overloaded.', model);
+      return phrase('{0} is overloaded.', model);
     case 'server':
-      return l10n.t('{0} had a server error.', model);
+      return phrase('{0} had a server error.', model);
     case 'network':
     case 'endpoint':
-      return l10n.t('{0} could not be reached.', model);
+      return phrase('{0} could not be reached.', model);
     case 'stream':
-      if (failure.how === 'empty') return l10n.t('{0} gave an empty reply.', model);
+      if (failure.how === 'empty') return phrase('{0} gave an empty reply.', model);
       return failure.how === 'cut'
-        ? l10n.t('{0} was cut off before it finished.', model)
-        : l10n.t('{0} stopped responding.', model);
+        ? phrase('{0} was cut off before it finished.', model)
+        : phrase('{0} stopped responding.', model);
     case 'outputLimit':
-      return l10n.t('{0} cannot write a reply this long.', model);
+      return phrase('{0} cannot write a reply this long.', model);
     case 'badConfig':
-      return l10n.t("{0} does not accept this request's settings.", model);
+      return phrase("{0} does not accept this request's settings.", model);
     case 'badMedia':
-      return l10n.t('{0} cannot read an image or a PDF of the request.', model);
+      return phrase('{0} cannot read an image or a PDF of the request.', model);
     case 'blocked':
       return failure.what === 'prompt'
-        ? l10n.t('{0} blocked the prompt ({1}).', model, failure.reason)
-        : l10n.t('{0} blocked the reply ({1}).', model, failure.reason);
+        ? phrase('{0} blocked the prompt ({1}).', model, failure.reason)
+        : phrase('{0} blocked the reply ({1}).', model, failure.reason);
     case 'badHistory':
-      return l10n.t("{0} rejected the chat's history.", model);
+      return phrase("{0} rejected the chat's history.", model);
     case 'payloadTooLarge':
-      return l10n.t('{0} cannot take a request of this many bytes.', model);
+      return phrase('{0} cannot take a request of this many bytes.', model);
     case 'signedOut':
-      return l10n.t('{0} needs an API key or a sign-in.', model);
+      return phrase('{0} needs an API key or a sign-in.', model);
     case 'auth':
-      return l10n.t('{0} did not accept the credentials.', model);
+      return phrase('{0} did not accept the credentials.', model);
     case 'permission':
-      return l10n.t('{0} is not permitted for this account.', model);
+      return phrase('{0} is not permitted for this account.', model);
     case 'region':
-      return l10n.t('{0} is not available in this region.', model);
+      return phrase('{0} is not available in this region.', model);
     case 'other':
-      return l10n.t('{0} could not answer.', model);
+      return phrase('{0} could not answer.', model);
   }
 }
 
 /** One sentence on why a model is passed over. */
-export function describeUnavailable({ kind }: Unavailable, model: string): string {
+export function describeUnavailable({ kind }: Unavailable, model: string): Wording {
   return kind === 'dailyQuota'
-    ? l10n.t('{0} has used up its quota for now.', model)
+    ? phrase('{0} has used up its quota for now.', model)
     : describeCause({ kind: kind ?? 'other', message: '' }, model);
 }
 
@@ -142,42 +141,38 @@ function figuresOf(tokens: number, limit: number | undefined): string {
 }
 
 /** This reads as a failure, so it is only for a request that the server rejected. */
-function tooLong(tokens: number, limit: number | undefined): string {
-  return l10n.t('Input is too long to process. Tokens used: {0}', figuresOf(tokens, limit));
+function tooLong(tokens: number, limit: number | undefined): Wording {
+  return phrase('Input is too long to process. Tokens used: {0}', figuresOf(tokens, limit));
 }
 
-function madeToFit(tokens: number, limit: number | undefined): string {
-  return l10n.t('Made to fit. Tokens in full: {0}', figuresOf(tokens, limit));
+function madeToFit(tokens: number, limit: number | undefined): Wording {
+  return phrase('Made to fit. Tokens in full: {0}', figuresOf(tokens, limit));
 }
 
-function nameOfLimit(bound: Budget['bound']): string {
+function nameOfLimit(bound: Budget['bound']): Wording {
   switch (bound) {
     case 'window':
-      return l10n.t("The limit is the model's context window.");
+      return phrase("The limit is the model's context window.");
     case 'enforced':
-      return l10n.t(
+      return phrase(
         "The limit is one that the server enforces for now, below the model's advertised window.",
       );
     case 'quota':
-      return l10n.t('The limit is your quota of tokens a minute, so waiting would not help.');
+      return phrase('The limit is your quota of tokens a minute, so waiting would not help.');
     case 'cap':
-      return l10n.t('The limit is your own cap on the context.');
+      return phrase('The limit is your own cap on the context.');
   }
 }
 
-function describeRemedy(remedy: OverflowRemedy): string | undefined {
+function describeRemedy(remedy: OverflowRemedy): Wording | undefined {
   switch (remedy.kind) {
     case 'compress':
-      return l10n.t('Leeway is compressing the context and retrying.');
+      return phrase('Leeway is compressing the context and retrying.');
     case 'switch':
-      return l10n.t('Leeway is switching to {0} and retrying.', remedy.model);
+      return phrase('Leeway is switching to {0} and retrying.', remedy.model);
     case 'done':
       return remedy.what;
     case 'none':
       return undefined;
   }
-}
-
-function paragraph(sentences: (string | undefined)[]): string {
-  return sentences.filter(Boolean).join(' ');
 }

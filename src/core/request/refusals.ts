@@ -1,6 +1,6 @@
-import * as l10n from '@vscode/l10n';
 import type { Refusal } from '../models/learned-limits';
-import { countableText, type Failure, type Media, type Notice, type Part } from '../types';
+import { countableText, type Failure, type Media, type RawNotice, type Part } from '../types';
+import { phrase, type Wording } from '../util';
 import { hashOf } from '../util/hash';
 import type { Fitted } from './call';
 
@@ -9,7 +9,7 @@ const REFUSED_MEDIA_NOTE =
 
 /** What the user should know of a request that goes without something. `cause` is the same each time. */
 export interface RefusalNotice {
-  notice: Notice;
+  notice: RawNotice;
   cause: string;
 }
 
@@ -46,10 +46,10 @@ export function withoutRefused(
   if (refusals.length === 0) return { fitted, notices };
   const result = { ...fitted, request: { ...fitted.request } };
   const { request } = result;
-  const isRefused = (key: string, level: Notice['level'], text: () => string): boolean => {
+  const isRefused = (key: string, level: RawNotice['level'], text: () => Wording): boolean => {
     const refusal = refusals.find((known) => known.key === key);
     if (!refusal) return false;
-    const detail = l10n.t('The server said: {0}', refusal.message);
+    const detail = phrase('The server said: {0}', refusal.message);
     notices.push({ notice: { level, text: text(), detail }, cause: `refused:${model}:${key}` });
     return true;
   };
@@ -57,7 +57,7 @@ export function withoutRefused(
     request.contents = request.contents.map(({ role, parts }) => ({ role, parts: parts.map(replace) }));
   };
 
-  const thinking = () => l10n.t('{0} does not take this thinking level, so it uses its own default.', model);
+  const thinking = () => phrase('{0} does not take this thinking level, so it uses its own default.', model);
   if (isRefused(`thinking:${request.thinking}`, 'info', thinking)) request.thinking = undefined;
 
   if (refusals.some(({ key }) => key === 'maxOutputTokens')) {
@@ -66,7 +66,7 @@ export function withoutRefused(
   }
 
   const tools = () =>
-    l10n.t('{0} does not take tools here, so it cannot look things up or edit files.', model);
+    phrase('{0} does not take tools here, so it cannot look things up or edit files.', model);
   if (mayDropTools && request.tools && isRefused('tools', 'warning', tools)) {
     request.tools = undefined;
     result.isInexact = true;
@@ -79,7 +79,7 @@ export function withoutRefused(
     const media = part.inlineData;
     if (!media || !refusals.some(({ key }) => key.startsWith(mediaPrefixOf(media)))) return part;
     const text = () =>
-      l10n.t(
+      phrase(
         '{0} could not read {1}, so Leeway leaves it out.',
         model,
         fitted.nameOf?.(media) ?? media.mimeType,
@@ -91,7 +91,7 @@ export function withoutRefused(
 
   const [first, ...rest] = request.contents;
   const system = () =>
-    l10n.t('{0} takes no separate instructions, so they go with the first message.', model);
+    phrase('{0} takes no separate instructions, so they go with the first message.', model);
   if (request.system && first && isRefused('system', 'info', system)) {
     request.contents = [{ ...first, parts: [{ text: `${request.system}\n\n` }, ...first.parts] }, ...rest];
     request.system = undefined;

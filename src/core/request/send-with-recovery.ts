@@ -1,8 +1,7 @@
-import * as l10n from '@vscode/l10n';
 import type { Limits } from '../models/limits';
 import { mediaBytesOf, toLocalTokens, type Failure, type Media } from '../types';
 import { SpendingRefused } from '../usage/cost-questions';
-import { sum } from '../util';
+import { phrase, sum, translate, type Wording } from '../util';
 import {
   billableSizeOf,
   expectedTokens,
@@ -186,14 +185,14 @@ class RecoveryLoop<F extends Fitted> {
         await learned.update(model, () => ({ quietUntil: clock.now() + remedy.ms }));
         return state;
       case 'backOff': {
-        const label = `${describeCause(failure, model)} ${l10n.t('Trying again')}`;
+        const label = translate([describeCause(failure, model), phrase('Trying again')]);
         progress.show({ kind: 'waiting', label, until: clock.now() + remedy.ms });
         await clock.sleep(remedy.ms, signal);
         return state;
       }
       case 'repair': {
         if (!this.policy.hasHistory) return undefined;
-        const text = l10n.t('Gemini rejected the history, so Leeway is sending it in a plainer form.');
+        const text = phrase('Gemini rejected the history, so Leeway is sending it in a plainer form.');
         await progress.tell({ level: 'info', text });
         return { ...state, tightened: { ...tightened, plainHistory: true } };
       }
@@ -231,15 +230,15 @@ class RecoveryLoop<F extends Fitted> {
     return (unavailable && (await this.fallBack(model, describeUnavailable(unavailable, model)))) ?? model;
   }
 
-  private async fallBack(from: string, why: string): Promise<string | undefined> {
+  private async fallBack(from: string, why: Wording): Promise<string | undefined> {
     const model = await this.fallbacks.next();
     if (!model) return undefined;
     const { unavailable } = await this.sender.learned.about(from);
     await this.call.progress.tell(
       {
         level: 'warning',
-        text: `${why} ${l10n.t('Leeway is switching to {0}.', model)}`,
-        detail: l10n.t('It returns to your chosen model as soon as it can.'),
+        text: [why, phrase('Leeway is switching to {0}.', model)],
+        detail: phrase('It returns to your chosen model as soon as it can.'),
         actions: unavailable && [{ kind: 'selectModel' }],
       },
       // While the cause lasts, the picker and each answer name the model, so one notice is enough.
@@ -275,7 +274,7 @@ class RecoveryLoop<F extends Fitted> {
 
   private tellShrinking({ overflow }: Rejection): Promise<void> {
     if (overflow) return this.tellTooLong(overflow, { kind: 'compress' });
-    const text = l10n.t('The request was too large, so Leeway is trying a smaller one.');
+    const text = phrase('The request was too large, so Leeway is trying a smaller one.');
     return this.call.progress.tell({ level: 'warning', text });
   }
 

@@ -1,5 +1,4 @@
-import * as l10n from '@vscode/l10n';
-import { formatCount, LeewayError } from '../util';
+import { formatCount, LeewayError, phrase } from '../util';
 
 export type Count = (text: string) => number;
 
@@ -84,7 +83,7 @@ export function divide(text: string, room: number, count: Count): Counted[] {
   for (let rest = text; rest !== '';) {
     const piece = rest.slice(0, fittingStart(rest, room, count));
     if (piece === '') {
-      throw new LeewayError(l10n.t('A text cannot be divided into pieces of {0} tokens.', room));
+      throw new LeewayError(phrase('A text cannot be divided into pieces of {0} tokens.', room));
     }
     pieces.push({ text: piece, tokens: count(piece) });
     rest = rest.slice(piece.length);

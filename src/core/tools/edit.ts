@@ -3,6 +3,7 @@ import * as z from 'zod';
 import { describeProblem, proposedFile } from '../edits';
 import type { EditOptions, FileEditor, FileStore } from '../ports';
 import type { Attachment, Edit, EditProblem, Proposal, ProposedFile } from '../types';
+import { inEnglish, phrase } from '../util';
 import { declareTool, type ToolResponse } from './tool';
 
 /** The send ends when the model has had this many tries at its edits. */
@@ -105,7 +106,7 @@ export class ProposalDraft {
     const isUnseen = exists && (await this.editor.locate(attachments, location)) !== location;
     for (const [index, call] of fresh.entries())
       call.problem = isUnseen
-        ? { kind: 'refused', reason: l10n.t('not attached') }
+        ? { kind: 'refused', reason: phrase('not attached') }
         : problems[earlier.length + index];
     if (!file || isUnseen) return;
     const matched = edits.filter((_, index) => !problems[index]);
@@ -139,6 +140,6 @@ function explain(problem: EditProblem): string {
     case 'placeholder':
       return `${problem.text} stands for text that you cannot see, so it cannot be moved or added. Edit around it.`;
     case 'refused':
-      return `This edit is not allowed: ${problem.reason}. Tell the user.`;
+      return `This edit is not allowed: ${inEnglish(problem.reason)}. Tell the user.`;
   }
 }

@@ -9,6 +9,7 @@ import type {
   Reading,
   Summary,
 } from '../types';
+import type { Wording } from '../util';
 import { MessagePositions } from './message-positions';
 
 /** One branch of a transcript, as the plain data that planning works on. */
@@ -59,7 +60,7 @@ export interface Withheld {
   /** The shown paths of files that were read once and are hidden now. */
   files: Set<string>;
   /** The attachments that a rule has come to hide, with the reasons. */
-  attachments: Map<string, string>;
+  attachments: Map<string, Wording>;
   /** The summary in force, if it was made from any of this. */
   summary?: Summary;
   /** How many credentials were masked in the last question. */

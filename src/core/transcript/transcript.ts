@@ -1,6 +1,6 @@
 import type { ChatLog, Clock } from '../ports';
 import type { JobResult, Entry, LinkedEntry, Message, NewEntry } from '../types';
-import { Queue } from '../util';
+import { Queue, type Wording } from '../util';
 import { newId } from '../util/hash';
 import { forEachWithPauses } from '../util/yield';
 import { Decisions } from './decisions';
@@ -95,7 +95,7 @@ export class Transcript {
   }
 
   /** Takes in what is stored but not yet known, and gives a sentence for each damaged line. */
-  sync(): Promise<string[]> {
+  sync(): Promise<Wording[]> {
     return this.queue.run(async () => {
       const { entries, problems } = await this.log.read();
       await this.addEntries(entries);

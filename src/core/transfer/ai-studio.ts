@@ -1,5 +1,6 @@
 import * as l10n from '@vscode/l10n';
 import type { Content } from '../types';
+import { phrase } from '../util';
 import { isObject, refuse, type Changes, type JsonObject } from './checks';
 import { readContent, readInstruction } from './contents';
 
@@ -29,7 +30,7 @@ export function readAiStudioChat(file: JsonObject, changes: Changes): Content[] 
     }
   }
   if (Array.isArray(pendingInputs) && pendingInputs.some((input) => isObject(input) && input.text))
-    changes.note(l10n.t('A draft that was never sent is left out'), 'chunkedPrompt.pendingInputs');
+    changes.note(phrase('A draft that was never sent is left out'), 'chunkedPrompt.pendingInputs');
 
   // A chat with no instruction has an empty object here.
   const { text, parts } = isObject(file.systemInstruction) ? file.systemInstruction : {};

@@ -1,7 +1,7 @@
 import * as l10n from '@vscode/l10n';
 import type * as z from 'zod';
-import type { Notice } from '../types';
-import { formatCount, LeewayError } from '../util';
+import type { RawNotice } from '../types';
+import { formatCount, inEnglish, LeewayError, phrase, type Wording } from '../util';
 
 export type JsonObject = Record<string, unknown>;
 
@@ -26,27 +26,27 @@ export function check<T>(schema: z.ZodType<T>, value: unknown, place: string): T
 export class Changes {
   /** The paths of the attached files and folders, which an imported chat may not read. */
   readonly detached = new Set<string>();
-  private readonly kinds = new Map<string, { place: string; others: number }>();
+  private readonly kinds = new Map<string, { change: Wording; place: string; others: number }>();
 
-  note(change: string, place: string): void {
-    const known = this.kinds.get(change);
+  note(change: Wording, place: string): void {
+    const known = this.kinds.get(inEnglish(change));
     if (known) known.others++;
-    else this.kinds.set(change, { place, others: 0 });
+    else this.kinds.set(inEnglish(change), { change, place, others: 0 });
   }
 
-  toNotice(): Notice | undefined {
+  toNotice(): RawNotice | undefined {
     if (this.kinds.size + this.detached.size === 0) return undefined;
     return {
       level: 'warning',
-      text: l10n.t('The chat was imported with some changes.'),
+      text: phrase('The chat was imported with some changes.'),
       list: [
-        ...Array.from(this.kinds, ([change, { place, others }]) =>
+        ...Array.from(this.kinds.values(), ({ change, place, others }) =>
           others === 0
-            ? l10n.t('{0} (at {1})', change, place)
-            : l10n.t('{0} (at {1}, and {2} more)', change, place, formatCount(others)),
+            ? phrase('{0} (at {1})', change, place)
+            : phrase('{0} (at {1}, and {2} more)', change, place, formatCount(others)),
         ),
         ...Array.from(this.detached, (path) =>
-          l10n.t('{0} is not read again: only the text that was sent from it is kept', path),
+          phrase('{0} is not read again: only the text that was sent from it is kept', path),
         ),
       ],
     };

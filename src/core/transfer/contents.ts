@@ -1,5 +1,6 @@
 import * as l10n from '@vscode/l10n';
 import type { Content, Part, Role } from '../types';
+import { phrase } from '../util';
 import { isObject, refuse, type Changes } from './checks';
 import { fieldsOf, readParts } from './parts';
 
@@ -22,7 +23,7 @@ export function readContent(value: unknown, place: string, changes: Changes): Co
   }
   if (unknownField !== undefined) {
     changes.note(
-      l10n.t('A field that Leeway does not use is left out'),
+      phrase('A field that Leeway does not use is left out'),
       `${place}.${unknownField.slice(0, 50)}`,
     );
   }
@@ -38,18 +39,18 @@ export function readInstruction(value: unknown, place: string, changes: Changes)
 
 export function turnOf(role: Role, parts: Part[], place: string, changes: Changes): Content[] {
   if (parts.length > 0) return [{ role, parts }];
-  changes.note(l10n.t('An empty message is left out'), place);
+  changes.note(phrase('An empty message is left out'), place);
   return [];
 }
 
 function roleOf(given: unknown, parts: Part[], place: string, changes: Changes): Role {
   if (given === undefined || given === '') {
     if (parts.some((part) => part.functionCall || part.thought || part.thoughtSignature)) return 'model';
-    changes.note(l10n.t("A message with no role is taken as the user's, as Gemini takes it"), place);
+    changes.note(phrase("A message with no role is taken as the user's, as Gemini takes it"), place);
     return 'user';
   }
   const name = typeof given === 'string' ? given.toLowerCase() : '';
   if (name === 'system')
-    changes.note(l10n.t('A system instruction is kept as a message from the user'), place);
+    changes.note(phrase('A system instruction is kept as a message from the user'), place);
   return ROLES.get(name) ?? refuse(`${place}.role`, l10n.t('Expected "user" or "model".'));
 }

@@ -1,6 +1,6 @@
 import * as l10n from '@vscode/l10n';
 import { textOf, thinkingOf, type Checkpoint, type Entry, type Message, type Part } from '../types';
-import { formatCount, formatShort } from '../util';
+import { formatCount, formatShort, translate } from '../util';
 import { EXPORT_FORMAT } from './format';
 import { closeFences, fenced, literal } from './markdown';
 
@@ -34,7 +34,7 @@ function blocksOf(entry: Entry): string[] {
     case 'redo':
       return [aside(l10n.t('A compression was redone.'))];
     case 'notice':
-      return [aside(`${entry.notice.text}\n${entry.notice.detail ?? ''}`)];
+      return [aside(`${translate(entry.notice.text)}\n${translate(entry.notice.detail ?? '')}`)];
     default:
       return [];
   }

@@ -1,7 +1,7 @@
 // Gemini CLI's saved chats, as of version 0.72: see chatRecordingService and sessionUtils in its core.
-import * as l10n from '@vscode/l10n';
 import * as z from 'zod';
 import type { Content, Part } from '../types';
+import { phrase } from '../util';
 import { check, isObject, type Changes, type JsonObject } from './checks';
 import { turnOf } from './contents';
 import type { JsonLine } from './json';
@@ -43,7 +43,7 @@ export function readSession(lines: JsonLine[], changes: Changes): { title?: stri
     if (['user', 'gemini'].includes(message.type) || parts.some((part) => part.inlineData)) {
       return [{ ...message, place, parts }];
     }
-    changes.note(l10n.t("One of Gemini CLI's own status messages is left out"), place);
+    changes.note(phrase("One of Gemini CLI's own status messages is left out"), place);
     return [];
   });
   const contents = spoken.flatMap((message, index) =>
@@ -66,7 +66,7 @@ class SessionLog {
     const record = isObject(value) ? value : {};
     if (typeof record.$rewindTo === 'string') {
       this.cutTo(this.positions.get(record.$rewindTo) ?? 0);
-      this.changes.note(l10n.t('Messages that were rewound in Gemini CLI are left out'), place);
+      this.changes.note(phrase('Messages that were rewound in Gemini CLI are left out'), place);
     } else if (isObject(record.$patch)) {
       this.patch(record.$patch, place);
     } else if (typeof record.id === 'string') {
@@ -76,7 +76,7 @@ class SessionLog {
     } else if (isSession(record)) {
       this.update(record, place && `${place}.messages`);
     } else {
-      this.changes.note(l10n.t('A line that is damaged or of an unknown kind is left out'), place);
+      this.changes.note(phrase('A line that is damaged or of an unknown kind is left out'), place);
     }
   }
 
@@ -110,7 +110,7 @@ class SessionLog {
 
   private noteRewrite(place: string): void {
     this.changes.note(
-      l10n.t('Gemini CLI rewrote its history, as it does to compress it, and only the new one is kept'),
+      phrase('Gemini CLI rewrote its history, as it does to compress it, and only the new one is kept'),
       place,
     );
   }

@@ -1,5 +1,5 @@
 import * as l10n from '@vscode/l10n';
-import type { Content, Entry, Notice } from '../types';
+import type { Content, Entry, RawNotice } from '../types';
 import { LeewayError } from '../util';
 import { isAiStudioChat, readAiStudioChat } from './ai-studio';
 import { Changes, isObject, refuse } from './checks';
@@ -14,7 +14,7 @@ type Conversation =
   { kind: 'contents'; title?: string; contents: Content[] } | { kind: 'entries'; entries: Entry[] };
 
 /** `notice` lists what the import changed or left out, and `detached` the paths that are no longer attached. */
-export type ImportedChat = Conversation & { notice?: Notice; detached?: string[] };
+export type ImportedChat = Conversation & { notice?: RawNotice; detached?: string[] };
 
 /** A checkpoint from Gemini CLI's /restore has both of the first two, and its `history` is only for display. */
 const LIST_FIELDS = ['clientHistory', 'history', 'contents'];
@@ -55,7 +55,7 @@ function readDocument(value: unknown, changes: Changes): Conversation {
   if (file.format === EXPORT_FORMAT.format) return { kind: 'entries', entries: readExport(file, changes) };
   if (isSession(file)) return { kind: 'contents', ...readSession([{ value: file, place: '' }], changes) };
   if (isAiStudioChat(file)) return { kind: 'contents', contents: readAiStudioChat(file, changes) };
-  if ('parts' in file) return readLines([{ value, place: l10n.t('line {0}', 1) }], changes);
+  if ('parts' in file) return readLines([{ value, place: 'line 1' }], changes);
 
   const field = LIST_FIELDS.find((name) => Array.isArray(file[name]));
   if (field === undefined) {

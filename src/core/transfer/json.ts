@@ -35,7 +35,7 @@ function readLine(line: string, index: number): JsonLine[] {
   if (line.trim() === '') return [];
   const value = parseLine(line);
   checkDepth(value);
-  return [{ place: l10n.t('line {0}', index + 1), value }];
+  return [{ place: `line ${index + 1}`, value }];
 }
 
 function parseLine(line: string): unknown {

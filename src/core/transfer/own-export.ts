@@ -2,7 +2,7 @@ import * as l10n from '@vscode/l10n';
 import * as z from 'zod';
 import type { Attachment, Entry } from '../types';
 import { entrySchema } from '../types/entries';
-import { LeewayError } from '../util';
+import { LeewayError, phrase } from '../util';
 import { check, refuse, type Changes, type JsonObject } from './checks';
 import { EXPORT_FORMAT } from './format';
 
@@ -36,7 +36,7 @@ function checkTree(entries: Entry[]): void {
 function disarm(entry: Entry, place: string, changes: Changes): Entry[] {
   switch (entry.kind) {
     case 'consent':
-      changes.note(l10n.t('"Don\'t ask again" is not carried over'), place);
+      changes.note(phrase('"Don\'t ask again" is not carried over'), place);
       return [];
     case 'notice': {
       // A button could open any address, and a cause would silence a later warning of the same cause.

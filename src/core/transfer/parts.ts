@@ -1,6 +1,7 @@
 import * as l10n from '@vscode/l10n';
 import * as z from 'zod';
 import type { Part } from '../types';
+import { phrase, type Wording } from '../util';
 import { check, isObject, refuse, type Changes, type JsonObject } from './checks';
 import { fenced } from './markdown';
 
@@ -53,7 +54,7 @@ function readPart(value: unknown, place: string, changes: Changes): Part[] {
   );
   const { executableCode, codeExecutionResult, fileData, ...unknown } = rest;
   const parts: Part[] = [];
-  const asText = (words: string, change: string) => {
+  const asText = (words: string, change: Wording) => {
     parts.push({ text: `\n\n${words}\n\n` });
     changes.note(change, place);
   };
@@ -71,22 +72,22 @@ function readPart(value: unknown, place: string, changes: Changes): Part[] {
     parts.push({ functionResponse: { ...(id && { id }), name, response: output } });
   }
   if (executableCode)
-    asText(fenced(executableCode.code, ''), l10n.t('Code that the model ran is kept as text'));
+    asText(fenced(executableCode.code, ''), phrase('Code that the model ran is kept as text'));
   if (codeExecutionResult) {
     const output = [codeExecutionResult.outcome, codeExecutionResult.output].filter(Boolean).join('\n');
-    asText(fenced(output, ''), l10n.t('The output of code that the model ran is kept as text'));
+    asText(fenced(output, ''), phrase('The output of code that the model ran is kept as text'));
   }
   if (fileData) {
     const words = `[A file that was not imported: ${fileData.fileUri}]`;
-    asText(words, l10n.t('A link to a file is kept as text, and the file is not fetched'));
+    asText(words, phrase('A link to a file is kept as text, and the file is not fetched'));
   }
 
   const [unknownField] = Object.keys(unknown);
   if (unknownField !== undefined && parts.length === 0) {
-    asText(fenced(JSON.stringify(unknown), 'json'), l10n.t('A part of an unknown kind is kept as text'));
+    asText(fenced(JSON.stringify(unknown), 'json'), phrase('A part of an unknown kind is kept as text'));
   } else if (unknownField !== undefined) {
     changes.note(
-      l10n.t('A field that Leeway does not use is left out'),
+      phrase('A field that Leeway does not use is left out'),
       `${place}.${unknownField.slice(0, 50)}`,
     );
   }

@@ -4,7 +4,7 @@ import type { CompressionReport } from './entries';
 import type { Quota } from './failure';
 import type { Activity, AttachmentEstimate } from './items';
 import type { Meter } from './meter';
-import type { Notice } from './notice';
+import type { Notice, RawNotice } from './notice';
 import type { StrategyName } from './settings';
 import type { ServerTokens } from './tokens';
 
@@ -50,13 +50,15 @@ export type ChatEvent =
   /** The meter of a send in progress: as the request leaves, as the reply grows, and when it is in. */
   | { kind: 'meter'; meter: Meter; moment: 'send' | 'stream' | 'reply' };
 
-export type SendResult =
+export type SendResult<Told = Notice> =
   | { kind: 'answered' }
   /** The question is saved, and `notice`, which is among the items, says why there is no complete answer. */
-  | { kind: 'failed'; notice: Notice }
+  | { kind: 'failed'; notice: Told }
   | { kind: 'stopped' }
   /** Nothing was saved or sent, so the face keeps the draft. `notice` is not among the items. */
-  | { kind: 'refused'; notice: Notice };
+  | { kind: 'refused'; notice: Told };
+
+export type RawSendResult = SendResult<RawNotice>;
 
 export interface Measurement {
   meter: Meter;

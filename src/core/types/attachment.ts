@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import type { Wording } from '../util';
 import { mediaSchema } from './content-schemas';
 import type { FileFacts } from './file-facts';
 
@@ -88,7 +89,7 @@ export type SentExcerpt = Omit<Excerpt, 'text' | 'media'>;
 export interface Skipped {
   path: string;
   /** In words for the user, such as "ignored by .gitignore". */
-  reason: string;
+  reason: Wording;
   /** The model may be told that it exists. Never set on what is hidden for privacy. */
   mention?: boolean;
 }

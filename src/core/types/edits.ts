@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import type { Wording } from '../util';
 
 /** An empty `oldText` creates a file. With `wholeLines`, as in a diff, it cannot begin or end inside a line. */
 const editSchema = z.object({
@@ -34,4 +35,4 @@ export type EditProblem =
   /** The new text holds what the model was shown in place of a credential or of encoded data. */
   | { kind: 'placeholder'; text: string }
   /** The file may not be edited at all. `reason` is in words for the user, such as "ignored by .gitignore". */
-  | { kind: 'refused'; reason: string };
+  | { kind: 'refused'; reason: Wording };

@@ -5,6 +5,7 @@ import { fileStateSchema, proposedFileSchema } from './edits';
 import { noticeSchema } from './notice';
 import { editorViewSchema } from './project';
 import { STRATEGIES } from './settings';
+import { wordingSchema } from './wording-schema';
 
 const stamped = z.object({ id: z.string(), at: z.number() });
 
@@ -175,14 +176,14 @@ const jobResultSchema = stamped.extend({
   /** Those that it read to their end, which a reading that goes on after a change need not read again. */
   finished: z.array(z.object({ path: z.string(), hash: z.string(), tokens: z.number() })).optional(),
   /** What this piece could not read, with the reasons. */
-  unread: z.array(z.string()).optional(),
+  unread: z.array(wordingSchema).optional(),
 });
 
 /** The edits of one reply, or of a diff that the user applied. `missing` says which edits never matched. */
 const proposalSchema = linked.extend({
   kind: z.literal('proposal'),
   files: z.array(proposedFileSchema),
-  missing: z.array(z.string()),
+  missing: z.array(wordingSchema),
 });
 
 /** The user accepted or discarded some of a proposal's files, or undid that. */

@@ -1,3 +1,4 @@
+import type { Wording } from '../util';
 import type { Tier } from './settings';
 
 export interface Quota {
@@ -53,5 +54,10 @@ type Cause =
   | { kind: 'other' };
 
 /** Why a request failed. `message` is the innermost sentence that the server gave, with no credentials in it. */
-export type Failure = Cause & { message: string; status?: number };
+export type Failure = Cause & {
+  message: string;
+  /** Set where `message` is Leeway's own, in English. */
+  wording?: Wording;
+  status?: number;
+};
 export type FailureKind = Failure['kind'];

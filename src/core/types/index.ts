@@ -16,3 +16,4 @@ export * from './logged-session';
 export * from './file-facts';
 export * from './settings';
 export * from './tokens';
+export * from './translate-notice';

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { usageSchema } from './content-schemas';
 import { compressionReportSchema } from './entries';
+import { wordingSchema } from './wording-schema';
 
 const stamped = z.object({
   at: z.number(),
@@ -127,7 +128,7 @@ const alertSchema = stamped.extend({
   level: z.enum(['info', 'warning', 'critical']),
   tokens: z.number(),
   budget: z.number(),
-  message: z.string(),
+  message: wordingSchema,
 });
 
 export const ledgerRecordSchema = z.discriminatedUnion('kind', [

@@ -1,6 +1,6 @@
 import type { Clock, Host } from '../ports';
 import type { RecordOf, Settings } from '../types';
-import { messageOf, Queue, sum } from '../util';
+import { Queue, sum, wordingOf, type Wording } from '../util';
 import type { Billing } from './billing';
 import { questionOn, refusalOf, type Shortfall } from './cost-questions';
 import {
@@ -53,7 +53,7 @@ interface MoneyLeft {
   /** What requests under way have reserved of the day's, and may give back. */
   reservedToday: number;
   spentToday: number;
-  ledgerFault?: string;
+  ledgerFault?: Wording;
 }
 
 /**
@@ -68,7 +68,7 @@ export class Allowance {
   private confirmed?: { usd: number; passesCap: boolean };
   private dailyCapOnly: boolean;
   private hasBrokenOff = false;
-  private ledgerFault?: string;
+  private ledgerFault?: Wording;
   /** Attempts that run side by side take turns, so that they neither share one sum nor ask two questions. */
   private readonly turns = new Queue();
 
@@ -171,7 +171,7 @@ export class Allowance {
   private async room(): Promise<MoneyLeft> {
     const { confirmed } = this;
     const today = await this.ports.ledger.today().catch((error: unknown) => {
-      this.ledgerFault = messageOf(error);
+      this.ledgerFault = wordingOf(error);
       return { spentUsd: 0, reservedUsd: 0 };
     });
     const ledgerFault = confirmed?.passesCap ? undefined : this.ledgerFault;
@@ -253,7 +253,7 @@ export class Allowance {
     );
     const capUsd = isFree ? Infinity : this.capUsd();
     const isBooked = await ledger.reserve(record, capUsd).catch((error: unknown) => {
-      this.ledgerFault = messageOf(error);
+      this.ledgerFault = wordingOf(error);
       return capUsd === Infinity;
     });
     if (!isBooked) return undefined;

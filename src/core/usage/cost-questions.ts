@@ -1,6 +1,6 @@
 import * as l10n from '@vscode/l10n';
 import type { CostQuestion } from '../types';
-import { formatUsd, LeewayError } from '../util';
+import { formatUsd, LeewayError, phrase, translate, type Wording } from '../util';
 
 /** Why a request may not leave unasked. */
 export interface Shortfall {
@@ -13,7 +13,7 @@ export interface Shortfall {
   /** The daily cap, if that could be passed. */
   cap?: { usd: number; todayUsd: number };
   /** Why the ledger cannot be used, if it cannot. */
-  ledgerFault?: string;
+  ledgerFault?: Wording;
   /** The chosen model, and the dearer one that would answer in its place. */
   change?: { from: string; to: string };
   assumesPaid: boolean;
@@ -77,33 +77,33 @@ function reasonsFor({ usualUsd, spentUsd, limit, cap, ledgerFault, change }: Sho
         : l10n.t('With the {0} counted today, a longer reply could pass your daily cap of {1}.', ...figures),
     );
   }
-  if (ledgerFault) reasons.push(l10n.t('It cannot be held to your daily cap. {0}', ledgerFault));
+  if (ledgerFault) reasons.push(l10n.t('It cannot be held to your daily cap. {0}', translate(ledgerFault)));
   return reasons;
 }
 
 export function refusalOf({ usualUsd, spentUsd, cap, ledgerFault }: Shortfall): SpendingRefused {
   if (ledgerFault)
     return new SpendingRefused(
-      l10n.t('The request was not sent, since it cannot be held to the daily cap. {0}', ledgerFault),
+      phrase('The request was not sent, since it cannot be held to the daily cap. {0}', ledgerFault),
     );
   if (spentUsd > 0) {
     return new SpendingRefused(
       cap
-        ? l10n.t(
+        ? phrase(
             'Leeway stopped after up to {0}: going on could pass the daily cap of {1}.',
             formatUsd(spentUsd),
             formatUsd(cap.usd),
           )
-        : l10n.t('Leeway stopped after up to {0}: a higher cost was not confirmed.', formatUsd(spentUsd)),
+        : phrase('Leeway stopped after up to {0}: a higher cost was not confirmed.', formatUsd(spentUsd)),
     );
   }
   return new SpendingRefused(
     cap
-      ? l10n.t(
+      ? phrase(
           'Nothing was sent: it could pass the daily cap of {0}, with {1} counted today.',
           formatUsd(cap.usd),
           formatUsd(cap.todayUsd),
         )
-      : l10n.t('Nothing was sent: the cost of about {0} was not confirmed.', formatUsd(usualUsd)),
+      : phrase('Nothing was sent: the cost of about {0} was not confirmed.', formatUsd(usualUsd)),
   );
 }

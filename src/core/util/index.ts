@@ -6,3 +6,4 @@ export * from './left-out';
 export * from './queue';
 export * from './sum';
 export * from './mask';
+export * from './wording';

@@ -111,8 +111,7 @@ const handlers: Handlers = {
     current.attach(async () => sourcesOf(await files.named(names))),
   attachUris: ({ uris }, { current }) =>
     current.attach(() => sourcesOf(uris.map((uri) => vscode.Uri.parse(uri, true)))),
-  attachText: ({ text }, { current }) =>
-    current.attach([{ kind: 'text', name: vscode.l10n.t('Pasted text'), text }]),
+  attachText: ({ text }, { current }) => current.attach([{ kind: 'text', name: 'Pasted text', text }]),
   attachBytes: ({ name, data }, { current }) => current.attach([{ kind: 'bytes', name, data }]),
   seeWorkspace: ({ isOn }, { current }) => current.project.set(isOn),
   detach: ({ id }, { current }) => current.composing.detach(id),

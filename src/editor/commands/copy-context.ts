@@ -1,6 +1,13 @@
 import * as vscode from 'vscode';
 import type { Leeway } from '../../core';
-import { formatCount, type Attachment, type Pack, type PackQuery, type Source } from '../../core/common';
+import {
+  formatCount,
+  translate,
+  type Attachment,
+  type Pack,
+  type PackQuery,
+  type Source,
+} from '../../core/common';
 import { withSignal } from '../common/cancellation';
 import type { CurrentChat } from '../chat/current-chat';
 import { chosenSources, mentioned } from '../chat/sources';
@@ -143,6 +150,6 @@ function describePack({ tokens, mode, files, leftOut, masked, isQuestionMasked }
   if (masked.length > 0 || isQuestionMasked)
     sentences.push(vscode.l10n.t('Credentials were masked. Others may have been missed.'));
   for (const { path, reason } of leftOut)
-    sentences.push(vscode.l10n.t('{0} was left out: {1}.', path, reason));
+    sentences.push(vscode.l10n.t('{0} was left out: {1}.', path, translate(reason)));
   return sentences.join(' ');
 }

@@ -1,7 +1,7 @@
 import { basename } from 'node:path';
 import * as vscode from 'vscode';
 import type { Leeway } from '../../core';
-import { formatCount, LeewayError, percentOf } from '../../core/common';
+import { formatCount, LeewayError, percentOf, translate } from '../../core/common';
 import { withSignal } from '../common/cancellation';
 import { withoutIcons, withoutLinks } from '../common/plain-text';
 import type { WorkspaceHost } from '../workspace';
@@ -157,7 +157,7 @@ async function showTally({ leeway, documents }: Services, tally: Tally): Promise
     section(vscode.l10n.t('Skipped'), skipped.length),
     ...skipped.slice(0, LISTED).map(({ path, reason }) => ({
       label: `$(circle-slash) ${withoutIcons(nameOf(path))}`,
-      description: withoutIcons(reason),
+      description: withoutIcons(translate(reason)),
     })),
   ];
   const choice = await vscode.window.showQuickPick(items, {

@@ -1,5 +1,5 @@
 import * as l10n from '@vscode/l10n';
-import { formatCount, type WorkerPort, type NextRequest } from '../../core/common';
+import { formatCount, translate, type NextRequest, type WorkerPort } from '../../core/common';
 import { oneLine } from '../common/plain-text';
 
 export type Tally = Awaited<ReturnType<WorkerPort['countFiles']>>;
@@ -29,7 +29,7 @@ export function tallyDocument(tally: Tally, nameOf: (path: string) => string): s
   const files = tally.files.map(
     ({ path, tokens }) => `${formatCount(tokens).padStart(width)}  ${nameOf(path)}`,
   );
-  const skipped = tally.skipped.map(({ path, reason }) => `${nameOf(path)}: ${reason}`);
+  const skipped = tally.skipped.map(({ path, reason }) => `${nameOf(path)}: ${translate(reason)}`);
   const sections = [[describeTally(tally)], files, skipped.length > 0 ? [l10n.t('Skipped'), ...skipped] : []];
   return sections
     .filter((lines) => lines.length > 0)

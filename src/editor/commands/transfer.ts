@@ -3,7 +3,7 @@ import { homedir } from 'node:os';
 import path from 'node:path';
 import * as vscode from 'vscode';
 import { checkImportSize, markdownPieces, toJson } from '../../core';
-import { LeewayError, messageOf, type Action } from '../../core/common';
+import { LeewayError, messageOf, phrase, type RawAction } from '../../core/common';
 import { readChatOnThread } from '../../import';
 import { writeExportFile } from '../../storage/export-file';
 import type { CurrentChat } from '../chat/current-chat';
@@ -42,15 +42,13 @@ export async function importChat(current: CurrentChat, file: unknown): Promise<v
 }
 
 /** Anyone may have written the file, so only what is in this workspace is offered. */
-function attachAgain(detached: string[] = []): Action[] {
+function attachAgain(detached: string[] = []): RawAction[] {
   const uris = detached
     .map((location) => vscode.Uri.file(path.resolve(location)))
     .filter((uri) => vscode.workspace.getWorkspaceFolder(uri) && existsSync(uri.fsPath));
   if (uris.length === 0) return [];
   const label =
-    uris.length === 1
-      ? vscode.l10n.t('Attach {0}', nameOf(uris[0]!))
-      : vscode.l10n.t('Attach All {0}', uris.length);
+    uris.length === 1 ? phrase('Attach {0}', nameOf(uris[0]!)) : phrase('Attach All {0}', uris.length);
   return [{ kind: 'attach', label, paths: uris.map(({ fsPath }) => fsPath) }];
 }
 

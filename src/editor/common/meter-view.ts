@@ -13,6 +13,7 @@ import {
   formatUsd,
   percentOf,
   progressBar,
+  translate,
   type Level,
   type Meter,
   type MeterSnapshot,
@@ -117,7 +118,7 @@ function facts(meter: Meter, turnsLeft: number | undefined): string[] {
   }
   if (meter.tokens > meter.budget.tokens)
     lines.push(l10n.t('Leeway will fit the request before sending it.'));
-  else if (turnsLeft !== undefined) lines.push(describeForecast(turnsLeft));
+  else if (turnsLeft !== undefined) lines.push(translate(describeForecast(turnsLeft)));
   return lines;
 }
 

@@ -36,7 +36,7 @@ type Read = (setting: string) => unknown;
 /** Settings are read at every start-up, so their rules are plain functions and zod loads later. */
 interface Rule<T> {
   accepts: (value: unknown) => value is T;
-  expected: string;
+  describeFault: (setting: string) => string;
 }
 
 export const MODEL_ID = /^[A-Za-z0-9][\w.@-]*$/;
@@ -45,41 +45,63 @@ export const LOCATION = /^[a-z][a-z0-9-]*$/;
 
 const oneOf = <const T extends string>(values: readonly T[]): Rule<T> => ({
   accepts: (value): value is T => values.some((allowed) => allowed === value),
-  expected: l10n.t('one of {0}', values.join(', ')),
+  describeFault: (setting) =>
+    l10n.t('The setting leeway.{0} must be one of {1}.', setting, values.join(', ')),
 });
 
-const number = (holds: (value: number) => boolean, expected: string): Rule<number> => ({
+const number = (
+  holds: (value: number) => boolean,
+  describeFault: (setting: string) => string,
+): Rule<number> => ({
   accepts: (value): value is number => typeof value === 'number' && Number.isFinite(value) && holds(value),
-  expected,
+  describeFault,
 });
 
-const text = (holds: (value: string) => boolean, expected: string): Rule<string> => ({
+const text = (
+  holds: (value: string) => boolean,
+  describeFault: (setting: string) => string,
+): Rule<string> => ({
   accepts: (value): value is string => typeof value === 'string' && holds(value),
-  expected,
+  describeFault,
 });
 
 const between = (least: number, most: number) =>
-  number((value) => value >= least && value <= most, l10n.t('a number from {0} to {1}', least, most));
+  number(
+    (value) => value >= least && value <= most,
+    (setting) => l10n.t('The setting leeway.{0} must be a number from {1} to {2}.', setting, least, most),
+  );
 
 const wholeFrom = (least: number) =>
   number(
     (value) => Number.isSafeInteger(value) && value >= least,
-    l10n.t('a whole number of at least {0}', least),
+    (setting) => l10n.t('The setting leeway.{0} must be a whole number of at least {1}.', setting, least),
   );
 
 const modelId = () =>
-  text((value) => MODEL_ID.test(value), l10n.t('a model id, such as {0}', DEFAULT_SETTINGS.model));
+  text(
+    (value) => MODEL_ID.test(value),
+    (setting) =>
+      l10n.t('The setting leeway.{0} must be a model id, such as {1}.', setting, DEFAULT_SETTINGS.model),
+  );
 
-const dollars = () => number((value) => value >= 0, l10n.t('a number of US dollars, 0 or more'));
+const dollars = () =>
+  number(
+    (value) => value >= 0,
+    (setting) => l10n.t('The setting leeway.{0} must be a number of US dollars, 0 or more.', setting),
+  );
 
 const modelIds = (): Rule<string[]> => ({
   accepts: (value): value is string[] => Array.isArray(value) && value.every(modelId().accepts),
-  expected: l10n.t('a list of model ids'),
+  describeFault: (setting) => l10n.t('The setting leeway.{0} must be a list of model ids.', setting),
 });
 
 const priceTable = (): Rule<Record<string, Price>> => ({
   accepts: (value): value is Record<string, Price> => isRecord(value) && Object.values(value).every(isPrice),
-  expected: l10n.t('an object that gives each model id its "input", "cached" and "output" price'),
+  describeFault: (setting) =>
+    l10n.t(
+      'The setting leeway.{0} must be an object that gives each model id its "input", "cached" and "output" price.',
+      setting,
+    ),
 });
 
 function isRecord(value: unknown): value is Record<string, unknown> {
@@ -97,7 +119,7 @@ export function parseSettings(read: Read): ParsedSettings {
   const settings = parseChatSettings(read, problems);
   const onOrOff: Rule<boolean> = {
     accepts: (value) => typeof value === 'boolean',
-    expected: l10n.t('true or false'),
+    describeFault: (setting) => l10n.t('The setting leeway.{0} must be true or false.', setting),
   };
   const readsGeminiCliUsage =
     checker(read, problems, l10n.t('Leeway is using its default.'))('readGeminiCliUsage', onOrOff) ?? true;
@@ -110,8 +132,7 @@ function checker(read: Read, problems: SettingProblem[], consequence: string) {
     const value = read(setting);
     if (value === undefined || value === null || value === '') return undefined;
     if (rule.accepts(value)) return value;
-    const fault = l10n.t('The setting leeway.{0} must be {1}.', setting, rule.expected);
-    problems.push({ setting, message: `${fault} ${consequence}` });
+    problems.push({ setting, message: `${rule.describeFault(setting)} ${consequence}` });
     return undefined;
   };
 }
@@ -142,7 +163,7 @@ function parseChatSettings(read: Read, problems: SettingProblem[]): Settings {
   const tier = valueOf('tier', oneOf(['auto', 'free', 'paid']));
   const retries = number(
     (value) => Number.isInteger(value) && value >= 0 && value <= 10,
-    l10n.t('a whole number from {0} to {1}', 0, 10),
+    (setting) => l10n.t('The setting leeway.{0} must be a whole number from {1} to {2}.', setting, 0, 10),
   );
   return {
     model: valueOf('model', modelId()) ?? defaults.model,
@@ -178,17 +199,29 @@ function parseConnection(read: Read, problems: SettingProblem[]): ConnectionSett
     auth: valueOf('auth', oneOf(['apiKey', 'google', 'vertex', 'vertexExpress'])),
     project: valueOf(
       'vertex.project',
-      text((value) => PROJECT_ID.test(value), l10n.t('a Google Cloud project id, such as my-project-123')),
+      text(
+        (value) => PROJECT_ID.test(value),
+        (setting) =>
+          l10n.t(
+            'The setting leeway.{0} must be a Google Cloud project id, such as my-project-123.',
+            setting,
+          ),
+      ),
     ),
     location: valueOf(
       'vertex.location',
-      text((value) => LOCATION.test(value), l10n.t('a location, such as global or us-central1')),
+      text(
+        (value) => LOCATION.test(value),
+        (setting) =>
+          l10n.t('The setting leeway.{0} must be a location, such as global or us-central1.', setting),
+      ),
     ),
     baseUrl: valueOf(
       'baseUrl',
       text(
         (value) => /^\s*https?:\/\//i.test(value) && URL.canParse(value),
-        l10n.t('an address that starts with https:// or http://'),
+        (setting) =>
+          l10n.t('The setting leeway.{0} must be an address that starts with https:// or http://.', setting),
       ),
     ),
   };

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import { noticeOf, ProactiveTokenMonitor, type ChatSession, type Leeway } from '../../core';
-import { DAY_MS, type Alert, type Meter, type Moment } from '../../core/common';
+import { DAY_MS, translate, type Alert, type Meter, type Moment } from '../../core/common';
 import { runAction } from '../chat/actions';
 import type { CurrentChat } from '../chat/current-chat';
 import { withoutLinks } from '../common/plain-text';
@@ -66,7 +66,7 @@ async function notify(alert: Alert, session: ChatSession, current: CurrentChat):
   const kind = alert.action.kind === 'compress' ? 'compress' : 'openDashboard';
   const remedy = kind === 'compress' ? vscode.l10n.t('Compress Context') : vscode.l10n.t('Open Dashboard');
   const never = vscode.l10n.t("Don't Show Again");
-  const text = withoutLinks(`${alert.message} ${alert.advice}`);
+  const text = withoutLinks(translate([alert.message, alert.advice]));
   const choice = await vscode.window.showWarningMessage(text, remedy, never);
   if (choice === never)
     await settings.update('notifications.critical', false, vscode.ConfigurationTarget.Global);

@@ -1,8 +1,7 @@
-import * as l10n from '@vscode/l10n';
 import { applyEdit, countLines, restoreLineEnds } from '../../core/edits';
 import type { EditedFile, EditOptions, FileEditor } from '../../core/ports';
 import type { Edit, EditProblem } from '../../core/types';
-import { MASK } from '../../core/util';
+import { MASK, phrase } from '../../core/util';
 import { withLineFeeds } from '../../readers/decode';
 import { findSecrets, replaceSecrets } from '../mask';
 import { createPause } from '../pause';
@@ -81,8 +80,8 @@ async function findUnsavable(
   const note = ENCODED_DATA_NOTE.exec(newText)?.[0];
   if (note && !original.includes(note)) return { kind: 'placeholder', text: note };
   if (newText.match(CONTROL)?.some((code) => !original.includes(code)))
-    return { kind: 'refused', reason: l10n.t('the new text has control characters') };
+    return { kind: 'refused', reason: phrase('the new text has control characters') };
   if ((await decodeAsSaved(await encode(newText, encoding), encoding)) !== newText.replace(/^\ufeff/, ''))
-    return { kind: 'refused', reason: l10n.t('the new text has characters that {0} lacks', encoding.name) };
+    return { kind: 'refused', reason: phrase('the new text has characters that {0} lacks', encoding.name) };
   return undefined;
 }

@@ -1,11 +1,11 @@
 import { existsSync, lstatSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import * as l10n from '@vscode/l10n';
 import type { EditedFile, EditOptions } from '../../core/ports';
+import { phrase } from '../../core/util';
 import { decode, encodingOf, markedEncoding } from '../../readers/decode';
 import { MEGABYTE } from '../../readers/limits';
 import { Unreadable } from '../../readers/reader';
-import { hiddenReason } from '../hidden';
+import { hiddenReason, withoutAdvice } from '../hidden';
 import { pathWithin } from '../path-within';
 import { checkFile } from '../walk';
 import { decodeAsSaved, encode } from './encoding';
@@ -19,7 +19,7 @@ const CONVERTED = /\.(?:ipynb|pdf|gz|(?:doc|ppt|xls)[xm])$/i;
 function realLocation(location: string): string {
   if (existsSync(location)) return realpathSync.native(location);
   if (lstatSync(location, { throwIfNoEntry: false }))
-    throw new Unreadable(l10n.t('a link that leads nowhere'));
+    throw new Unreadable(phrase('a link that leads nowhere'));
   return join(realLocation(dirname(location)), basename(location));
 }
 
@@ -28,26 +28,25 @@ export async function openFile(
   location: string,
   { roots, exclude, unsaved, encoding: chosen }: EditOptions,
 ): Promise<Pick<EditedFile, 'path' | 'before' | 'encoding'>> {
-  if (/\p{Cc}/u.test(location)) throw new Unreadable(l10n.t('a name with control characters'));
+  if (/\p{Cc}/u.test(location)) throw new Unreadable(phrase('a name with control characters'));
   const root = roots.find((each) => pathWithin(each, location));
   const within = root && pathWithin(realLocation(root), realLocation(location));
-  if (!root || !within) throw new Unreadable(l10n.t('outside the workspace'));
+  if (!root || !within) throw new Unreadable(phrase('outside the workspace'));
   const hidden = [location, join(root, within)]
     .map((path) => hiddenReason(path, exclude, root))
     .find(Boolean);
-  // The advice that follows some reasons is about sending the file.
-  if (hidden) throw new Unreadable(hidden.replace(/;.*/, ''));
-  if (CONVERTED.test(location)) throw new Unreadable(l10n.t('not plain text'));
+  if (hidden) throw new Unreadable(withoutAdvice(hidden));
+  if (CONVERTED.test(location)) throw new Unreadable(phrase('not plain text'));
 
   const path = roots.length > 1 ? `${basename(root)}/${within}` : within;
   if (!existsSync(location)) return { path, encoding: { name: chosen ?? 'utf-8', hasMark: false } };
-  if (statSync(location).isDirectory()) throw new Unreadable(l10n.t('a folder'));
+  if (statSync(location).isDirectory()) throw new Unreadable(phrase('a folder'));
   checkFile(statSync(location), MAX_EDITED_BYTES);
   const bytes = readFileSync(location);
   const encoding = { name: encodingOf(bytes, chosen), hasMark: markedEncoding(bytes) !== undefined };
   const { unreadable } = await decode(bytes, chosen);
   const saved = await decodeAsSaved(bytes, encoding);
   if (unreadable > 0 || !bytes.equals(await encode(saved, encoding)))
-    throw new Unreadable(l10n.t('saving it as {0} would change some of its bytes', encoding.name));
+    throw new Unreadable(phrase('saving it as {0} would change some of its bytes', encoding.name));
   return { path, before: unsaved?.[location] ?? saved, encoding };
 }

@@ -1,10 +1,9 @@
 import { posix } from 'node:path';
 import { StringDecoder } from 'node:string_decoder';
 import { crc32 } from 'node:zlib';
-import * as l10n from '@vscode/l10n';
 import { Parser } from 'htmlparser2';
 import { fromBufferPromise, type Entry, type ZipFile } from 'yauzl';
-import { messageOf } from '../../core/util';
+import { messageOf, phrase } from '../../core/util';
 import { allBytes, unpacksPastLimit } from '../bytes';
 import { withLineFeeds } from '../decode';
 import { MAX_FILE_BYTES } from '../limits';
@@ -44,10 +43,10 @@ export class OfficeArchive {
     if (bytes.toString('hex', 0, 8) === OLD_CONTAINER) {
       throw bytes.includes('EncryptedPackage', 0, 'utf16le')
         ? needsPassword()
-        : new Unreadable(l10n.t('an Office file in the old format; save it as .docx, .pptx or .xlsx'));
+        : new Unreadable(phrase('an Office file in the old format; save it as .docx, .pptx or .xlsx'));
     }
     const zip = await fromBufferPromise(bytes).catch(() =>
-      refuseDamaged(l10n.t('cut short, or not a zip archive')),
+      refuseDamaged(phrase('cut short, or not a zip archive')),
     );
     const entries = new Map<string, Entry>();
     // Part names are not case-sensitive.
@@ -78,7 +77,7 @@ export class OfficeArchive {
   }
 
   async parse(part: string, handlers: XmlHandlers): Promise<void> {
-    const entry = this.entries.get(part.toLowerCase()) ?? refuseDamaged(l10n.t('{0} is missing', part));
+    const entry = this.entries.get(part.toLowerCase()) ?? refuseDamaged(phrase('{0} is missing', part));
     if (entry.isEncrypted()) throw needsPassword();
     // yauzl stops an entry that unpacks to more than it declares.
     this.unpacked += entry.uncompressedSize;
@@ -93,7 +92,7 @@ export class OfficeArchive {
       parser.write(decoder.write(chunk));
       await this.pause();
     }
-    if (checksum !== entry.crc32) refuseDamaged(l10n.t('{0} fails its checksum', part));
+    if (checksum !== entry.crc32) refuseDamaged(phrase('{0} fails its checksum', part));
     parser.end();
   }
 }
@@ -104,7 +103,7 @@ function createParser(handlers: XmlHandlers): Parser {
     {
       onopentag(name, attributes) {
         // The parser's time grows with the square of the depth.
-        if (++depth > MAX_DEPTH) refuseDamaged(l10n.t('its XML is nested too deeply'));
+        if (++depth > MAX_DEPTH) refuseDamaged(phrase('its XML is nested too deeply'));
         handlers.open?.(localName(name), attributes);
       },
       ontext: (text) => handlers.text?.(withLineFeeds(text)),
@@ -136,9 +135,9 @@ async function* blamingFile<T>(items: AsyncIterable<T>): AsyncGenerator<T> {
 }
 
 function refuseDamaged(cause: unknown): never {
-  throw new Unreadable(l10n.t('a damaged Office file ({0})', messageOf(cause).replace(/\.(?: .*)?$/, '')));
+  throw new Unreadable(phrase('a damaged Office file ({0})', messageOf(cause).replace(/\.(?: .*)?$/, '')));
 }
 
 function needsPassword(): Unreadable {
-  return new Unreadable(l10n.t('an Office file that needs a password'));
+  return new Unreadable(phrase('an Office file that needs a password'));
 }

@@ -50,7 +50,7 @@ describe('the dashboard, following one chat', function () {
 
   it('says what to do when it is empty, in every theme and width', async () => {
     await dashboard.frame.getByText('This chat is empty').waitFor();
-    await dashboard.frame.getByText('The limit is your context cap.').waitFor();
+    await dashboard.frame.getByText('Limit: your context cap.').waitFor();
     await dashboard.checkLooks('empty', [300, 1050]);
   });
 

@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { findSummaryProblem } from '../../../src/core/jobs/summary-check';
+import { translate } from '../../../src/core/util';
 
 const faultOf = (text) => findSummaryProblem({ text, tokens: 30, truncated: false }, 1000, 100);
 
@@ -13,7 +14,7 @@ describe('the check on a summary', () => {
     '抱歉，我无法总结这段对话的内容，请换一个问题再试一次吧。',
     'No.',
   ]) {
-    it(`refuses "${text}"`, () => assert.match(faultOf(text), /declined/));
+    it(`refuses "${text}"`, () => assert.match(translate(faultOf(text)), /declined/));
   }
 
   for (const text of [

@@ -13,6 +13,7 @@ import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import iconv from 'iconv-lite';
 import { gitPatch } from '../../../src/core/edits';
+import { translate } from '../../../src/core/util';
 import { editFile } from '../../../src/files/editing/edit-file';
 import { encode } from '../../../src/files/editing/encoding';
 import { resolvePath } from '../../../src/files/editing/resolve-path';
@@ -150,13 +151,16 @@ describe('editing a file', () => {
     };
     for (const [path, reason] of Object.entries(reasons))
       for (const oldText of ['a', ''])
-        assert.match((await problemOf(path, oldText, 'b')).reason ?? '', reason, path);
+        assert.match(translate((await problemOf(path, oldText, 'b')).reason ?? ''), reason, path);
   });
 
   it('refuses new text that the encoding lacks, or that could drive a terminal', async () => {
     write({ 'a.txt': 'a\n' });
-    assert.match((await problemOf('a.txt', 'a', '한', { encoding: 'windows1252' })).reason, /windows1252/);
-    assert.match((await problemOf('a.txt', 'a', '\x1b[2J')).reason, /control/);
+    assert.match(
+      translate((await problemOf('a.txt', 'a', '한', { encoding: 'windows1252' })).reason),
+      /windows1252/,
+    );
+    assert.match(translate((await problemOf('a.txt', 'a', '\x1b[2J')).reason), /control/);
   });
 
   it('takes a path as it was shown or from the root, and never by its end', () => {

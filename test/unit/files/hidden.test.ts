@@ -3,6 +3,7 @@ import { spawnSync } from 'node:child_process';
 import { appendFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as fc from 'fast-check';
+import { translate } from '../../../src/core/util';
 import { hiddenCheck, hiddenReason } from '../../../src/files/hidden';
 import { isSecretPath } from '../../../src/files/secret-names';
 import { walk } from '../../../src/files/walk';
@@ -174,7 +175,7 @@ describe('what is hidden', () => {
     git(worker, 'worktree', 'add', linked);
     writeFileSync(join(worker, '.git/info/exclude'), 'mine.txt\n');
     writeFileSync(join(linked, 'mine.txt'), '');
-    assert.equal(hiddenReason(join(linked, 'mine.txt')), 'ignored by .git/info/exclude');
+    assert.equal(translate(hiddenReason(join(linked, 'mine.txt'))), 'ignored by .git/info/exclude');
   });
 
   for (const config of [
@@ -211,7 +212,7 @@ describe('what is hidden', () => {
     symlinkSync(join(target, 'data'), join(root, 'data'));
     symlinkSync('a', join(target, 'data/alias'));
     assert.deepEqual(await walked(root, 'data'), ['c']);
-    assert.equal(hiddenReason(join(target, 'data/alias')), 'ignored by .geminiignore');
+    assert.equal(translate(hiddenReason(join(target, 'data/alias'))), 'ignored by .geminiignore');
   });
 
   it('skips dependency folders, unless they are named or brought back', async () => {

@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { rmSync, symlinkSync, truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { translate } from '../../../src/core/util';
 import { LIMITS } from '../../../src/files/limits';
 import { walk } from '../../../src/files/walk';
 import { folderOf, noPause } from './fixtures';
@@ -12,7 +13,7 @@ async function walked(root, exclude?, limits = LIMITS, pause = noPause) {
   const { files, skipped } = await walk(root, exclude, pause, limits);
   return {
     files: files.map(({ path }) => path).filter((path) => !path.endsWith('ignore')),
-    skipped: Object.fromEntries(skipped.map(({ path, reason }) => [path, reason])),
+    skipped: Object.fromEntries(skipped.map(({ path, reason }) => [path, translate(reason)])),
   };
 }
 

@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import * as words from '../../../src/core/monitor/describe';
+import { translate } from '../../../src/core/util';
 import { meter } from './fixtures';
 
 describe('describing the meter', () => {
@@ -29,9 +30,9 @@ describe('describing the meter', () => {
 
   it('words levels and forecasts', () => {
     assert.equal(words.describeLevel('critical'), 'Critical');
-    assert.match(words.describeForecast(0), /^The next turn/);
-    assert.match(words.describeForecast(1), /1 turn left/);
-    assert.match(words.describeForecast(1200), /^Over 500 turns/);
+    assert.match(translate(words.describeForecast(0)), /^The next turn/);
+    assert.match(translate(words.describeForecast(1)), /1 turn left/);
+    assert.match(translate(words.describeForecast(1200)), /^Over 500 turns/);
   });
 
   it('has a row for every part of the breakdown', () => {

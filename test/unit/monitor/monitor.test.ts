@@ -3,6 +3,7 @@ import * as fc from 'fast-check';
 import { adviseOn } from '../../../src/core/monitor/advice';
 import { noticeOf, ProactiveTokenMonitor, type Moment } from '../../../src/core/monitor/monitor';
 import { DEFAULT_SETTINGS } from '../../../src/core/types/settings';
+import { translate } from '../../../src/core/util';
 import { alert, meter, turn } from './fixtures';
 
 const newMonitor = () => new ProactiveTokenMonitor(() => DEFAULT_SETTINGS.thresholds);
@@ -22,19 +23,23 @@ describe('ProactiveTokenMonitor', () => {
   });
 
   it('carries the figures, a message, a recommendation and an action', () => {
-    assert.deepEqual(newMonitor().observe(meter(72_000), 'send'), {
-      level: 'warning',
-      tokens: 72_000,
-      budget: 100_000,
-      percent: 72,
-      message: "The context is at 72,000 / 100,000 tokens (72%) of the model's window.",
-      advice:
-        'Compressing with the auto strategy would free about 32k tokens. Leeway compresses by itself when it must.',
-      action: { kind: 'compress' },
-      recommendation: { strategy: 'auto', frees: 32_000 },
-      turnsLeft: undefined,
-      repeated: false,
-    });
+    const alert = newMonitor().observe(meter(72_000), 'send');
+    assert.deepEqual(
+      { ...alert, message: translate(alert.message), advice: translate(alert.advice) },
+      {
+        level: 'warning',
+        tokens: 72_000,
+        budget: 100_000,
+        percent: 72,
+        message: "The context is at 72,000 / 100,000 tokens (72%) of the model's window.",
+        advice:
+          'Compressing with the auto strategy would free about 32k tokens. Leeway compresses by itself when it must.',
+        action: { kind: 'compress' },
+        recommendation: { strategy: 'auto', frees: 32_000 },
+        turnsLeft: undefined,
+        repeated: false,
+      },
+    );
   });
 
   it('alerts again at each send while critical, and marks the repeats', () => {
@@ -125,7 +130,7 @@ describe('ProactiveTokenMonitor', () => {
       monitor.resume([50_000, 55_000, 60_000].map((stable) => turn({ stable })));
       const notice = noticeOf(monitor.observe(meter(70_000), 'send')!);
       assert.equal(notice.level, 'warning');
-      assert.match(notice.detail!, /^About 6 turns left at this rate\. Compressing/);
+      assert.match(translate(notice.detail!), /^About 6 turns left at this rate\. Compressing/);
       assert.deepEqual(notice.actions, [{ kind: 'compress' }]);
     });
   });
@@ -148,7 +153,7 @@ describe('adviseOn', () => {
     ['messages', /new chat/],
   ] as const) {
     it(`does not advise a compression that would not shrink the ${part}`, () => {
-      assert.match(filledBy(part).advice, words);
+      assert.match(translate(filledBy(part).advice), words);
       assert.equal(filledBy(part).recommendation, undefined);
     });
   }

@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { translateNotice } from '../../../src/core/types';
 import { noticeSchema } from '../../../src/core/types/notice';
 import * as l10n from '@vscode/l10n';
 import {
@@ -7,21 +8,26 @@ import {
   describeUnavailable,
   getTokenLimitErrorMessage,
 } from '../../../src/core/request/messages';
+import { translate } from '../../../src/core/util';
 
 const now = Date.UTC(2026, 5, 15, 12);
 const tooLong = (changes) =>
-  getTokenLimitErrorMessage({
-    tokens: 5_911_388,
-    limit: 1_048_576,
-    bound: 'window',
-    remedy: { kind: 'compress' },
-    audience: {},
-    ...changes,
-  });
+  translateNotice(
+    getTokenLimitErrorMessage({
+      tokens: 5_911_388,
+      limit: 1_048_576,
+      bound: 'window',
+      remedy: { kind: 'compress' },
+      audience: {},
+      ...changes,
+    }),
+  );
 const noticeOf = (failure, changes = {}) =>
-  describeFailure(
-    { message: 'No.', ...failure },
-    { model: 'gemini-x', retries: 0, now, audience: {}, ...changes },
+  translateNotice(
+    describeFailure(
+      { message: 'No.', ...failure },
+      { model: 'gemini-x', retries: 0, now, audience: {}, ...changes },
+    ),
   );
 const kindsOf = (notice) => notice.actions.map((action) => action.kind);
 const local = (time) =>
@@ -104,9 +110,9 @@ describe('the last word on a failure', () => {
   it('lets a translation put the model anywhere in the sentence, also for a stored cause', () => {
     l10n.config({ contents: { '{0} was not found.': 'No se encontró {0}.' } });
     try {
-      assert.equal(describeCause({ kind: 'modelNotFound' }, 'm'), 'No se encontró m.');
-      assert.equal(describeUnavailable({ kind: 'modelNotFound' }, 'm'), 'No se encontró m.');
-      assert.equal(describeUnavailable({}, 'm'), 'm could not answer.');
+      assert.equal(translate(describeCause({ kind: 'modelNotFound' }, 'm')), 'No se encontró m.');
+      assert.equal(translate(describeUnavailable({ kind: 'modelNotFound' }, 'm')), 'No se encontró m.');
+      assert.equal(translate(describeUnavailable({}, 'm')), 'm could not answer.');
     } finally {
       l10n.config({ contents: {} });
     }
@@ -115,7 +121,10 @@ describe('the last word on a failure', () => {
   it('tells every cause apart and offers a remedy', () => {
     const notices = failures.map((failure) => noticeSchema.parse(noticeOf(failure)));
     assert.equal(new Set(notices.map((notice) => notice.text)).size, failures.length);
-    assert.equal(new Set(failures.map((failure) => describeCause(failure, 'm'))).size, failures.length);
+    assert.equal(
+      new Set(failures.map((failure) => translate(describeCause(failure, 'm')))).size,
+      failures.length,
+    );
     for (const notice of notices) assert.ok(notice.actions.length > 0, notice.text);
     assert.doesNotMatch(JSON.stringify(notices), /undefined|\{\d\}/);
   });

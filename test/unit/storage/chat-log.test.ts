@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { appendFileSync, readFileSync, truncateSync, writeFileSync } from 'node:fs';
 import * as fc from 'fast-check';
+import { translate } from '../../../src/core/util';
 import { idsOf, message, reading } from './entries';
 import { refusal, useHome } from './support';
 
@@ -54,7 +55,9 @@ describe('a chat log', () => {
     const log = open();
     const torn = await log.read();
     assert.deepEqual(idsOf(torn.entries), ['a']);
-    assert.deepEqual(torn.problems, [`Line 3 of ${path()} is damaged or incomplete, and was passed over.`]);
+    assert.deepEqual(torn.problems.map(translate), [
+      `Line 3 of ${path()} is damaged or incomplete, and was passed over.`,
+    ]);
     await log.append([message('c')]);
     assert.deepEqual(await log.read(), { entries: [], problems: [] });
     assert.deepEqual(await open().read(), { entries: [message('a'), message('c')], problems: torn.problems });
@@ -84,7 +87,7 @@ describe('a chat log', () => {
       await log.append([message('c')]);
       const { entries, problems } = await open().read();
       assert.deepEqual(idsOf(entries), ['a', 'c']);
-      assert.match(problems.join('\n'), /^Line 3 of [^\n]+$/);
+      assert.match(problems.map(translate).join('\n'), /^Line 3 of [^\n]+$/);
       assert.deepEqual((await log.read()).problems, problems);
     });
   }
@@ -94,7 +97,7 @@ describe('a chat log', () => {
     await log.append(['a', 'b', 'c'].map((id) => message(id, 'x'.repeat(300_000))));
     appendFileSync(path(), 'damage\n');
     const line = readFileSync(path(), 'utf8').split('\n').indexOf('damage') + 1;
-    assert.match((await log.read()).problems[0], new RegExp(`^Line ${line} of`));
+    assert.match(translate((await log.read()).problems[0]), new RegExp(`^Line ${line} of`));
   });
 
   it('goes on after it was cut shorter while open', async () => {

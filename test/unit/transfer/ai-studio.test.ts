@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { parseImport } from '../../../src/core/transfer/import';
+import { translate } from '../../../src/core/util';
 import { turn } from './sample';
 
 const read = (chunks, more = {}): any =>
@@ -57,7 +58,7 @@ describe("importing AI Studio's saved chats", () => {
     );
     assert.equal(contents.length, 2);
     assert.match(
-      notice.list.join('\n'),
+      notice.list.map(translate).join('\n'),
       /the file is not fetched \(at chunkedPrompt\.chunks\[1\][^]*An empty message/,
     );
   });

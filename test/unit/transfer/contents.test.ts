@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { parseImport } from '../../../src/core/transfer/import';
+import { translate } from '../../../src/core/util';
 import { jsonLines, turn } from './sample';
 
 const read = (value): any => parseImport(JSON.stringify(value));
@@ -69,7 +70,7 @@ describe('importing Content[]', () => {
       chat.contents.map(({ role }) => role),
       ['user', 'model', 'user'],
     );
-    assert.deepEqual(chat.notice.list, [
+    assert.deepEqual(chat.notice.list.map(translate), [
       "A message with no role is taken as the user's, as Gemini takes it (at [0], and 1 more)",
     ]);
   });
@@ -81,7 +82,7 @@ describe('importing Content[]', () => {
     ]) {
       const chat = read({ ...instruction, contents });
       assert.deepEqual(chat.contents, [turn('user', 'Be brief'), ...contents]);
-      assert.match(chat.notice.list[0], /system instruction/);
+      assert.match(translate(chat.notice.list[0]), /system instruction/);
     }
   });
 
@@ -105,7 +106,7 @@ describe('importing Content[]', () => {
       /print\(6 \* 7\).*OUTCOME_OK\n42.*gs:\/\/bucket\/a\.pdf.*"hologram":"blue".*End/s,
     );
     assert.deepEqual(
-      chat.notice.list.map((line) => /\(at (.*)\)$/.exec(line)![1]),
+      chat.notice.list.map(translate).map((line) => /\(at (.*)\)$/.exec(line)![1]),
       ['[0]', '[1].timestamp, and 1 more', '[1].parts[0]', '[1].parts[1]', '[1].parts[2]', '[1].parts[3]'],
     );
   });

@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { parseImport } from '../../../src/core/transfer/import';
+import { translate } from '../../../src/core/util';
 import { jsonLines, SESSION, turn } from './sample';
 
 const read = (...records): any => parseImport(jsonLines(SESSION, ...records));
@@ -88,13 +89,13 @@ describe("importing Gemini CLI's saved chats", () => {
   it('follows a rewind, and says so', () => {
     const chat = read(user('1', 'a'), user('2', 'b'), gemini('3', 'c'), { $rewindTo: '2' }, user('3', 'd'));
     assert.deepEqual(chat.contents, [turn('user', 'a'), turn('user', 'd')]);
-    assert.match(chat.notice.list[0], /rewound.*line 5/);
+    assert.match(translate(chat.notice.list[0]), /rewound.*line 5/);
   });
 
   it('follows a rewritten history, and says so only if messages went', () => {
     const compressed = read(user('1', 'a'), { $set: { messages: [user('2', 'summary')] } }, gemini('3', 'b'));
     assert.deepEqual(compressed.contents, [turn('user', 'summary'), turn('model', 'b')]);
-    assert.match(compressed.notice.list[0], /rewrote its history.*line 3/);
+    assert.match(translate(compressed.notice.list[0]), /rewrote its history.*line 3/);
     assert.equal(read(user('1', 'a'), { $set: { messages: [user('1', 'a')] } }).notice, undefined);
   });
 
@@ -108,7 +109,10 @@ describe("importing Gemini CLI's saved chats", () => {
     );
     const chat: any = parseImport(`${text}{"id":"4","ty`);
     assert.deepEqual(chat.contents, [turn('user', 'a'), { role: 'user', parts: media }]);
-    assert.match(chat.notice.list.join('\n'), /damaged.*line 5\)\n.*status messages.*line 3\)/);
+    assert.match(
+      chat.notice.list.map(translate).join('\n'),
+      /damaged.*line 5\)\n.*status messages.*line 3\)/,
+    );
   });
 
   it('names the place of a malformed message', () => {

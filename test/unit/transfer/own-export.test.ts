@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { parseImport } from '../../../src/core/transfer/import';
+import { translate } from '../../../src/core/util';
 import { exportText } from '../../support/export-text';
 import { chain, checkpoint, message } from './sample';
 
@@ -42,7 +43,7 @@ describe("importing Leeway's own export", () => {
       { kind: 'notice', id: '3', at: 1002, parent: '2', notice: { level: 'info', text: 'Hello' } },
     ]);
     assert.match(
-      chat.notice.list.join('\n'),
+      chat.notice.list.map(translate).join('\n'),
       /ask again.*entries\[3\].*\n\/home\/me\/\.ssh is not read again/,
     );
   });

@@ -3,6 +3,7 @@ import { execFileSync } from 'node:child_process';
 import { rmSync, symlinkSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Attachment } from '../../../src/core/types/attachment';
+import { phrase, translate } from '../../../src/core/util';
 import { createWorkerPort } from '../../../src/worker/worker-port';
 import { tokenizer } from '../../support/tokenizer';
 import { attach, folderOf, GOOGLE_KEY } from '../files/fixtures';
@@ -36,7 +37,7 @@ describe('scanning an attachment', () => {
     });
     assert.match(hash, /^\w+$/);
     assert.match(
-      skipped.map(Object.values).join('\n'),
+      skipped.map(({ path, reason }) => [path, translate(reason)]).join('\n'),
       /^project\/data,a binary.*\nproject\/old.txt,not valid utf-8/,
     );
   });
@@ -145,7 +146,9 @@ describe('scanning an attachment', () => {
     const root = folderOf({ a: 'alpha', b: 'beta' });
     const removing = createWorkerPort({ count: () => (rmSync(join(root, 'b'), { force: true }), 1) });
     const { skipped } = await removing.scan(attach(root), {});
-    assert.deepEqual(skipped, [{ path: 'project/b', reason: 'no such file or folder', mention: true }]);
+    assert.deepEqual(skipped, [
+      { path: 'project/b', reason: phrase('no such file or folder'), mention: true },
+    ]);
   });
 
   it('counts each file under overlapping paths once, unmasked', async () => {

@@ -7,8 +7,9 @@ import {
   formatCount,
   formatShort,
   isDigestFormat,
-  type FileFacts,
+  translate,
   type AttachmentEstimate,
+  type FileFacts,
   type ReadMode,
   type ReadModeEstimate,
   type Scan,
@@ -84,7 +85,7 @@ function Findings({ scan }: { scan: Scan }) {
     .map(({ path, facts }) => ({ path, made: describeFacts(facts) }))
     .filter(({ made }) => made);
   const garbled = files.flatMap(({ path, facts }) =>
-    facts.unreadable ? describeUnreadable(path, facts.unreadable) : [],
+    facts.unreadable ? translate(describeUnreadable(path, facts.unreadable)) : [],
   );
   const row = (path: string, note: string) => (
     <>
@@ -113,7 +114,7 @@ function Findings({ scan }: { scan: Scan }) {
       )}
       {skippedCount > 0 && (
         <Fold label={l10n.t('{0} skipped', formatCount(skippedCount))}>
-          <Rows rows={skipped} draw={({ path, reason }) => row(path, reason)} />
+          <Rows rows={skipped} draw={({ path, reason }) => row(path, translate(reason))} />
           {skippedCount > skipped.length && (
             <p class="muted">{l10n.t('and {0} more', formatCount(skippedCount - skipped.length))}</p>
           )}

@@ -85,7 +85,7 @@ export function MeterLine({ meter, priced }: { meter: Meter | undefined; priced:
       <button
         class="link"
         title={l10n.t(
-          '{0}, {1}. The budget is {2}. Click for the dashboard.',
+          '{0}, {1}. Limit: {2}. Click for the dashboard.',
           usage,
           describeBasis(meter),
           describeBudget(budget),

@@ -1,20 +1,23 @@
 import * as l10n from '@vscode/l10n';
 import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
-import { describeCoverage, type AnswerItem, type CoveredFile } from '../../../src/core/common';
+import { formatCount, type AnswerItem, type CoveredFile } from '../../../src/core/common';
 import { Fold, Rows } from '../fold';
 import { post, useUpdate } from '../host';
 import { FileLink } from '../markdown/file-link';
-import { describeFiles } from '../wording';
 
 const FILTERED_FROM = 12;
 
 type Counts = NonNullable<AnswerItem['coverage']>;
 
-function headingOf(counts: Counts): string {
-  if (counts.partial === counts.total) return l10n.t('Read {0} in part', describeFiles(counts.partial));
-  return counts.whole === counts.total
-    ? l10n.t('Read {0} whole', describeFiles(counts.whole))
-    : l10n.t('Read {0}', describeCoverage(counts));
+function headingOf({ whole, partial, outline, total }: Counts): string {
+  const all = formatCount(total);
+  if (partial === total)
+    return total === 1 ? l10n.t('Read 1 file in part') : l10n.t('Read {0} files in part', all);
+  if (whole === total) return total === 1 ? l10n.t('Read 1 file whole') : l10n.t('Read {0} files whole', all);
+  const rest = [formatCount(partial), formatCount(outline), all];
+  return whole === 1
+    ? l10n.t('Read 1 file whole, {0} in part and {1} in outline, of {2}', ...rest)
+    : l10n.t('Read {0} files whole, {1} in part and {2} in outline, of {3}', formatCount(whole), ...rest);
 }
 
 function describeForm({ form, lines, hasDigest }: CoveredFile): string {

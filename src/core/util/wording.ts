@@ -1,0 +1,41 @@
+import * as l10n from '@vscode/l10n';
+
+/** A message that is not yet in any language. Its `kind` is its English pattern, under which translations list it. */
+export interface Phrase {
+  kind: string;
+  figures?: (Wording | number)[];
+}
+
+/** What may be stored and read later in another language: a name or a quotation, a phrase, or several sentences. */
+export type Wording = string | Phrase | Wording[];
+
+/** Like `l10n.t`, for a message that may be stored. `npm run l10n` collects the patterns of both. */
+export function phrase(kind: string, ...figures: (Wording | number)[]): Phrase {
+  return figures.length > 0 ? { kind, figures } : { kind };
+}
+
+/** Whole sentences, one after another. Those that are missing or empty are passed over. */
+export function paragraph(...sentences: (Wording | false | undefined)[]): Wording[] {
+  return sentences.flatMap((sentence) => sentence || []);
+}
+
+function fill(wording: Wording, format: (pattern: string, figures: string[]) => string): string {
+  if (typeof wording === 'string') return wording;
+  if (Array.isArray(wording)) return wording.map((sentence) => fill(sentence, format)).join(' ');
+  const figures = (wording.figures ?? []).map((each) =>
+    fill(typeof each === 'number' ? `${each}` : each, format),
+  );
+  return format(wording.kind, figures);
+}
+
+/** In the user's language. */
+export function translate(wording: Wording): string {
+  return fill(wording, (pattern, figures) => l10n.t(pattern, ...figures));
+}
+
+/** For the model, and for comparing, neither of which may depend on the user's language. */
+export function inEnglish(wording: Wording): string {
+  return fill(wording, (pattern, figures) =>
+    pattern.replace(/\{(\d+)\}/g, (place, index: string) => figures[Number(index)] ?? place),
+  );
+}
