@@ -29,6 +29,8 @@ interface Call {
   edit: Edit;
   location?: string;
   problem?: EditProblem;
+  /** It matched in an earlier step. */
+  isRepeat?: boolean;
 }
 
 /** The edits of one send. Those that match are kept from step to step, and become one proposal. */
@@ -75,12 +77,12 @@ export class ProposalDraft {
           options,
         );
 
-    // A new try at a file, or at the same new text, takes the place of the one that failed.
-    const isRetried = ({ location, edit }: Call) =>
-      !location || calls.some((call) => call.location === location || call.edit.newText === edit.newText);
     const failed = calls.filter(({ problem }) => problem);
     this.failed = [
-      ...this.failed.filter((call) => !isRetried(call)),
+      ...notRetried(
+        this.failed,
+        calls.filter(({ isRepeat }) => !isRepeat),
+      ),
       ...failed.filter(({ problem }) => problem?.kind !== 'unchanged'),
     ];
     if (failed.length > 0) this.failedTries++;
@@ -96,10 +98,11 @@ export class ProposalDraft {
   private async addToFile(location: string, calls: Call[], attachments: Attachment[], options: EditOptions) {
     const earlier = this.files.get(location)?.edits ?? [];
     // A model that is told of one mismatch often sends all its edits again.
-    const fresh = calls.filter(
-      ({ edit }) =>
-        !earlier.some(({ oldText, newText }) => oldText === edit.oldText && newText === edit.newText),
-    );
+    for (const call of calls)
+      call.isRepeat = earlier.some(
+        ({ oldText, newText }) => oldText === call.edit.oldText && newText === call.edit.newText,
+      );
+    const fresh = calls.filter(({ isRepeat }) => !isRepeat);
     const edits = [...earlier, ...fresh.map(({ edit }) => edit)];
     const { file, problems, exists } = await this.editor.editFile(location, edits, options);
     // Whether a text matches would tell the model what is in a file that it was not given.
@@ -112,6 +115,28 @@ export class ProposalDraft {
     const matched = edits.filter((_, index) => !problems[index]);
     this.files.set(location, proposedFile(location, matched, file));
   }
+}
+
+/**
+ * The failed edits that no new try takes the place of. A try stands for one edit with its new text, or for all whose
+ * new text it takes in, or else for one other edit of its file.
+ */
+function notRetried(failed: Call[], tries: Call[]): Call[] {
+  let left = failed;
+  const without = (retried: Call[]) => (left = left.filter((call) => !retried.includes(call)));
+  const inFileOf = (retry: Call) => left.filter(({ location }) => !location || location === retry.location);
+  const unpaired: Call[] = [];
+  for (const retry of tries) {
+    const { newText } = retry.edit;
+    const same = [...inFileOf(retry), ...left].find(({ edit }) => edit.newText === newText);
+    const merged = inFileOf(retry).filter(
+      ({ edit }) => edit.newText.trim() && newText.includes(edit.newText),
+    );
+    if (same || merged.length > 0) without(same ? [same] : merged);
+    else unpaired.push(retry);
+  }
+  for (const retry of unpaired) without(inFileOf(retry).slice(0, 1));
+  return left;
 }
 
 /** Tells the model how to put an edit right. It quotes the model's own text, and nothing from the file. */

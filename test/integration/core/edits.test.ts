@@ -125,6 +125,15 @@ describe('the model’s edits', () => {
     assert.deepEqual(some.proposal.missing, ['The text to replace is not in src/b.js.']);
   });
 
+  it('are named as missing when only another edit of their file is tried again', async () => {
+    const both = [edit('src/b.js', 'opn(1)', 'open(2)'), edit('src/b.js', 'close();', 'end();')];
+    const missingAfter = async (newText) =>
+      (await start([both, [edit('src/b.js', 'open(1)', newText)]])).proposal.missing;
+    for (const newText of ['open(2)', 'open(3)'])
+      assert.deepEqual(await missingAfter(newText), ['The text to replace is not in src/b.js.']);
+    assert.deepEqual(await missingAfter('open(2); end();'), []);
+  });
+
   it('reach no file that is secret, outside the workspace or not given to the model', async () => {
     const calls = [
       edit('.env', 'A=1', 'A=2'),
