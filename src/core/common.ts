@@ -7,6 +7,7 @@ export { MASK } from './util/mask';
 export * from './util/left-out';
 export { Queue } from './util/queue';
 export * from './util/wording';
+export { shortName } from './util/short-name';
 export { sum } from './util/sum';
 export { isUnfinished } from './transcript/history';
 export { bundledModel } from './models/bundled-models';

@@ -9,15 +9,6 @@ export function describeFiles(files: number): string {
   return files === 1 ? l10n.t('1 file') : l10n.t('{0} files', formatCount(files));
 }
 
-/** A file's label holds its folders, for which a chip has no room. It keeps those that tell it from its neighbours. */
-export function shortName(label: string, neighbours: { label: string }[] = []): string {
-  const steps = label.split('/');
-  const ends = steps.map((_, count) => steps.slice(-1 - count).join('/'));
-  const isShared = (end: string) =>
-    neighbours.some((other) => other.label !== label && `/${other.label}`.endsWith(`/${end}`));
-  return ends.find((end) => !isShared(end)) ?? label;
-}
-
 export function describeCost(usd: number | undefined): string {
   if (usd === undefined) return l10n.t('price unknown');
   return usd === 0 ? l10n.t('free') : formatUsd(usd);

@@ -1,7 +1,7 @@
 import { getTokenLimitErrorMessage } from '../request/messages';
 import type { Audience } from '../request/messages-tips';
-import type { RawNotice } from '../types';
-import { formatCount, formatShort, inEnglish, phrase, sum, tokensOf, type Wording } from '../util';
+import type { Attachment, RawNotice } from '../types';
+import { formatCount, formatShort, inEnglish, phrase, shortName, sum, tokensOf, type Wording } from '../util';
 import { hashOf } from '../util/hash';
 import type { ContextState } from './context-state';
 import { countContext } from './count-context';
@@ -153,7 +153,7 @@ function focusSentences({ state, segments }: Plan): Wording[] {
       mode === 'focus' && scan.mediaBytes === 0 && (scan.isFolder || !isDigested(attachment.id)),
   );
   if (attached.length === 0) return sentences;
-  const labels = attached.map(({ attachment }) => attachment.label).join(', ');
+  const labels = attached.map(({ attachment }) => nameIn(state, attachment)).join(', ');
   if (readings.length === 0) return [...sentences, phrase('There is no room for any of {0}.', labels)];
   if (readings.some(isUnmatched)) return sentences;
   const ofFiles = readings.map((reading) => ({
@@ -211,8 +211,17 @@ function unmatchedFocus({ newReadings }: Plan): PlanNotice[] {
   return [{ notice: { level: 'info', text }, cause: `unmatched:${reading.question}` }];
 }
 
+/** As on its chip. */
+function nameIn({ attached }: ContextState, { label }: Attachment): string {
+  return shortName(
+    label,
+    attached.map(({ attachment }) => attachment),
+  );
+}
+
 function skippedAndMasked({ state }: Plan): PlanNotice[] {
-  return state.attached.flatMap(({ attachment: { id, label }, scan, isNew }) => {
+  return state.attached.flatMap(({ attachment, scan, isNew }) => {
+    const [id, label] = [attachment.id, nameIn(state, attachment)];
     const notices: PlanNotice[] = [];
     if (scan.skippedCount > 0 && isNew) {
       const list = scan.skipped.map(({ path, reason }) => phrase('{0}: {1}', path, reason));

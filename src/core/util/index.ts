@@ -4,6 +4,7 @@ export * from './errors';
 export * from './format';
 export * from './left-out';
 export * from './queue';
+export * from './short-name';
 export * from './sum';
 export * from './mask';
 export * from './wording';

@@ -22,10 +22,10 @@ describe('privacy in the chat panel', function () {
     assert.match(text, /Okonkwo[^]*value: \[masked\]/);
     assert.doesNotMatch(text, /quince/);
     const line = chat.frame.locator('.notice-line');
-    assert.match(await line.innerText(), /^\s*Credentials masked in \S*api before sending: 1\s+\+1 more$/);
+    assert.match(await line.innerText(), /^\s*Credentials masked in api before sending: 1\s+\+1 more$/);
     await chat.checkLooks('notice-line', ['dark']);
     await line.locator('summary').click();
-    await chat.see(/Skipped in \S*api/);
+    await chat.see(/Skipped in api/);
     await writeFile(path.join(chat.root, '.geminiignore'), '*.csv\n');
     assert.doesNotMatch((await chat.ask('And now?')).text, /Okonkwo/);
     await chat.see('ignored now');

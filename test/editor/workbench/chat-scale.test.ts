@@ -71,7 +71,7 @@ describe('large inputs in the chat panel', function () {
     assert.match(server.requests[0].text, /generateContentStream/);
     const line = chat.frame.locator('.notice-line');
     assert.deepEqual([await line.count(), await chat.frame.locator('.notice').count()], [1, 0]);
-    await line.locator('summary').click();
+    await line.locator('summary').first().click();
     await chat.see(/^Made to fit\. Tokens in full: [\d,]+ \/ 1,048,576 \(\d+%\)/);
     await chat.see('Searched for "retry delay"');
     assert.equal(await chat.frame.getByText('price unknown').count(), 0);

@@ -198,7 +198,9 @@ describe('talking in the chat panel', function () {
     await chat.ask('One');
     const { model } = await chat.ask('Two');
     await chat.frame.getByRole('button', { name: `Model: ${model}, while` }).waitFor();
-    assert.equal(await chat.button('Select Model').count(), 1);
+    await chat.frame.locator('.notice-line summary').click();
+    await chat.button('Select Model').waitFor();
+    assert.equal(await chat.frame.locator('.notice-line').count(), 1);
     await chat.workbench.screenshot('chat-stand-in');
     await chat.workbench.runCommand('Leeway: Forget Learned Limits');
     await chat.frame.getByRole('button', { name: /^Model: [^,]+$/ }).waitFor();

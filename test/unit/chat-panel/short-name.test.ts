@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { shortName } from '../../../webview-ui/chat/wording';
+import { shortName } from '../../../src/core/util';
 
 describe('a chip’s name', () => {
   it('is the shortest end of its path that no neighbour has', () => {

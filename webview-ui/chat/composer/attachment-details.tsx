@@ -126,10 +126,12 @@ function Findings({ scan }: { scan: Scan }) {
 
 export function AttachmentDetails({
   estimate,
+  name,
   inDraft,
   busy,
 }: {
   estimate: AttachmentEstimate;
+  name: string;
   inDraft: boolean;
   busy: boolean;
 }) {
@@ -138,11 +140,11 @@ export function AttachmentDetails({
     <div class="card details" role="group" aria-label={label}>
       <header>
         <span>
-          <strong>
+          <strong title={label}>
             {scan?.isFolder ? (
-              label
+              name
             ) : (
-              <FileLink reference={parseReference(label) ?? { path: label }}>{label}</FileLink>
+              <FileLink reference={parseReference(label) ?? { path: label }}>{name}</FileLink>
             )}
           </strong>{' '}
           {scan && (

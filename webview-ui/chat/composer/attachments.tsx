@@ -2,6 +2,7 @@ import * as l10n from '@vscode/l10n';
 import { useLayoutEffect, useState } from 'preact/hooks';
 import {
   formatShort,
+  shortName,
   isDigestFormat,
   labelOfDigest,
   labelOfFacts,
@@ -11,7 +12,6 @@ import type { Chip } from '../../../src/protocol/chat';
 import { Icon, IconButton } from '../../shared/icon';
 import { post, useUpdate } from '../host';
 import { isEscape } from '../keys';
-import { shortName } from '../wording';
 import { AttachmentDetails, describeModes, factsOf, hasUnreadable } from './attachment-details';
 
 const ICONS: Record<string, string> = {
@@ -120,7 +120,13 @@ export function Attachments({ chips, busy }: { chips: Chip[]; busy: boolean }) {
       onKeyDown={(event) => isEscape(event) && setChoice({})}
     >
       {open?.estimate && (
-        <AttachmentDetails key={open.id} estimate={open.estimate} inDraft={open.inDraft} busy={busy} />
+        <AttachmentDetails
+          key={open.id}
+          estimate={open.estimate}
+          name={shortName(open.label, chips)}
+          inDraft={open.inDraft}
+          busy={busy}
+        />
       )}
       <ul class="chips">
         {chips.map((chip) => (

@@ -1,9 +1,8 @@
 import * as l10n from '@vscode/l10n';
 import { useState } from 'preact/hooks';
-import { formatShort, type QuestionItem } from '../../../src/core/common';
+import { formatShort, shortName, type QuestionItem } from '../../../src/core/common';
 import { Icon, IconButton } from '../../shared/icon';
 import { post, useUpdate } from '../host';
-import { shortName } from '../wording';
 import { MessageActions, type MessageProps, Omitted, Standing } from './message-parts';
 import { openEditors, TextEditor } from './text-editor';
 
