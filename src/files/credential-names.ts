@@ -5,18 +5,23 @@
 export type Strength = 'password' | 'key' | 'hint';
 
 const STEMS =
-  'pass passwd password passwort passphrase passcode pwd pw psk secret mnemonic token key apikey auth authorization credential cred salt pepper sig signature pat session sessionid sessid cookie bearer senha';
+  'pass passwd password passwort passphrase passcode pwd pw psk secret mnemonic token key apikey auth authorization credential cred salt pepper sig signature pat session sessionid sessid cookie bearer senha'.split(
+    ' ',
+  );
+const OTHER_LANGUAGES = 'Contraseña contraseña Пароль пароль 비밀번호 암호 密码 密碼 パスワード'.split(' ');
+
+/** Whatever `CREDENTIAL_WORD` matches begins with one of these, in some case. */
+export const CREDENTIAL_STEMS = [...STEMS, ...OTHER_LANGUAGES];
 
 /** The end of any word that can mark a credential, in lower, title or upper case. Other words go no further. */
 export const CREDENTIAL_WORD = new RegExp(
-  `(?:${STEMS.split(' ')
-    .filter((stem) => stem !== 'apikey')
+  `(?:${STEMS.filter((stem) => stem !== 'apikey')
     .flatMap((stem) => [
       `[${stem[0]}${stem[0]!.toUpperCase()}]${stem.slice(1)}s?(?![a-z])`,
       `${stem.toUpperCase()}S?(?![A-Z])`,
     ])
-    .join('|')}|[Cc]ontraseña|[Пп]ароль|비밀번호|암호|密码|密碼|パスワード)`,
-  'g',
+    .join('|')}|${OTHER_LANGUAGES.join('|')})`,
+  'y',
 );
 
 const PASSWORD =

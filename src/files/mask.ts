@@ -1,5 +1,6 @@
 import type { rules as presetRules } from '@secretlint/secretlint-rule-preset-recommend';
 import { MASK } from '../core/util';
+import { CREDENTIAL_STEMS } from './credential-names';
 import { diffSections } from './diff-sections';
 import type { Pause } from './pause';
 import type { Range } from './range';
@@ -7,6 +8,7 @@ import { findAssignedSecrets } from './secret-assignments';
 import { isSecretPath } from './secret-names';
 import { HINTS, PHRASE_RULES, TOKEN_RULES, type OwnRule } from './secret-rules';
 import { findKubernetesSecrets, findSecretColumns } from './secret-structures';
+import { createRunSearch, createWordSearch } from './text-search';
 
 type Rule = (typeof presetRules)[number];
 type Source = Parameters<NonNullable<ReturnType<Rule['create']>['file']>>[0];
@@ -15,11 +17,13 @@ type Source = Parameters<NonNullable<ReturnType<Rule['create']>['file']>>[0];
 const BLOCK = 256 * 1024;
 const OVERLAP = 20 * 1024;
 
-const anyOf = (hints: RegExp[]) => new RegExp(hints.map((hint) => hint.source).join('|'));
-const ANY_PHRASE = anyOf(PHRASE_RULES.map((rule) => rule.hint));
-const ANY_TOKEN = anyOf([...Object.values(HINTS), ...TOKEN_RULES.map((rule) => rule.hint)]);
-const SHORTEST_RUN = 16;
-const FEWEST_LETTERS = 5;
+const PHRASE_WORDS = PHRASE_RULES.flatMap(({ words }) => words);
+const PHRASE = new RegExp(PHRASE_WORDS.join('|').replace(/[(.]/g, '\\$&'), 'y');
+const placesIn = createWordSearch([...CREDENTIAL_STEMS, ...PHRASE_WORDS]);
+
+const TOKEN_HINTS = [...Object.values(HINTS), ...TOKEN_RULES.map(({ hint }) => hint)];
+const ANY_TOKEN = new RegExp(TOKEN_HINTS.map(({ source }) => source).join('|'));
+const longRunsOf = createRunSearch(BLOCK + OVERLAP);
 
 /** The rules want no letter before a token, but an escape ends in one, and Korean or Chinese needs no space. */
 const GLUE = /(?:\\[nrt]|%[\dA-F]{2}|[^\0-\x7f])(?=[\w.-]{20})/g;
@@ -86,41 +90,36 @@ export function replaceSecrets(text: string, ranges: Range[]): { text: string; c
 }
 
 async function findInBlock(text: string, name: string): Promise<Range[]> {
-  const found = findAssignedSecrets(text, name);
-  if (ANY_PHRASE.test(text)) runOwnRules(PHRASE_RULES, text, found);
-  if (!text.includes('PRIVATE KEY') && !ANY_TOKEN.test(longRunsOf(text))) return found;
+  const places = placesIn(text);
+  const found = findAssignedSecrets(text, name, places);
+  const phraseRules = phraseRulesFor(text, places);
+  runOwnRules(phraseRules, text, found);
+  const mayHoldKey = phraseRules.some(({ words }) => words.includes('PRIVATE KEY'));
+  if (!mayHoldKey && !ANY_TOKEN.test(longRunsOf(text))) return found;
   const spaced = text.replace(GLUE, (glue) => ' '.repeat(glue.length));
   for (const form of new Set([text, spaced])) {
-    runOwnRules(TOKEN_RULES, form, found);
+    runOwnRules(
+      TOKEN_RULES.filter(({ hint }) => hint.test(form)),
+      form,
+      found,
+    );
     await runPreset(form, name, found);
   }
   return found;
 }
 
-/** The runs without a space that are long enough to hold a token. Most characters are stepped over unread. */
-function longRunsOf(text: string): string {
-  const runs: string[] = [];
-  // No token has a comma, and a row of a table has little else between its cells. A URL's password may have one.
-  const comma = text.includes('://') ? -1 : 44;
-  const isInRun = (code: number) => code > 32 && code !== comma;
-  for (let start = 0; start + SHORTEST_RUN <= text.length;) {
-    let at = start + SHORTEST_RUN - 1;
-    while (at >= start && isInRun(text.charCodeAt(at))) at--;
-    if (at < start) {
-      let letters = 0;
-      for (at = start; at < text.length && isInRun(text.charCodeAt(at)); at++)
-        if (text.charCodeAt(at) > 64) letters++;
-      // Rows of numbers and timestamps are long runs too.
-      if (letters >= FEWEST_LETTERS) runs.push(text.slice(start, at));
-    }
-    start = at + 1;
+/** The phrase rules that have one of their words in the text. */
+function phraseRulesFor(text: string, places: number[]): OwnRule[] {
+  const present = new Set<string>();
+  for (const place of places) {
+    PHRASE.lastIndex = place;
+    if (PHRASE.test(text)) present.add(text.slice(place, PHRASE.lastIndex));
   }
-  return runs.join(' ');
+  return PHRASE_RULES.filter(({ words }) => words.some((word) => present.has(word)));
 }
 
 function runOwnRules(rules: OwnRule[], text: string, found: Range[]): void {
-  for (const { hint, pattern, accepts } of rules) {
-    if (!hint.test(text)) continue;
+  for (const { pattern, accepts } of rules) {
     for (const { 0: match, 1: secret = match, index } of text.matchAll(pattern)) {
       const end = index + match.length;
       if (accepts?.(secret) ?? true) found.push([end - secret.length, end]);

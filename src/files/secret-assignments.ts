@@ -92,19 +92,22 @@ interface Name {
   syntax: 'settings' | 'source' | 'unknown';
 }
 
-export function findAssignedSecrets(text: string, fileName: string): Range[] {
+/** `places` has, in order, at least every offset at which one of the `CREDENTIAL_STEMS` begins. */
+export function findAssignedSecrets(text: string, fileName: string, places: number[]): Range[] {
   const syntax = SETTINGS_FILE.test(fileName)
     ? 'settings'
     : SOURCE_FILE.test(fileName)
       ? 'source'
       : 'unknown';
   const found: Range[] = [];
-  CREDENTIAL_WORD.lastIndex = 0;
-  for (let word; (word = CREDENTIAL_WORD.exec(text));) {
-    let [start, end] = [word.index, word.index + word[0].length];
-    while (word.index - start < LONGEST_NAME && /[\w.$-]/.test(text[start - 1] ?? '')) start--;
-    while (end - word.index < LONGEST_NAME && /[\w-]/.test(text[end] ?? '')) end++;
-    CREDENTIAL_WORD.lastIndex = end;
+  let passed = 0;
+  for (const word of places) {
+    let end = word < passed ? undefined : skip(CREDENTIAL_WORD, text, word);
+    if (end === undefined) continue;
+    let start = word;
+    while (word - start < LONGEST_NAME && /[\w.$-]/.test(text[start - 1] ?? '')) start--;
+    while (end - word < LONGEST_NAME && /[\w-]/.test(text[end] ?? '')) end++;
+    passed = end;
     const name = text.slice(start, end);
     const nearby = text.slice(Math.max(0, start - LOOK_BACK), start);
     // In prose, "API key" is two words.
@@ -121,7 +124,7 @@ export function findAssignedSecrets(text: string, fileName: string): Range[] {
       valueInPair(at, nearby, start - nearby.length);
     if (!range) continue;
     found.push(range);
-    CREDENTIAL_WORD.lastIndex = Math.max(end, range[1]);
+    passed = Math.max(end, range[1]);
   }
   return found;
 }

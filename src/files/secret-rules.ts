@@ -46,80 +46,82 @@ export const HINTS: Record<string, RegExp> = {
 export const UNUSED_RULES = ['filter-comments', 'gcp'];
 
 export interface OwnRule {
-  hint: RegExp;
   /** The secret is its first group, which must end the match, or else the whole match. */
   pattern: RegExp;
   /** For a pattern that ordinary code can match too. */
   accepts?: (secret: string) => boolean;
 }
 
-/** Secrets that are known by the words around them, as in a command or a call. */
-export const PHRASE_RULES: OwnRule[] = [
+/**
+ * Secrets that are known by the words around them, as in a command or a call. A rule is tried on a text that holds one
+ * of its `words`, none of which may begin with another.
+ */
+export const PHRASE_RULES: (OwnRule & { words: string[] })[] = [
   // Commands that take a login.
   {
-    hint: /curl |mysql|sshpass|redis-cli| login /,
+    words: ['curl ', 'mysql', 'sshpass', 'redis-cli', ' login '],
     pattern:
       /\b(?:curl\b[^\n|]{0,300}? (?:-u ?|--user[ =])["']?[^\s:"']{0,100}:|mysql\w{0,6} [^\n|]{0,200}?(?<= )-p["']?|(?:sshpass|\w login)\b[^\n|]{0,200}? -p ?["']?|redis-cli\b[^\n|]{0,200}? -a ["']?)([^\s"']{5,200})/g,
     accepts: couldBePassword,
   },
   {
-    hint: /chpasswd/,
+    words: ['chpasswd'],
     pattern:
       /\b(?:echo|printf) (?:-\w )?["']?[\w.-]{1,32}:([^\s"']{5,200})(?=["']? ?\| ?(?:sudo )?chpasswd)/g,
     accepts: couldBePassword,
   },
   {
-    hint: /ConvertTo-SecureString/,
+    words: ['-SecureString'],
     pattern: /ConvertTo-SecureString (?:-\w+ ){0,3}["']([^\n"']{5,200})/g,
     accepts: couldBePassword,
   },
   // libcurl takes an option and its value as two arguments.
   {
-    hint: /PWD|PASSW/,
+    words: ['PWD', 'PASSW'],
     pattern:
       /(?:CURLOPT_|curl\.)(?:\w*USERPWD(?:,| =>) ?["'][^\s"':]{0,100}:|\w*PASSW(?:OR)?D(?:,| =>) ?["'])([^\s"']{5,200})/g,
     accepts: couldBePassword,
   },
   // Swift and Objective-C give a value before its name.
   {
-    hint: /for(?:HTTPHeaderField|Key):/,
+    words: ['forHTTPHeaderField:', 'forKey:'],
     pattern:
       /"([^\s"]{7,400})(?=",? for(?:HTTPHeaderField|Key): ?@?"[\w.-]{0,40}(?:token|api-?key|secret|password)")/gi,
     accepts: looksLikePassword,
   },
   // A passphrase of joined words that ends a line of prose.
   {
-    hint: /ass(?:word|phrase)(?::| is) /,
+    words: ['ssword: ', 'ssword is ', 'ssphrase: ', 'ssphrase is '],
     pattern: /\w pass(?:word|phrase)(?::| is) ([a-z]{3,20}(?:-[a-z]{3,20}){3,9})(?=\.?\r?$)/gim,
     accepts: couldBePassword,
   },
   {
-    hint: /IDENTIFIED |identified (?:by|with) /,
+    words: ['IDENTIFIED ', 'identified by ', 'identified with '],
     pattern: /identified (?:with \w+ )?by ["']([^\n"']{5,200})/gi,
     accepts: couldBePassword,
   },
   // The last of a call's literals, after a user's name or what is to be signed.
   {
-    hint: /ogin\(|nnect\(|nnection\(|dentials?\(|[Aa]uth=?\(|nticat\w+\(|eHmac|jwt\./,
+    words: 'ogin( nnect( nnection( dential( dentials( uth( uth=( nticate( ntication( eHmac jwt.'.split(' '),
     pattern:
       /(?:[Ll]ogin|[Cc]onnect|getConnection|Credentials?|[Aa]uth(?:enticate|entication)?|createHmac|jwt\.\w{4,6})=?\((?:(?:[^\n(){},]{1,120}|\{[^\n{}]{0,120}\}), ?){1,2}["']([^\s"']{7,200})(?=["'] ?(?:\)|, ?[^\s"']|, ?["'][\w-]{1,30}["']\)))/g,
     accepts: (value) => looksLikePassword(value) && !/@\w+\.|^[\w.-]+\.[a-z]+(?::\d+)?$/.test(value),
   },
   {
-    hint: /(?:Bearer|Basic) [\w+/.~-]{16}/,
+    words: ['Bearer ', 'Basic '],
     pattern: /\b(?:Bearer|Basic) ([\w+/.~-]{16,4000}={0,2})/g,
     accepts: looksLikeKey,
   },
   // secretlint knows a private key only bare and whole: not in a diff, in quoted lines, encrypted or cut short.
   {
-    hint: /PRIVATE KEY/,
+    words: ['PRIVATE KEY'],
     pattern:
       /-----BEGIN [A-Z ]{0,12}PRIVATE KEY(?: BLOCK)?-----[^]{1,200}?(?![\dA-Fa-f]{40})[A-Za-z0-9+/]{40}(?:[^]{0,16000}?-----END [A-Z ]{0,24}-----|[A-Za-z0-9+/=]*(?:(?:\\[nr]|[^A-Za-z0-9]){1,40}[A-Za-z0-9+/=]{40,80}){0,200})/g,
   },
 ];
 
 /** The formats that secretlint misses. Each hint lies in a long run of characters with no space. */
-export const TOKEN_RULES: OwnRule[] = [
+export const TOKEN_RULES: (OwnRule & { hint: RegExp })[] = [
   // The connection strings of Go's MySQL driver and of Oracle.
   {
     hint: /@tcp\(|:thin:/,

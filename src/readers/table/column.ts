@@ -114,9 +114,10 @@ export class Column {
     const value = plainNumber(cell);
     if (!Number.isNaN(value) && types.number > 0) {
       types.number += times;
-      this.hasFractions ||= !Number.isInteger(value);
       ranges.number[0].add(value, times);
-      if (Number.isInteger(value) && !cell.includes('.')) ranges.number[1].add(value, times);
+      if (!Number.isInteger(value)) this.hasFractions = true;
+      // A whole number that is written with a point ends in 0.
+      else if (cell[cell.length - 1] !== '0' || !cell.includes('.')) ranges.number[1].add(value, times);
     } else if (types.date > 0 && isIsoDate(cell)) {
       types.date += times;
       this.isoDates.add(cell, times);

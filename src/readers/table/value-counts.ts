@@ -7,6 +7,8 @@ const KEPT = 200;
 const MOST_SHARED_COUNTERS = 1 << 16;
 const MAX_CANDIDATES = 1000;
 const RECENT = 256;
+/** Fewer than there are counters, so that the marks stay in the processor's cache. */
+const MARKS = 4096;
 
 interface Count {
   value: string;
@@ -28,8 +30,8 @@ export class ValueCounts {
   private readonly recent = Array.from<Count | undefined>({ length: RECENT });
   private cells = 0;
   private shared: Int32Array | undefined;
-  /** Marks the counters of the values that keep their own counts, so that no other needs looking up. */
-  private hasOwnCount: Uint8Array | undefined;
+  /** Marks the counters of the values that keep their own counts, so that few others need looking up. */
+  private mayHaveOwnCount: Uint8Array | undefined;
   private readonly candidates = new Map<string, { times: number }>();
   private isRecounted = false;
 
@@ -48,7 +50,7 @@ export class ValueCounts {
     this.cells += times;
     if (shared) {
       const counter = counterOf(value, shared);
-      const known = this.hasOwnCount![counter] ? this.counts.get(value) : undefined;
+      const known = this.mayHaveOwnCount![counter & (MARKS - 1)] ? this.counts.get(value) : undefined;
       if (known) known.times += times;
       else this.share(value, times, counter);
       return;
@@ -75,10 +77,10 @@ export class ValueCounts {
     const kept = topOf(this.entries(), KEPT).filter(([, times]) => times > 1);
     this.counts = new Map(kept.map(([value, times]) => [value, { value, times }]));
     this.shared = new Int32Array(size);
-    this.hasOwnCount = new Uint8Array(size);
+    this.mayHaveOwnCount = new Uint8Array(MARKS);
     for (const [value, { times }] of all) {
       const counter = counterOf(value, this.shared);
-      if (this.counts.has(value)) this.hasOwnCount[counter] = 1;
+      if (this.counts.has(value)) this.mayHaveOwnCount[counter & (MARKS - 1)] = 1;
       else this.share(value, times, counter);
     }
   }
