@@ -9,6 +9,8 @@ const MAX_CANDIDATES = 1000;
 const RECENT = 256;
 /** Fewer than there are counters, so that the marks stay in the processor's cache. */
 const MARKS = 4096;
+/** A shared counter is seldom in that cache. So many are raised in one go, so that the waits for them overlap. */
+const RAISED_AT_ONCE = 64;
 
 interface Count {
   value: string;
@@ -32,6 +34,7 @@ export class ValueCounts {
   private shared: Int32Array | undefined;
   /** Marks the counters of the values that keep their own counts, so that few others need looking up. */
   private mayHaveOwnCount: Uint8Array | undefined;
+  private unraised: (Count & { counter: number })[] = [];
   private readonly candidates = new Map<string, { times: number }>();
   private isRecounted = false;
 
@@ -86,12 +89,20 @@ export class ValueCounts {
   }
 
   private share(value: string, times: number, counter: number): void {
-    const shared = this.shared!;
-    // This is far above what chance puts in one counter.
-    const isCommon = (shared[counter]! += times) > 40 + (6 * this.cells) / shared.length;
-    if (isCommon && this.candidates.size < MAX_CANDIDATES && !this.candidates.has(value))
-      this.candidates.set(detached(value), { times: 0 });
+    if (this.unraised.push({ value, times, counter }) === RAISED_AT_ONCE) this.raiseCounters();
     this.onUncounted!(value, times);
+  }
+
+  private raiseCounters(): void {
+    const { shared, candidates, unraised } = this;
+    if (!shared) return;
+    // This is far above what chance puts in one counter.
+    const common = Math.floor(40 + (6 * this.cells) / shared.length);
+    for (const { value, times, counter } of unraised) {
+      if ((shared[counter]! += times) > common && candidates.size < MAX_CANDIDATES && !candidates.has(value))
+        candidates.set(detached(value), { times: 0 });
+    }
+    this.unraised = [];
   }
 
   *entries(): Iterable<Counted> {
@@ -100,6 +111,7 @@ export class ValueCounts {
 
   /** Whether a candidate could be among the `places` commonest values. */
   needsRecount(places: number): boolean {
+    this.raiseCounters();
     const { shared, candidates } = this;
     if (!shared || candidates.size === 0) return false;
     const last = topOf(this.entries(), places)[places - 1]?.[1] ?? 0;
@@ -121,6 +133,7 @@ export class ValueCounts {
 
   /** The values that are certain to be the commonest, and the most times that any other can occur. */
   commonest(places: number): { values: Counted[]; othersAtMost: number } {
+    this.raiseCounters();
     const recounted = this.isRecounted
       ? [...this.candidates].map(([value, { times }]): Counted => [value, times])
       : [];
