@@ -1,4 +1,5 @@
 import type { Originals } from '../core/ports';
+import { sum } from '../core/util';
 import { replaceSecrets } from './mask';
 import type { Range } from './range';
 import type { Pause } from './pause';
@@ -16,8 +17,11 @@ export async function maskQuotes(
   { hidden, setAside, sent }: Originals,
   pause: Pause,
 ): Promise<string[]> {
+  // A quote has all its words on both sides, so those of the shorter side rule out most phrases at least cost.
+  const withheld = [...hidden, ...setAside];
+  const lengthOf = (side: string[]) => sum(side, ({ length }) => length);
   const vocabulary = new Set<string>();
-  for (const text of texts) for (const [word] of text.matchAll(WORD)) vocabulary.add(word);
+  for (const text of lengthOf(texts) < lengthOf(withheld) ? texts : withheld) for (const [word] of text.matchAll(WORD)) vocabulary.add(word);
   const used = new Set<string>();
   for (const text of texts) visitQuotable(text, vocabulary, (quote) => used.add(quote));
 
