@@ -2,6 +2,7 @@ import { Command, InvalidArgumentError, Option } from 'commander';
 import { version } from '../../package.json';
 import { DEFAULT_SETTINGS, STRATEGIES } from '../core/common';
 import type { AskOptions } from './ask';
+import { limitCompiler } from './compiler-limits';
 import type { CountOptions } from './count';
 import type { DoctorOptions } from './doctor';
 import { EXIT } from './exit-codes';
@@ -27,7 +28,10 @@ export async function runProgram(argv: string[]): Promise<number> {
     .exitOverride()
     .configureOutput({ outputError: (text, write) => write(printable(text)) })
     .showHelpAfterError('Add --help to see the usage.')
-    .addHelpText('afterAll', ENVIRONMENT_HELP);
+    .addHelpText('afterAll', ENVIRONMENT_HELP)
+    .hook('preAction', (_, command) => {
+      if (['ask', 'count', 'pack'].includes(command.name())) limitCompiler();
+    });
   const encoding = () => new Option('--encoding <name>', 'of files with no byte order mark (default: utf8)');
   const include = () =>
     new Option('--include <glob>', 'take only these files of a folder; repeatable').argParser(addGlobs);
