@@ -67,6 +67,7 @@ const targets = {
   async worker() {
     const entries = Object.entries({
       'src/worker/main.ts': 'worker.js',
+      'src/worker/counting-thread.ts': 'counter.js',
       'src/gemini-cli/worker.ts': 'gemini-cli-usage.js',
       'src/import/worker.ts': 'import.js',
       ...ON_DEMAND,

@@ -73,9 +73,12 @@ export function createMerger(vocabulary: Vocabulary, window = WINDOW): CountRang
       ids[token] = best;
       next[token] = following;
       previous[following] = token;
+      // Both are looked up before either is used, so that the waits for memory overlap.
+      const withNext = following < length ? rankOfJoin(token, following) : NO_PIECE;
+      const withPrevious = token > 0 ? rankOfJoin(previous[token]!, token) : NO_PIECE;
       setRank(leaves + absorbed, NO_PIECE);
-      setRank(node, following < length ? rankOfJoin(token, following) : NO_PIECE);
-      if (token > 0) setRank(leaves + previous[token]!, rankOfJoin(previous[token]!, token));
+      setRank(node, withNext);
+      if (token > 0) setRank(leaves + previous[token]!, withPrevious);
     }
   }
 

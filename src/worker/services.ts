@@ -2,19 +2,20 @@ import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 import { IndexCache } from '../files/index-cache';
 import { MediaCounter } from '../files/media';
-import type { FileServices, StartHelper } from '../files/services';
+import type { FileServices, HelperFor, StartHelper } from '../files/services';
 import { loadTokenizer, type Tokenizer } from '../tokenizer';
+import { startCountingHelper } from './counting-helper';
 import { Thread } from './thread';
 
 /** The services of a built Leeway. The index is cached only if there is a `home` to keep it in. */
 export function createServices(distDir: string, home?: string): FileServices {
+  const vocabularyPath = join(distDir, 'vocabulary.bin');
   // A helper thread that only indexes never needs the vocabulary.
   let tokenizer: Tokenizer | undefined;
-  const count = (text: string) => (tokenizer ??= loadTokenizer(join(distDir, 'vocabulary.bin'))).count(text);
+  const count = (text: string) => (tokenizer ??= loadTokenizer(vocabularyPath)).count(text);
   const startHelper: StartHelper = (kind) => {
+    if (kind === 'count') return startCountingHelper(distDir, vocabularyPath) as HelperFor<typeof kind>;
     const thread = new Thread({ distDir });
-    // The thread loads its vocabulary now, while this one is still listing files.
-    if (kind === 'count') thread.call(kind, [['a']]).catch(() => undefined);
     return { run: (jobs) => thread.call(kind, [jobs]) as Promise<never[]>, stop: () => thread.stop() };
   };
   return {

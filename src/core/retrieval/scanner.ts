@@ -131,15 +131,13 @@ export function scanTerms(written: string): Int32Array {
   // With every character classified, and one at the end that stops any run, the loops need no other test.
   if (!isAscii) for (let at = 0; at < length; at++) kindOf(units[at]!);
   units[length] = END;
-  return terms.subarray(0, scanUnits(text, units, kinds, cache, terms));
+  return terms.subarray(0, scanUnits(text, units, terms));
 }
 
-/** Fills `terms`, and gives their number. The tables are parameters since the bundle's globals are slow to read. */
+/** Fills `terms`, and gives their number. */
 function scanUnits(
   text: string,
   units: Uint16Array,
-  kindTable: Uint8Array,
-  records: Int32Array,
   terms: Int32Array,
 ): number {
   const { length } = text;
@@ -150,14 +148,14 @@ function scanUnits(
   let joiner = 0;
   for (let at = 0; at < length;) {
     let code = units[at]!;
-    let kind = kindTable[code];
-    while (kind === GAP) kind = kindTable[(code = units[++at]!)];
+    let kind = kinds[code];
+    while (kind === GAP) kind = kinds[(code = units[++at]!)];
     if (at >= length) break;
     const start = at;
     if (kind !== WORD) {
-      for (let before = 0; at < length && kindTable[(code = units[at]!)]! >= SYLLABLE; at++, before = code) {
+      for (let before = 0; at < length && kinds[(code = units[at]!)]! >= SYLLABLE; at++, before = code) {
         // One ideograph may be a word, and so may the first syllable before a Korean particle.
-        if (kindTable[code] === IDEOGRAPH || (at === start && code >= 0xac00))
+        if (kinds[code] === IDEOGRAPH || (at === start && code >= 0xac00))
           terms[found++] = pairOf(0, code);
         if (at > start) terms[found++] = pairOf(before, code);
       }
@@ -168,17 +166,17 @@ function scanUnits(
     do {
       hash = Math.imul(hash ^ code, PRIME);
       allBits |= code;
-    } while (kindTable[(code = units[++at]!)] === WORD);
+    } while (kinds[(code = units[++at]!)] === WORD);
 
     // Logs hold millions of different numbers, which would only sweep the words out of the cache.
     let word = finish(hash);
     if (allBits < 0x40) terms[found++] = word;
     else {
       const record = (Math.imul(hash, 0x9e3779b1) >>> (32 - CACHE_BITS)) * RECORD;
-      if (records[record] !== hash) fillRecord(record, text.slice(start, at), hash);
-      const count = records[record + 1]!;
-      for (let index = 0; index < count; index++) terms[found++] = records[record + 2 + index]!;
-      if (count > 0) word = records[record + 2]!;
+      if (cache[record] !== hash) fillRecord(record, text.slice(start, at), hash);
+      const count = cache[record + 1]!;
+      for (let index = 0; index < count; index++) terms[found++] = cache[record + 2 + index]!;
+      if (count > 0) word = cache[record + 2]!;
     }
 
     const between = start === previousEnd + 1 ? units[previousEnd]! : 0;
