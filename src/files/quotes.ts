@@ -21,7 +21,8 @@ export async function maskQuotes(
   const withheld = [...hidden, ...setAside];
   const lengthOf = (side: string[]) => sum(side, ({ length }) => length);
   const vocabulary = new Set<string>();
-  for (const text of lengthOf(texts) < lengthOf(withheld) ? texts : withheld) for (const [word] of text.matchAll(WORD)) vocabulary.add(word);
+  for (const text of lengthOf(texts) < lengthOf(withheld) ? texts : withheld)
+    for (const [word] of text.matchAll(WORD)) vocabulary.add(word);
   const used = new Set<string>();
   for (const text of texts) visitQuotable(text, vocabulary, (quote) => used.add(quote));
 

@@ -49,7 +49,8 @@ export class SharedWork<Job, Result> {
     try {
       const filled = await fill(work);
       // The second thread has loaded and compiled what the jobs need, which this one may not have.
-      if (work.sent.length > 0 && work.batch.length > 0) work.sent.push(work.send(work.helper!, work.batch.splice(0)));
+      if (work.sent.length > 0 && work.batch.length > 0)
+        work.sent.push(work.send(work.helper!, work.batch.splice(0)));
       for (const { job, done } of work.batch) done(await workers.here(job));
       await Promise.all(work.sent);
       for (const { job, done } of work.returned) done(await workers.here(job));

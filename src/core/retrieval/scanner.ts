@@ -135,11 +135,7 @@ export function scanTerms(written: string): Int32Array {
 }
 
 /** Fills `terms`, and gives their number. */
-function scanUnits(
-  text: string,
-  units: Uint16Array,
-  terms: Int32Array,
-): number {
+function scanUnits(text: string, units: Uint16Array, terms: Int32Array): number {
   const { length } = text;
   let found = 0;
   let previousEnd = -2;
@@ -155,8 +151,7 @@ function scanUnits(
     if (kind !== WORD) {
       for (let before = 0; at < length && kinds[(code = units[at]!)]! >= SYLLABLE; at++, before = code) {
         // One ideograph may be a word, and so may the first syllable before a Korean particle.
-        if (kinds[code] === IDEOGRAPH || (at === start && code >= 0xac00))
-          terms[found++] = pairOf(0, code);
+        if (kinds[code] === IDEOGRAPH || (at === start && code >= 0xac00)) terms[found++] = pairOf(0, code);
         if (at > start) terms[found++] = pairOf(before, code);
       }
       continue;
