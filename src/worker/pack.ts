@@ -9,7 +9,7 @@ import { maskSecrets } from '../files/mask';
 import { createPause, type Pause } from '../files/pause';
 import type { FileServices } from '../files/services';
 import { SnapshotReader, type Snapshot } from '../files/snapshot';
-import { selectFocus, selectWhole } from './selection';
+import { selectFocus, selectWhole, withoutRepeats } from './selection';
 
 /** The reader of a pack has no tools to look further with, so it is told to ask. */
 const FOCUS_HEADING =
@@ -53,7 +53,7 @@ export async function packSnapshots(
   const { count, pause, asWritten = (text) => text } = packing;
   const leftOut: Skipped[] = [];
   const packable = withoutRepeats(
-    snapshots.flatMap((snapshot, at) => textOf(snapshot, attachments[at]!, leftOut)),
+    smallestFirst(snapshots.flatMap((snapshot, at) => textOf(snapshot, attachments[at]!, leftOut))),
   );
   const total = sum(packable, ({ files, streamed }) => files.length + streamed.length);
   if (total === 0) {
@@ -105,20 +105,10 @@ function textOf(snapshot: Snapshot, { label }: Attachment, leftOut: Skipped[]): 
   return [{ ...snapshot, files: [...files, ...mediaTexts], media: [], mediaTexts: [] }];
 }
 
-/** The smallest first, each without the files that an earlier one has. */
-function withoutRepeats(snapshots: Snapshot[]): Snapshot[] {
-  const seen = new Set<string>();
+function smallestFirst(snapshots: Snapshot[]): Snapshot[] {
   const sizeOf = ({ files, streamed }: Snapshot) =>
     sum(files, ({ index }) => textLength(index)) + sum(streamed, ({ length }) => length);
-  return snapshots
-    .toSorted((a, b) => sizeOf(a) - sizeOf(b))
-    .map((snapshot) => ({
-      ...snapshot,
-      files: snapshot.files.filter(({ path, firstLine }) => {
-        const location = firstLine === undefined ? snapshot.locations.get(path) : undefined;
-        return location === undefined || (!seen.has(location) && seen.add(location));
-      }),
-    }));
+  return snapshots.toSorted((a, b) => sizeOf(a) - sizeOf(b));
 }
 
 async function select(

@@ -158,7 +158,7 @@ function wordsOf(text: string): string {
 }
 
 /** A file that lies in several attachments belongs to the first, so that it is sent once. */
-function withoutRepeats(snapshots: Snapshot[]): Snapshot[] {
+export function withoutRepeats(snapshots: Snapshot[]): Snapshot[] {
   if (snapshots.length < 2) return snapshots;
   const earlier = new Set<string | undefined>();
   return snapshots.map((snapshot) => {

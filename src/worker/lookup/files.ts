@@ -65,7 +65,7 @@ function isSelection({ content }: VisibleFile): boolean {
 }
 
 /** A file counts once, though it is attached by itself, in its folder and as a selection. */
-export function withoutRepeats(files: VisibleFile[]): VisibleFile[] {
+export function distinctFiles(files: VisibleFile[]): VisibleFile[] {
   const whole = new Map<string, VisibleFile>();
   for (const file of files)
     if (file.location && !isSelection(file) && !whole.has(file.location)) whole.set(file.location, file);
@@ -91,7 +91,7 @@ function filesMatching(
   ];
   for (const reading of readings) {
     const found = files.filter(reading);
-    if (found.length > 0) return withoutRepeats(found);
+    if (found.length > 0) return distinctFiles(found);
   }
   return [];
 }
@@ -111,7 +111,7 @@ export function filesNamed(files: VisibleFile[], path: string): VisibleFile[] {
 /** The files at any depth of a folder. The empty path stands for all. */
 export function filesInFolder(files: VisibleFile[], path: string): VisibleFile[] {
   const wanted = normalise(path);
-  if (wanted === '') return withoutRepeats(files);
+  if (wanted === '') return distinctFiles(files);
   return filesMatching(
     files,
     (candidate) => candidate.startsWith(`${wanted}/`),

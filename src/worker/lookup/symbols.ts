@@ -3,7 +3,7 @@ import type { FileLine, NamePlace, NameQuery, PlacesQuery } from '../../core/por
 import { kindOf } from '../../core/retrieval/corpus';
 import { definitionsIn } from '../../core/retrieval/definitions';
 import type { Pause } from '../../files/pause';
-import { filesAt, withoutRepeats, type VisibleFile } from './files';
+import { filesAt, distinctFiles, type VisibleFile } from './files';
 import { rowOf } from './grep';
 import { PAGE_ROWS, pageOf, type Page, type Row } from './page';
 import { wordPattern } from './pattern';
@@ -46,7 +46,7 @@ function isSource({ path, content }: VisibleFile): boolean {
  */
 export async function describePlaces(all: VisibleFile[], query: PlacesQuery, pause: Pause): Promise<Page> {
   const { name, places, find, byText, offset = 0 } = query;
-  const files = withoutRepeats(all);
+  const files = distinctFiles(all);
   const listsUses = byText && places.length === 0;
   const uses = await searchFiles(
     files,
