@@ -109,7 +109,7 @@ async function findInBlock(text: string, name: string): Promise<Range[]> {
 }
 
 /** The phrase rules that have one of their words in the text. */
-function phraseRulesFor(text: string, places: number[]): OwnRule[] {
+function phraseRulesFor(text: string, places: number[]): typeof PHRASE_RULES {
   const present = new Set<string>();
   for (const place of places) {
     PHRASE.lastIndex = place;

@@ -1,3 +1,4 @@
+import { memoized } from '../core/util/memoized';
 import { CREDENTIAL_WORD, strengthOf, type Strength } from './credential-names';
 import type { Range } from './range';
 import {
@@ -81,6 +82,8 @@ const EXPRESSION =
 const SCHEME = /^(?:Bearer|Basic|Token|token|Bot|ApiKey|SSWS) /;
 const DEFAULT_OF_VARIABLE = /^(\$\{[\w.]+:[-=]?)(.+)\}$/;
 
+const knownStrengthOf = memoized(strengthOf, 5000);
+
 /** A name in its text. */
 interface Name {
   text: string;
@@ -111,7 +114,7 @@ export function findAssignedSecrets(text: string, fileName: string, places: numb
     const name = text.slice(start, end);
     const nearby = text.slice(Math.max(0, start - LOOK_BACK), start);
     // In prose, "API key" is two words.
-    const strength = strengthOf(/\bapi $/i.test(nearby.slice(-5)) ? `api ${name}` : name);
+    const strength = knownStrengthOf(/\bapi $/i.test(nearby.slice(-5)) ? `api ${name}` : name);
     // Encoded data and the members of a union type are no names.
     if (/^\d[a-z]+[A-Z]/.test(name) || nearby.endsWith('" | "')) continue;
     // Outside a cookie, a session's id is what ties the lines of a log together.

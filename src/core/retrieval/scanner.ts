@@ -1,4 +1,5 @@
 import { stemmer } from 'stemmer';
+import { memoized } from '../util/memoized';
 
 /** A term is a hash of this many bits, which leaves room beside it in 32 for how often it occurs. */
 export const TERM_BITS = 28;
@@ -72,13 +73,16 @@ export function wordTerm(word: string): number {
   return termOf(stemOf(word));
 }
 
+/** Identifiers are many, but they are made of few words, and stemming is slow. */
+const partTerm = memoized(wordTerm, 30_000);
+
 /** The terms of one word: itself, and then its parts if it is an identifier made of several. */
 function analyse(word: string): number[] {
   if (word.length > LONGEST_WORD || (/\d/.test(word) && HEXADECIMAL.test(word))) {
     return [termOf(word.toLowerCase())];
   }
   const parts = word.match(/^\w+$/.test(word) ? ASCII_PARTS : PARTS) ?? [];
-  const stems = parts.map(wordTerm);
+  const stems = parts.map(partTerm);
   // Without its underscores, `max_size` is the same term as `maxSize`.
   return parts.length > 1 ? [wordTerm(parts.join('')), ...stems] : stems;
 }
