@@ -15,7 +15,6 @@ export { limitsOf } from './models/limits';
 export { priceOf, PRICES_DATE } from './models/prices';
 export { bookedRecords } from './usage/booked-records';
 export * from './context/describe-facts';
-export { TokenManager } from './context/token-manager';
 export { describeCoverage } from './context/coverage';
 export { CONTINUE_PROMPT } from './context/prompts';
 export { adviseOn } from './monitor/advice';

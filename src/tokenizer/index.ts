@@ -1,6 +1,5 @@
-import * as l10n from '@vscode/l10n';
 import { readFileSync } from 'node:fs';
-import { LeewayError, messageOf } from '../core/util';
+import { LeewayError, messageOf, phrase } from '../core/util';
 import { createCounter } from './counter';
 import { createVocabulary, type Vocabulary } from './vocabulary';
 
@@ -18,7 +17,7 @@ function readVocabulary(path: string): Vocabulary {
     return createVocabulary(readFileSync(path));
   } catch (error) {
     throw new LeewayError(
-      l10n.t('The vocabulary at {0} cannot be read, so reinstall Leeway. {1}', path, messageOf(error)),
+      phrase('The vocabulary at {0} cannot be read, so reinstall Leeway. {1}', path, messageOf(error)),
     );
   }
 }

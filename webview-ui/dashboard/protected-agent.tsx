@@ -32,7 +32,7 @@ export function ProtectedAgent({ agent, thresholds }: { agent: AgentStatus; thre
           <Gauge meter={agent} thresholds={thresholds} />
           <div class="facts">
             <p class="headline">{describeUsage(tokens, budget.tokens)}</p>
-            <p class="muted">{l10n.t('Held to {0}.', describeBudget(budget))}</p>
+            <p class="muted">{l10n.t('Limit: {0}.', describeBudget(budget))}</p>
             <dl>
               <dt>{l10n.t('Left out of the latest request')}</dt>
               <dd>{formatCount(leftOutTokens)}</dd>

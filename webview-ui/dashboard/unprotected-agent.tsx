@@ -39,7 +39,7 @@ export function UnprotectedAgent({ session, isOnlyOne, thresholds }: Props) {
           <Gauge meter={session} thresholds={thresholds} />
           <div class="facts">
             <p class="headline">{describeUsage(tokens, budget.tokens)}</p>
-            <p class="muted">{l10n.t('The limit is {0}.', describeBudget(budget))}</p>
+            <p class="muted">{l10n.t('Limit: {0}.', describeBudget(budget))}</p>
             {turnsLeft !== undefined && <p class="muted">{describeForecast(turnsLeft)}</p>}
           </div>
         </div>

@@ -97,7 +97,13 @@ function Findings({ scan }: { scan: Scan }) {
       {looksSecret && <p>{l10n.t('This looks like a secret. You will be asked before it is sent.')}</p>}
       {garbled.length === 1 && <p>{garbled[0]}</p>}
       {garbled.length > 1 && (
-        <Fold label={l10n.t('Unreadable characters in {0}', describeFiles(garbled.length))}>
+        <Fold
+          label={
+            garbled.length === 1
+              ? l10n.t('Unreadable characters in 1 file')
+              : l10n.t('Unreadable characters in {0} files', formatCount(garbled.length))
+          }
+        >
           <Rows rows={garbled} draw={(warning) => <>{warning}</>} />
         </Fold>
       )}
@@ -108,7 +114,13 @@ function Findings({ scan }: { scan: Scan }) {
         </Fold>
       )}
       {masked.length > 0 && (
-        <Fold label={l10n.t('Credentials masked in {0}', describeFiles(masked.length))}>
+        <Fold
+          label={
+            masked.length === 1
+              ? l10n.t('Credentials masked in 1 file')
+              : l10n.t('Credentials masked in {0} files', formatCount(masked.length))
+          }
+        >
           <Rows rows={masked} draw={({ path, count }) => row(path, l10n.t('{0} masked', count))} />
         </Fold>
       )}

@@ -1,8 +1,8 @@
 import * as l10n from '@vscode/l10n';
-import { formatShort } from '../../util';
+import { formatShort, formatUsd } from '../../util';
 import type { AnyRequest } from '../../monitor/sources';
 import type { PriceList } from '../../monitor/totals';
-import { describeAmount, EVIDENCE_DAYS, type Insight } from './insight';
+import { EVIDENCE_DAYS, type Insight } from './insight';
 
 const CAP_TOKENS = 200_000;
 const LEAST_REQUESTS = 20;
@@ -30,10 +30,13 @@ export function* uncappedAgents(requests: Iterable<AnyRequest>, prices: PriceLis
       EVIDENCE_DAYS,
       formatShort(CAP_TOKENS),
     ),
-    saving: l10n.t(
-      'That cap would have saved up to {0}, at list prices',
-      describeAmount(above.tokens, above.usd),
-    ),
+    saving: above.usd
+      ? l10n.t(
+          'That cap would have saved up to {0} tokens ({1}), at list prices',
+          formatShort(above.tokens),
+          formatUsd(above.usd),
+        )
+      : l10n.t('That cap would have saved up to {0} tokens, at list prices', formatShort(above.tokens)),
     action: { kind: 'openProtectedTerminal' },
   };
 }

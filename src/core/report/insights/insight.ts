@@ -36,13 +36,8 @@ export interface Evidence {
 /** Habits change, so older use is no evidence. */
 export const EVIDENCE_DAYS = 14;
 
-/** Tokens, with their price where they have one. */
-export function describeAmount(tokens: number, usd: number | undefined): string {
-  return usd
-    ? l10n.t('{0} tokens ({1})', formatShort(tokens), formatUsd(usd))
-    : l10n.t('{0} tokens', formatShort(tokens));
-}
-
 export function savingPerTurn(tokens: number, usd: number | undefined): string {
-  return l10n.t('Saves about {0} a turn', describeAmount(tokens, usd));
+  return usd
+    ? l10n.t('Saves about {0} tokens ({1}) a turn', formatShort(tokens), formatUsd(usd))
+    : l10n.t('Saves about {0} tokens a turn', formatShort(tokens));
 }

@@ -3,7 +3,7 @@ import { costOf } from '../../models/prices';
 import { priceAt } from '../../monitor/totals';
 import { DEFAULT_SETTINGS, type Usage } from '../../types';
 import { formatShort, formatUsd, sum } from '../../util';
-import { describeAmount, EVIDENCE_DAYS, type Evidence, type Insight, type Turn } from './insight';
+import { EVIDENCE_DAYS, type Evidence, type Insight, type Turn } from './insight';
 
 const SHORT_QUESTION_TOKENS = 60;
 const SHORT_ANSWER_TOKENS = 600;
@@ -47,7 +47,9 @@ export function* heavyThinking(evidence: Evidence): Iterable<Insight> {
       formatShort(tokens / heavy.length),
       formatShort(sum(heavy, (turn) => turn.usage.output) / heavy.length),
     ),
-    saving: l10n.t('Saves up to {0} in {1} days', describeAmount(tokens, usd), EVIDENCE_DAYS),
+    saving: usd
+      ? l10n.t('Saves up to {0} tokens ({1}) in {2} days', formatShort(tokens), formatUsd(usd), EVIDENCE_DAYS)
+      : l10n.t('Saves up to {0} tokens in {1} days', formatShort(tokens), EVIDENCE_DAYS),
     action: { kind: 'openSetting', setting: 'thinkingLevel' },
   };
 }
