@@ -55,7 +55,8 @@ export function createRunSearch(capacity: number): (text: string) => string {
     units[length] = 0;
     const runs: string[] = [];
     // No token has a comma, and a row of a table has little else between its cells. A URL's password may have one.
-    const comma = text.includes('://') ? -1 : 44;
+    // Slashes are looked for first, since a colon stands in every time of day.
+    const comma = text.includes('//') && text.includes('://') ? -1 : 44;
     for (let start = 0; start + SHORTEST_RUN <= length;) {
       let at = start + SHORTEST_RUN - 1;
       while (at >= start && units[at]! > 32 && units[at] !== comma) at--;

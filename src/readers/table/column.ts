@@ -36,7 +36,11 @@ class MinAndMax<T extends number | string> {
   add(value: T | undefined, times: number): void {
     if (value === undefined) return;
     this.count += times;
-    if (typeof value === 'number') this.total += value * times;
+    if (typeof value === 'number') {
+      this.total += value * times;
+      // Most numbers end here, at comparisons that V8 has seen with nothing but numbers.
+      if (typeof this.most === 'number' && value <= this.most && value >= (this.least as number)) return;
+    }
     if (this.most === undefined) this.least = this.most = value;
     else if (value > this.most) this.most = value;
     else if (value < this.least!) this.least = value;
