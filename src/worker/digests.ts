@@ -1,6 +1,7 @@
 import { framed, showName } from '../core/retrieval/excerpts';
 import { textLength } from '../core/retrieval/file-index';
 import type { Count } from '../core/retrieval/text';
+import { withUnchangedPassages } from '../core/retrieval/unchanged-passages';
 import { isDigestFormat, type DigestFormat, type Excerpt, type SentExcerpt } from '../core/types';
 import { sum, tokensOf } from '../core/util';
 import type { Pause } from '../files/pause';
@@ -208,7 +209,9 @@ export async function lineExcerpts(
     ...matches.slice(MATCHES_WITH_CONTEXT),
   ];
 
-  const own = held.filter((excerpt) => isSame(excerpt, file) && excerpt.hash === file.hash);
+  const own = withUnchangedPassages(
+    held.filter((excerpt) => isSame(excerpt, file) && excerpt.hash === file.hash),
+  );
   if (own.some(({ form }) => form === 'whole')) return [];
   const isHeld = (line: number) => own.some(({ lines }) => lines && lines[0] <= line && line <= lines[1]);
   let chosen = new Map<number, string>();

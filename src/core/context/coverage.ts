@@ -1,3 +1,4 @@
+import { withUnchangedPassages } from '../retrieval/unchanged-passages';
 import type { Coverage, CoveredFile, JobResult, Excerpt, Reading } from '../types';
 import { formatCount, phrase, type Wording } from '../util';
 
@@ -13,7 +14,7 @@ function excerptsOf(
   reading: Reading | JobResult,
 ): Pick<Excerpt, 'path' | 'hash' | 'form' | 'lines' | 'isDigest'>[] {
   return reading.kind === 'reading'
-    ? reading.excerpts
+    ? withUnchangedPassages(reading.excerpts)
     : (reading.files ?? []).map((path) => ({ path, hash: '', form: 'whole' }));
 }
 

@@ -5,6 +5,7 @@ import { originOf, passageExcerpt, showName, wholeExcerpt } from './excerpts';
 import { textLength } from './file-index';
 import { blocksOf, compareBlocks, sentBlocks, type Hunk } from './line-blocks';
 import type { Count } from './text';
+import { withUnchangedPassages, writePlaces } from './unchanged-passages';
 
 /** A shorter file goes whole again, which is easier to read and costs little more. */
 const LEAST_COMPARED = 2000;
@@ -21,12 +22,13 @@ export function withBlocks(excerpts: Excerpt[], files: TextFile[], held: SentExc
   );
   return excerpts.map((excerpt) => {
     const key = fileKey(excerpt);
+    if (excerpt.blockEdits) known.set(key, excerpt.hash);
     const file = byKey.get(key);
     const isText = excerpt.form === 'whole' || excerpt.range !== undefined;
     if (!file || !isText || known.get(key) === excerpt.hash || textLength(file.index) < LEAST_COMPARED)
       return excerpt;
     known.set(key, excerpt.hash);
-    return excerpt.blockEdits ? excerpt : { ...excerpt, blocks: blocksOf(file.text).join(' ') };
+    return { ...excerpt, blocks: blocksOf(file.text).join(' ') };
   });
 }
 
@@ -90,15 +92,12 @@ function changesOf(file: TextFile, sent: SentExcerpt[], count: Count): Excerpt[]
   if (lastVersion.some(({ form }) => form === 'whole'))
     return [{ ...excerpt('whole', heading + passages.map(({ text }) => text).join('')), blockEdits }];
 
-  // Excerpts with no text say where the unchanged parts of the sent passages are now, so that they are not sent again.
-  const stillHeld = lastVersion
-    .flatMap(({ lines }) => (lines ? unchangedRanges(lines[0] - 1, lines[1], hunks) : []))
-    .map(([first, end]): Excerpt => ({
-      ...excerpt('passage', ''),
-      lines: [first + 1, end],
-      range: [starts[first]!, starts[end]!],
-    }));
-  return [{ ...excerpt('passage', heading), blockEdits }, ...passages, ...stillHeld];
+  const unchanged = writePlaces(
+    withUnchangedPassages(lastVersion)
+      .flatMap(({ lines }) => (lines ? unchangedRanges(lines[0] - 1, lines[1], hunks) : []))
+      .map(([first, end]) => ({ lines: [first + 1, end], range: [starts[first]!, starts[end]!] })),
+  );
+  return [{ ...excerpt('passage', heading), blockEdits, unchanged }, ...passages];
 }
 
 function endOf({ line, lines }: Hunk): number {

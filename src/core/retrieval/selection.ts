@@ -4,6 +4,7 @@ import { passageExcerpt, wholeExcerpt } from './excerpts';
 import { textLength } from './file-index';
 import type { Passage, SearchCorpus } from './search-corpus';
 import { advance, type Count } from './text';
+import { withUnchangedPassages } from './unchanged-passages';
 
 /** The line numbers and fences around a passage, beside its path. */
 const FRAME_TOKENS = 16;
@@ -33,7 +34,7 @@ export class PassageSelection {
   /** Marks the text that the model has already, in its present version, so that it is not chosen again. */
   hold(held: readonly SentExcerpt[]): void {
     const byVersion = new Map<string, SentExcerpt[]>();
-    for (const excerpt of held) {
+    for (const excerpt of withUnchangedPassages(held)) {
       const key = versionOf(excerpt);
       if (excerpt.form === 'whole' || excerpt.range)
         byVersion.set(key, [...(byVersion.get(key) ?? []), excerpt]);

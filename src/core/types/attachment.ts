@@ -70,6 +70,11 @@ export const excerptSchema = z.object({
   blocks: z.string().optional(),
   /** In place of `blocks` when only changes were sent: an index, how many blocks go there, and those that come. */
   blockEdits: z.array(z.tuple([z.number(), z.number(), z.string()])).optional(),
+  /**
+   * With `blockEdits` in a Focus: where the unchanged parts of the passages that were sent are now, so that they are
+   * not sent again. Each is its `lines` and `range`, joined by colons.
+   */
+  unchanged: z.string().optional(),
   /** An outline that was computed from all of a log, a table or JSON. */
   isDigest: z.boolean().optional(),
   /** Marks the note that a Focus has when no file holds the question's words. */

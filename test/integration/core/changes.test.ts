@@ -142,6 +142,26 @@ describe('a file that changes', () => {
     assert.ok(rig.last().tokens < first.tokens + 2500);
   });
 
+  it('is stored by its changes in Focus too, and its unchanged passages stay known', async () => {
+    const rig = await startRig({ settings: { focusTokens: 30_000 } });
+    const lines = code(12_000);
+    const path = join(folderOf({ 'big.js': textOf(lines) }), 'big.js');
+    const question = `Compare ${Array.from({ length: 30 }, (_, at) => `value0x${200 + at * 390}`).join(', ')}`;
+    await ask(rig.chat, question, attach(rig.chat, path, { mode: 'focus' }));
+    for (let turn = 1; turn <= 5; turn++) {
+      lines.unshift(`added(${turn});`);
+      writeFileSync(path, textOf(lines));
+      await ask(rig.chat, 'And value0x590?');
+      assert.ok(rig.last().question.includes(`added(${turn});`));
+      assert.doesNotMatch(rig.last().question, /const value0x590 /);
+      const [covered] = rig.chat.coverage(itemsOf(rig.chat, 'answer').at(-1).id);
+      assert.ok(covered.lines.some(([first, last]) => first <= 591 + turn && 591 + turn <= last));
+    }
+    const [, ...changes] = rig.chat.entries().filter(({ kind }) => kind === 'reading');
+    assert.equal(changes.length, 5);
+    for (const { excerpts } of changes) assert.ok(excerpts.every(({ text, blocks }) => text && !blocks));
+  });
+
   it('is stored and sent by its changes, which the meter counts beforehand', async () => {
     const rig = await startRig();
     const path = join(folderOf({ 'big.js': textOf(code(6000)) }), 'big.js');
