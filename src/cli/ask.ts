@@ -87,7 +87,9 @@ async function openSession(options: AskOptions, host: Host, saved: boolean): Pro
   )
     settings.fallbackModels = [];
   if (options.import === undefined) {
-    return options.chat === undefined ? leeway.newChat(host) : leeway.openChat(options.chat, host);
+    return options.chat === undefined
+      ? leeway.newChat(host)
+      : leeway.openChat(options.chat, host, { readsAhead: true });
   }
   if (options.chat !== undefined && (await leeway.chats.exists(options.chat))) {
     throw new LeewayError(

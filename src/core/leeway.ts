@@ -2,6 +2,7 @@ import * as l10n from '@vscode/l10n';
 import type { SharedServices } from './chat/chat-parts';
 import { answerExternal, type Caller, type ExternalResult } from './chat/external';
 import { ProxiedRequests } from './chat/proxied';
+import { RecentCounts } from './chat/recent-counts';
 import { ChatSession } from './chat/session';
 import { checkConnection } from './jobs/check-connection';
 import { AgentMonitor } from './monitor/agent-monitor';
@@ -36,6 +37,7 @@ export class Leeway {
   readonly ledger: Pick<UsageLedger, 'read' | 'today' | 'usageLimits'>;
   readonly proxied: ProxiedRequests;
   private readonly sender: Sender;
+  private readonly externalCounts: RecentCounts;
   private readonly shared: SharedServices;
 
   constructor(private readonly ports: Ports) {
@@ -43,6 +45,7 @@ export class Leeway {
     const sender = (this.sender = createSender(ports, ports.worker));
     this.ledger = sender.ledger;
     this.proxied = new ProxiedRequests(ports);
+    this.externalCounts = new RecentCounts(ports.worker);
     this.shared = { ports, sender, openScans: new Set() };
   }
 
@@ -55,8 +58,9 @@ export class Leeway {
     return new ChatSession(newId(), host, this.shared);
   }
 
-  openChat(id: string, host: Host): Promise<ChatSession> {
-    return new ChatSession(id, host, this.shared).load();
+  /** `readsAhead` is for a chat that will be measured or asked at once. */
+  openChat(id: string, host: Host, options: { readsAhead?: boolean } = {}): Promise<ChatSession> {
+    return new ChatSession(id, host, this.shared).load([], options);
   }
 
   async importChat(chat: ImportedChat, host: Host, id = newId()): Promise<ChatSession> {
@@ -82,7 +86,7 @@ export class Leeway {
   }
 
   complete(request: ExternalRequest, caller: Caller): Promise<ExternalResult> {
-    return answerExternal(request, caller, this.sender, this.worker);
+    return answerExternal(request, caller, this.sender, this.worker, this.externalCounts);
   }
 
   /** Follows one program that sends through the proxy. */

@@ -60,7 +60,7 @@ function withoutWrites(chats: ChatStore): ChatStore {
     delete: nothing,
     open(id) {
       const log = chats.open(id);
-      return { read: () => log.read(), append: nothing, lock: async () => nothing };
+      return { read: (onEntry) => log.read(onEntry), append: nothing, lock: async () => nothing };
     },
   };
 }

@@ -53,11 +53,12 @@ export async function indexChat(folder: string): Promise<ChatIndex | undefined> 
 
   let known = (await readCache(summaryPath, summarySchema)) ?? EMPTY;
   const searchFile = await stat(searchPath).catch(() => undefined);
-  let batch = (searchFile?.size ?? 0) >= known.searchBytes && (await log.read(known.cursor, 'reading'));
+  let batch =
+    (searchFile?.size ?? 0) >= known.searchBytes && (await log.read(known.cursor, { skip: 'reading' }));
   // Only the whole log tells which version of the first message a switch of branches leads to.
   if (!batch || (known !== EMPTY && mayChangeOpening(known, batch.values))) {
     known = EMPTY;
-    batch = await log.read(START, 'reading');
+    batch = await log.read(START, { skip: 'reading' });
   }
   if (!batch) return undefined;
 

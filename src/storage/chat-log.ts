@@ -26,10 +26,10 @@ export class FileChatLog implements ChatLog {
     this.file = chatLines(folder, id);
   }
 
-  read(): Promise<LogContents> {
+  read(onEntry?: (entry: Entry) => void): Promise<LogContents> {
     return this.queue.run(async () => {
       const contents: LogContents = { entries: [], problems: [] };
-      let batch = await this.readOn();
+      let batch = await this.readOn(onEntry);
       if (batch?.isTorn && !this.reportedLines.has(batch.cursor.line)) {
         await setTimeout(SETTLE_MS);
         const rest = await this.file.read(batch.cursor);
@@ -69,8 +69,10 @@ export class FileChatLog implements ChatLog {
   }
 
   /** A log that was cut shorter, as by restoring a backup, is read again from its start. */
-  private async readOn(): Promise<Batch<Entry> | undefined> {
-    return (await this.file.read(this.cursor)) ?? this.file.read({ ...START, file: this.cursor.file });
+  private async readOn(onValue?: (entry: Entry) => void): Promise<Batch<Entry> | undefined> {
+    return (
+      (await this.file.read(this.cursor, { onValue })) ?? this.file.read({ ...START, file: this.cursor.file })
+    );
   }
 
   /** A torn line gets the same words before and after the log grows past it, so it is one cause throughout. */

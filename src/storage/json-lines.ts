@@ -40,6 +40,12 @@ export interface Batch<T> {
   isTorn: boolean;
 }
 
+interface Reading<T extends { kind: string }> {
+  /** Lines of this kind are passed over unparsed. */
+  skip?: T['kind'];
+  onValue?: (value: T) => void;
+}
+
 /**
  * An append-only file of JSON lines, which any number of processes may share without a lock. Each append is
  * one write at the end of the file, and starts with a newline: so lines never mix, and an append that was
@@ -55,15 +61,15 @@ export class JsonLines<T extends { kind: string }> {
 
   /**
    * What follows the cursor, or `undefined` if the file is missing or is no longer the one that the cursor was
-   * in. Lines of the kind `skip` are passed over unparsed.
+   * in.
    */
-  read(from: Cursor, skip?: T['kind']): Promise<Batch<T> | undefined> {
+  read(from: Cursor, options: Reading<T> = {}): Promise<Batch<T> | undefined> {
     return this.reading(async (file) => {
       const { identity, size } = await this.inspect(file);
       if (size < from.offset || (from.file !== undefined && from.file !== identity)) return undefined;
       const cursor = { ...from, file: identity };
       const batch: Batch<T> = { values: [], cursor, damaged: [], isTorn: false };
-      await this.readLines(file, size, batch, skip);
+      await this.readLines(file, size, batch, options);
       return batch;
     });
   }
@@ -150,7 +156,7 @@ export class JsonLines<T extends { kind: string }> {
     file: OpenFile,
     size: number,
     batch: Batch<T>,
-    skip: string | undefined,
+    { skip, onValue }: Reading<T>,
   ): Promise<void> {
     const { cursor } = batch;
     const skipped = skip === undefined ? undefined : Buffer.from(`{"kind":"${skip}"`);
@@ -162,7 +168,7 @@ export class JsonLines<T extends { kind: string }> {
           // No part of a JSON object is valid JSON, so a line that parses is whole even without its newline.
           batch.isTorn = value === undefined && !line.isEnded;
           if (batch.isTorn) return;
-          this.take(value, batch);
+          this.take(value, batch, onValue);
         } else if (!line.isEnded) return;
         cursor.offset = line.end;
         if (line.isEnded) cursor.line++;
@@ -170,10 +176,11 @@ export class JsonLines<T extends { kind: string }> {
     }
   }
 
-  private take(value: unknown, batch: Batch<T>): void {
+  private take(value: unknown, batch: Batch<T>, onValue: Reading<T>['onValue']): void {
     const parsed = this.schema.safeParse(value);
     if (parsed.success) {
       batch.values.push(parsed.data);
+      onValue?.(parsed.data);
       return;
     }
     // Two processes that create a file at the same moment each write a header, so one may come later.

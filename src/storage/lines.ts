@@ -7,6 +7,7 @@ const NEWLINE = 0x0a;
 
 /** The thread is given back after each chunk, whose lines take a few milliseconds to parse. */
 export const CHUNK_BYTES = 1 << 18;
+const DECODED_AT_ONCE = 6 * CHUNK_BYTES;
 
 export interface Line {
   /** Without the newline, in the pieces in which it was read. */
@@ -47,16 +48,22 @@ export async function* linesOf(
 
 /** The line's JSON value, or `undefined` if it has none. A long line is decoded with pauses. */
 export async function valueOf({ pieces }: Line): Promise<unknown> {
-  if (!isUtf8(pieces.length === 1 ? pieces[0]! : Buffer.concat(pieces))) return undefined;
-  const decoder = new StringDecoder();
-  let text = '';
-  for (const piece of pieces) {
-    text += decoder.write(piece);
-    if (pieces.length > 2) await yieldToEventLoop();
-  }
+  const bytes = pieces.length === 1 ? pieces[0]! : Buffer.concat(pieces);
+  if (!isUtf8(bytes)) return undefined;
+  const text = bytes.length <= DECODED_AT_ONCE ? bytes.toString() : await decodeWithPauses(pieces);
   try {
     return JSON.parse(text);
   } catch {
     return undefined;
   }
+}
+
+async function decodeWithPauses(pieces: Buffer[]): Promise<string> {
+  const decoder = new StringDecoder();
+  let text = '';
+  for (const piece of pieces) {
+    text += decoder.write(piece);
+    await yieldToEventLoop();
+  }
+  return text;
 }

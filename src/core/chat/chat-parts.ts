@@ -7,6 +7,7 @@ import { PrivacyFilter } from '../privacy/privacy-filter';
 import type { Sender } from '../request/send-attempt';
 import { sendWithRecovery, type SendRequest } from '../request/send-with-recovery';
 import { Transcript } from '../transcript/transcript';
+import type { Entry } from '../types';
 import { Allowance } from '../usage/allowance';
 import { AttachmentScans } from './attachment-scans';
 import { ChatEvents } from './chat-events';
@@ -38,7 +39,8 @@ export function createChatParts(id: string, host: Host, { ports, sender, openSca
   const chatLog = ports.chats.open(id);
   const events = new ChatEvents();
   const transcript = new Transcript(chatLog, clock, () => events.emit({ kind: 'changed' }));
-  const load = async (): Promise<void> => notices.showDamage(await transcript.sync());
+  const load = async (onEntry?: (entry: Entry) => void): Promise<void> =>
+    notices.showDamage(await transcript.sync(onEntry));
   const lock = new ChatLock(chatLog, load, () =>
     events.show({
       kind: 'working',

@@ -16,6 +16,7 @@ import { Allowance } from '../usage/allowance';
 import { LeewayError, tokensOf, translate } from '../util';
 import { noticeOfError } from './chat-notices';
 import { PlanLog } from './plan-log';
+import type { RecentCounts } from './recent-counts';
 
 export interface Caller {
   onPart(part: Part): void;
@@ -32,12 +33,13 @@ export async function answerExternal(
   caller: Caller,
   sender: Sender,
   files: FileStore,
+  counts: RecentCounts,
 ): Promise<ExternalResult> {
   const { tokenizer, catalogue, ledger, clock, log } = sender;
   const { model, toolMode } = request;
   const { signal } = caller;
   const counter = new TokenCounter(tokenizer);
-  const input = await planInputOf(request, sender, counter);
+  const input = await planInputOf(request, sender, counter, counts);
   const { history, instructions, owner } = input;
   const toolTokens = owner.tools.length > 0 ? await counter.count(declarationsText(owner.tools)) : 0;
   const whole = instructions.tokens + toolTokens + tokensOf(history.messages);
@@ -96,8 +98,9 @@ export async function answerExternal(
 
 async function planInputOf(
   { system = '', tools = [], contents: given }: ExternalRequest,
-  { tokenizer, clock, settings }: Sender,
+  { clock, settings }: Sender,
   counter: TokenCounter,
+  counts: RecentCounts,
 ): Promise<PlanInput> {
   const contents = [...given];
   // Gemini takes no request that ends with its own turn.
@@ -105,7 +108,7 @@ async function planInputOf(
   if (!contents.some(isQuestion)) contents.unshift({ role: 'user', parts: [{ text: 'Begin.' }] });
   const own = settings();
   return {
-    history: readHistory(await messagesOf(contents, tokenizer, clock.now())),
+    history: readHistory(await messagesOf(contents, counts, clock.now())),
     owner: { tools, alwaysOffersTools: true, storesHistory: false, trustsSignatures: true },
     // The one strategy that needs neither a summary nor an index of the messages.
     settings: { ...own, compression: { ...own.compression, strategy: 'recent-first' } },

@@ -41,6 +41,7 @@ import {
 } from './outgoing';
 import { Presenter } from './presenter';
 import type { ChatProposals } from './proposals';
+import { loadReadingAhead } from './read-ahead';
 import { sendQuestion } from './send';
 
 /** One chat, as the editor and the CLI use it. It does one thing at a time, and Stop ends that thing. */
@@ -61,9 +62,10 @@ export class ChatSession {
   }
 
   /** Reads the chat's log. A chat that is made from another's entries is given them here. */
-  async load(entries: readonly Entry[] = []): Promise<this> {
+  async load(entries: readonly Entry[] = [], { readsAhead = false } = {}): Promise<this> {
     const { lock, load } = this.parts;
-    await (entries.length > 0 ? lock.run(() => this.transcript.appendCopies(entries)) : load());
+    if (entries.length > 0) await lock.run(() => this.transcript.appendCopies(entries));
+    else await (readsAhead ? loadReadingAhead(this.parts) : load());
     await this.presenter.prepare();
     return this;
   }

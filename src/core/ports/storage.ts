@@ -23,8 +23,11 @@ export interface LogContents {
 
 /** One chat's append-only log. Failures reject with a `LeewayError` that names the cause. */
 export interface ChatLog {
-  /** What this log has neither read nor appended yet: everything at first, then other processes' entries. */
-  read(): Promise<LogContents>;
+  /**
+   * What this log has neither read nor appended yet: everything at first, then other processes' entries.
+   * `onEntry` sees them as they are parsed, and may see some twice.
+   */
+  read(onEntry?: (entry: Entry) => void): Promise<LogContents>;
   /** Resolves once the entries would survive a crash. The first append creates the log. */
   append(entries: Entry[]): Promise<void>;
   /** Waits for the sole right to extend the conversation, and resolves to the function that gives it up. */

@@ -41,9 +41,20 @@ export class Hidden {
   }
 }
 
+/** Every measurement asks about each reading that the chat has ever had, and a reading never changes. */
+const knownFiles = new WeakMap<Reading, ShownFile[]>();
+
 /** The files that a reading holds, or that its findings were drawn from. */
-export function filesOf({ excerpts, sources }: Reading): ShownFile[] {
-  return sources?.files ?? excerpts.flatMap(filesIn);
+export function filesOf(reading: Reading): ShownFile[] {
+  const known = reading.sources?.files ?? knownFiles.get(reading);
+  if (known) return known;
+  const all = reading.excerpts.flatMap(filesIn);
+  // A file's passages stand together.
+  const files = all.filter(
+    ({ attachment, path }, at) => path !== all[at - 1]?.path || attachment !== all[at - 1]?.attachment,
+  );
+  knownFiles.set(reading, files);
+  return files;
 }
 
 /** A map is withdrawn if any file or folder that it names is hidden. */

@@ -6,7 +6,7 @@ import { forEachWithPauses } from '../util/yield';
 /** Counts a conversation from elsewhere, and links it into one branch of a transcript. */
 export async function messagesOf(
   contents: readonly Content[],
-  tokenizer: TokenizerPort,
+  tokenizer: Pick<TokenizerPort, 'countParts'>,
   at: number,
 ): Promise<Message[]> {
   const counts = await tokenizer.countParts(contents.map(({ parts }) => parts));

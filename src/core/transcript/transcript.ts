@@ -95,9 +95,9 @@ export class Transcript {
   }
 
   /** Takes in what is stored but not yet known, and gives a sentence for each damaged line. */
-  sync(): Promise<Wording[]> {
+  sync(onEntry?: (entry: Entry) => void): Promise<Wording[]> {
     return this.queue.run(async () => {
-      const { entries, problems } = await this.log.read();
+      const { entries, problems } = await this.log.read(onEntry);
       await this.addEntries(entries);
       return problems;
     });

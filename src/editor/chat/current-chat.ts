@@ -143,7 +143,10 @@ export class CurrentChat {
   open(id: string): Promise<void> {
     return this.queue.run(async () => {
       if (id === this.session.id) return;
-      await this.show(this.left.take(id) ?? (await this.make((host) => this.leeway.openChat(id, host))));
+      await this.show(
+        this.left.take(id) ??
+          (await this.make((host) => this.leeway.openChat(id, host, { readsAhead: true }))),
+      );
     });
   }
 

@@ -21,9 +21,10 @@ export function memoryStorage() {
       open(id) {
         let seen = 0;
         return {
-          async read() {
+          async read(onEntry) {
             const entries = (logs.get(id) ?? []).slice(seen);
             seen += entries.length;
+            for (const entry of entries) onEntry?.(entry);
             return { entries, problems: [] };
           },
           async append(entries) {
