@@ -5,6 +5,7 @@ import { basename, join, resolve } from 'node:path';
 import { Argument, Command, InvalidArgumentError } from 'commander';
 import { messageOf } from '../src/core/util/errors';
 import type { Benchmark, BenchOptions, Row } from './support/benchmark';
+import { markdownTable } from './support/table';
 
 const ALL = readdirSync(__dirname)
   .filter((file) => file.endsWith('.ts') && file !== basename(__filename))
@@ -27,12 +28,7 @@ function tableOf(rows: Row[]): string {
     target,
     verdict(met),
   ]);
-  const widths = headings.map((heading, column) =>
-    Math.max(heading.length, ...body.map((row) => row[column].length)),
-  );
-  return [headings, widths.map((width) => '-'.repeat(width)), ...body]
-    .map((row) => `| ${row.map((cell, column) => cell.padEnd(widths[column])).join(' | ')} |`)
-    .join('\n');
+  return markdownTable(headings, body);
 }
 
 async function runAll(names: string[], options: BenchOptions): Promise<void> {
@@ -62,9 +58,10 @@ void new Command('npm run bench --')
   .addArgument(new Argument('[names...]', 'the benchmarks to run, or else all').choices(ALL))
   .option(
     '--folder <dir>',
-    'a large repository, for packing, and for grepping, which needs ripgrep',
+    'a repository: a large one for packing, and for grepping, which needs ripgrep; a small one for interfaces',
     existingPath,
   )
+  .option('--large-folder <dir>', 'a large git clone, for interfaces', existingPath)
   .option('--ccusage <program>', "ccusage's native program, for usage", existingPath)
   .option('--loghub <dir>', "a folder of Loghub's systems, for logs", existingPath)
   .option('--notebook <file>', 'a Jupyter notebook with plots, for notebooks', existingPath)

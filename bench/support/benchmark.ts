@@ -10,6 +10,7 @@ export interface Row {
 /** Paths of data sets that are not part of the project. */
 export interface BenchOptions {
   folder?: string;
+  largeFolder?: string;
   ccusage?: string;
   recordings?: string;
   locomo?: string;

@@ -23,7 +23,7 @@ export const HOST: Host = {
 /** Runs work on the whole product, with an empty store. With no connection, no model can help. */
 export function withLeeway<T>(
   settings: () => Settings,
-  work: (leeway: Leeway) => Promise<T>,
+  work: (leeway: Leeway, home: string) => Promise<T>,
   connection?: Connection,
 ): Promise<T> {
   return inScratch(async (home) => {
@@ -36,7 +36,7 @@ export function withLeeway<T>(
       log: { info() {}, warn: console.error },
     });
     try {
-      return await work(leeway);
+      return await work(leeway, home);
     } finally {
       await dispose();
     }

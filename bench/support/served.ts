@@ -12,7 +12,7 @@ const root = join(__dirname, '..', '..');
 /** Runs work on the whole product, signed in to a test server. That counts every request, so it has its own process. */
 export async function withServer<T>(
   options: ServerOptions,
-  work: (leeway: Leeway) => Promise<T>,
+  work: (leeway: Leeway, home: string) => Promise<T>,
 ): Promise<T> {
   const script = join(root, 'test/gemini-server/main.ts');
   const server = spawn(process.execPath, ['--require', 'tsx', script, JSON.stringify(options)], {
