@@ -28,12 +28,14 @@ export interface Ending {
   results?: Part[];
   sources?: ResultSources;
   endsTurn?: boolean;
+  /** Goes in the same write, so that no kill leaves an answer without its edits. */
+  proposal?: NewEntry[];
 }
 
 /** Stores a reply and ends its stream. One that cannot be stored is shown all the same, and then this rejects. */
 export async function storeReply(
   { fitted, reply: { parts, usage }, model }: Sent<Plan>,
-  { finish, costUsd, used, jobResults = [], results, sources, endsTurn }: Ending,
+  { finish, costUsd, used, jobResults = [], results, sources, endsTurn, proposal = [] }: Ending,
   { transcript, notices, events, counter }: Pick<ChatParts, 'transcript' | 'notices' | 'events' | 'counter'>,
 ): Promise<void> {
   const reply = {
@@ -50,7 +52,7 @@ export async function storeReply(
   try {
     const entries: NewEntry[] = [{ kind: 'message', role: 'model', ...(await counter.sizeOf(parts)), reply }];
     if (results) entries.push({ kind: 'message', role: 'user', ...(await counter.sizeOf(results)), sources });
-    await transcript.append(entries);
+    await transcript.append([...entries, ...proposal]);
   } catch (error) {
     await notices.tell({
       level: 'warning',

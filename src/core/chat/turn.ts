@@ -10,7 +10,14 @@ import { editTool, isEdit, ProposalDraft } from '../tools/edit';
 import { runCalls } from '../tools/registry';
 import { marksOf } from '../transcript/branching';
 import { isQuestion } from '../transcript/history';
-import { textOf, type Excerpt, type Finish, type RecordOf, type RawSendResult } from '../types';
+import {
+  textOf,
+  type Excerpt,
+  type Finish,
+  type NewEntry,
+  type RecordOf,
+  type RawSendResult,
+} from '../types';
 import type { Allowance } from '../usage/allowance';
 import { USUAL_REPLY_TOKENS } from '../usage/pricing';
 import { SendCost } from '../usage/send-cost';
@@ -43,6 +50,7 @@ export class Turn {
   private findings?: Findings;
   private toolSteps = 0;
   private withoutTools = false;
+  private isProposalStored = false;
   /** The last plan that was sent. */
   private sent?: TurnPlan;
   /** What a rejection taught in an earlier step, so that later steps are not rejected too. */
@@ -72,15 +80,18 @@ export class Turn {
 
   /** However the send ends, the edits that matched are offered. */
   async run(): Promise<RawSendResult> {
-    let result: RawSendResult | undefined;
     try {
-      return (result = await this.answer());
+      return await this.answer();
     } finally {
-      const { files, missing } = this.proposal.result;
-      if (result?.kind !== 'answered')
-        missing.push(phrase('The reply did not finish, so it may have had more edits.'));
-      if (files.length > 0) await this.chat.transcript.append([{ kind: 'proposal', files, missing }]);
+      await this.chat.transcript.append(this.unstoredProposal(false));
     }
+  }
+
+  private unstoredProposal(isFinished: boolean): NewEntry[] {
+    const { files, missing } = this.proposal.result;
+    if (this.isProposalStored || files.length === 0) return [];
+    if (!isFinished) missing.push(phrase('The reply did not finish, so it may have had more edits.'));
+    return [{ kind: 'proposal', files, missing }];
   }
 
   private async answer(): Promise<RawSendResult> {
@@ -319,11 +330,13 @@ export class Turn {
     // The answer shows what the whole send cost: its summaries, tool steps and Read everything too.
     const used = cost.used.requests > 1 ? cost.used : undefined;
     const finish = sent.truncated ? 'truncated' : 'complete';
+    const proposal = this.unstoredProposal(!sent.truncated);
     await storeReply(
       sent,
-      { finish, costUsd: cost.usd, used, jobResults: this.findings?.jobResults, ...edits },
+      { finish, costUsd: cost.usd, used, jobResults: this.findings?.jobResults, proposal, ...edits },
       chat,
     );
+    this.isProposalStored = true;
     // The reply is saved, so nothing that goes wrong after this may pass for a failed send.
     await untilAborted(this.recordTurn(sent), signal).catch((error: unknown) => {
       if (!signal.aborted) chat.log.warn(`The turn was not measured: ${messageOf(error)}`);
