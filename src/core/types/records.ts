@@ -3,8 +3,13 @@ import { usageSchema } from './content-schemas';
 import { compressionReportSchema } from './entries';
 import { wordingSchema } from './wording-schema';
 
+/** A negative amount, which only damage can give, would make room under the daily cap. */
+const usd = z.number().nonnegative();
+/** A little within what a `Date` holds, so that every record has a day in any time zone. */
+const FURTHEST_TIME_MS = 8e15;
+
 const stamped = z.object({
-  at: z.number(),
+  at: z.number().min(-FURTHEST_TIME_MS).max(FURTHEST_TIME_MS),
   /** Missing for requests of other extensions. Behind the proxy, it is the agent's session. */
   chat: z.string().optional(),
   /** The program behind the proxy, such as "Gemini CLI". */
@@ -32,9 +37,9 @@ const requestSchema = stamped.extend({
   usage: usageSchema.optional(),
   estimated: z.boolean().optional(),
   /** 0 on the free tier. Missing when the request was rejected, and in format 1 when the price was unknown. */
-  costUsd: z.number().optional(),
+  costUsd: usd.optional(),
   /** The most that it may have cost, where the server gave no final count. The spending limits count this. */
-  heldUsd: z.number().optional(),
+  heldUsd: usd.optional(),
   free: z.boolean().optional(),
   /** The account's tier was not known, so the cost is that of a paid one. */
   assumedPaid: z.boolean().optional(),
@@ -58,7 +63,7 @@ const requestSchema = stamped.extend({
 const reservationSchema = requestSchema.omit({ outcome: true }).extend({
   kind: z.literal('reservation'),
   id: z.string(),
-  heldUsd: z.number(),
+  heldUsd: usd,
   pid: z.number().int().positive().optional(),
 });
 
