@@ -103,14 +103,14 @@ function mergeStreams(outputs: Fields[]): Fields[] {
   for (const output of outputs) {
     const last = merged.at(-1);
     if (output.output_type !== 'stream' || last?.output_type !== 'stream') merged.push({ ...output });
-    else last.text = [last.text, output.text].flat().join('');
+    else last.text = joined(last.text) + joined(output.text);
   }
   return merged;
 }
 
 function describeOutput(output: Fields): string {
   if (Array.isArray(output.traceback)) {
-    const traceback = asOutput(output.traceback.join('\n'));
+    const traceback = asOutput(output.traceback.map(joined).join('\n'));
     const error = joined(output.ename);
     return traceback.includes(error) ? traceback : traceback + asOutput(`${error}: ${joined(output.evalue)}`);
   }

@@ -3,7 +3,7 @@ import { StringDecoder } from 'node:string_decoder';
 import { crc32 } from 'node:zlib';
 import { Parser } from 'htmlparser2';
 import { fromBufferPromise, type Entry, type ZipFile } from 'yauzl';
-import { messageOf, phrase } from '../../core/util';
+import { messageOf, phrase, type Wording } from '../../core/util';
 import { allBytes, unpacksPastLimit } from '../bytes';
 import { withLineFeeds } from '../decode';
 import { MAX_FILE_BYTES } from '../limits';
@@ -11,6 +11,8 @@ import { Unreadable, type Input } from '../reader';
 
 /** Office wraps an encrypted file in its old container, as it does a `.doc` or `.xls`. */
 const OLD_CONTAINER = 'd0cf11e0a1b11ae1';
+/** Begins each item of a zip's list of parts. */
+const LISTED_PART = 'PK\x01\x02';
 const MAX_DEPTH = 500;
 
 /** Names come without their namespace prefix, which differs between the programs that write these files. */
@@ -51,9 +53,14 @@ export class OfficeArchive {
     const entries = new Map<string, Entry>();
     // Part names are not case-sensitive.
     for await (const entry of blamingFile(zip.eachEntry())) {
+      // No checksum covers the list of parts, and one that it lost would be left out unnoticed.
+      const { fileName } = await zip.readLocalFileHeaderPromise(entry).catch(blameFile);
+      if (!fileName.equals(entry.fileNameRaw)) refuseDamaged(phrase('its list of parts is wrong'));
       entries.set(entry.fileName.toLowerCase(), entry);
       await input.pause();
     }
+    const listEnd = Number(zip.readEntryCursor);
+    if (bytes.indexOf(LISTED_PART, listEnd) === listEnd) refuseDamaged(phrase('its list of parts is wrong'));
     return new OfficeArchive(zip, entries, input.pause);
   }
 
@@ -86,7 +93,7 @@ export class OfficeArchive {
     const parser = createParser(handlers);
     const decoder = new StringDecoder();
     let checksum = 0;
-    const stream = await this.zip.openReadStreamPromise(entry).catch(refuseDamaged);
+    const stream = await this.zip.openReadStreamPromise(entry).catch(blameFile);
     for await (const chunk of blamingFile<Buffer>(stream)) {
       checksum = crc32(chunk, checksum);
       parser.write(decoder.write(chunk));
@@ -130,12 +137,16 @@ async function* blamingFile<T>(items: AsyncIterable<T>): AsyncGenerator<T> {
   try {
     yield* items;
   } catch (error) {
-    refuseDamaged(error);
+    blameFile(error);
   }
 }
 
-function refuseDamaged(cause: unknown): never {
-  throw new Unreadable(phrase('a damaged Office file ({0})', messageOf(cause).replace(/\.(?: .*)?$/, '')));
+function blameFile(error: unknown): never {
+  refuseDamaged(messageOf(error).replace(/\.(?: .*)?$/, ''));
+}
+
+function refuseDamaged(cause: Wording): never {
+  throw new Unreadable(phrase('a damaged Office file ({0})', cause));
 }
 
 function needsPassword(): Unreadable {
