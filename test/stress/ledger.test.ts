@@ -62,7 +62,7 @@ describe('a damaged ledger', () => {
           `run ${run}`,
         );
       const { spentUsd, reservedUsd } = await new RunningDayTotal(ledger, { now: () => NOW }).get();
-      assert.ok(reservedUsd >= added.heldUsd && spentUsd >= 0, `run ${run}: ${body}`);
+      assert.ok(reservedUsd >= added.heldUsd && spentUsd >= 0, `run ${run}: ${body.toString()}`);
       await reportOf(await bookedRecords(read), surroundings, async () => {});
     }
   }).timeout(900_000);

@@ -70,7 +70,7 @@ describe('reading damaged files', function () {
 
   it('gives the true text or a reason for a damaged archive', async () => {
     const random = randomFrom(2032);
-    const files = [['a.log.gz', gzipSync(TEXTS['a.log'])]];
+    const files: [string, Buffer][] = [['a.log.gz', gzipSync(TEXTS['a.log'])]];
     for (const [name, parts] of Object.entries(OFFICE_PARTS))
       files.push([name, await zip(parts, { mtime: new Date(2024, 0) })]);
     for (const [name, bytes] of files) {
