@@ -122,6 +122,7 @@ describe('large inputs in the chat panel', function () {
     await chat.frame.getByText(/\(50\d%\)/).waitFor();
     await chat.send('What happened?');
     await chat.requestOf(() => chat.button('Proceed').click());
+    await chat.frame.locator('.notice-line summary').first().click();
     await chat.see(/^Made to fit/);
     await chat.see(/^[\d,]+ → \d+ messages, 5[.\d]*M → \d+k tokens$/);
     await workbench.screenshot('chat-history');
