@@ -14,7 +14,8 @@ export async function loadReadingAhead({
   transcript,
   planner,
   scans,
-}: Pick<ChatParts, 'load' | 'transcript' | 'planner' | 'scans'>): Promise<void> {
+  ledger,
+}: Pick<ChatParts, 'load' | 'transcript' | 'planner' | 'scans' | 'ledger'>): Promise<void> {
   const abort = new AbortController();
   const opening: Message[] = [];
   let early: Attachment[] = [];
@@ -40,4 +41,7 @@ export async function loadReadingAhead({
     // It may have been left out since, or be on another branch.
     if (!early.every(({ id }) => wanted.some((each) => each.id === id))) abort.abort();
   }
+  if (opening.length < OPENING_MESSAGES) return;
+  // The meter needs these last of all, and this thread would otherwise wait for the worker first.
+  Promise.all([ledger.today(), ledger.read(opening[0]!.at)]).catch(() => undefined);
 }
