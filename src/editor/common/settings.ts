@@ -9,12 +9,15 @@ let last: { values: string; parsed: ParsedSettings } | undefined;
  * but not the same value nested as `"leeway": { "baseUrl": … }`, which `get` would return.
  */
 function parsed(): ParsedSettings {
-  const values = JSON.stringify(vscode.workspace.getConfiguration().inspect('leeway')?.globalValue ?? {});
-  if (last?.values !== values) {
-    const configuration = vscode.workspace.getConfiguration('leeway');
-    last = { values, parsed: parseSettings((setting) => configuration.inspect(setting)?.globalValue) };
-  }
+  const tree = vscode.workspace.getConfiguration().inspect('leeway')?.globalValue ?? {};
+  const values = JSON.stringify(tree);
+  // Inspecting each setting by itself would take half of the time of activation.
+  if (last?.values !== values) last = { values, parsed: parseSettings((setting) => valueIn(tree, setting)) };
   return last.parsed;
+}
+
+function valueIn(tree: unknown, setting: string): unknown {
+  return setting.split('.').reduce((node, key) => (node as Record<string, unknown> | undefined)?.[key], tree);
 }
 
 export function readSettings(): Settings {
