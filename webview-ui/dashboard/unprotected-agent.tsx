@@ -4,6 +4,7 @@ import {
   describeBudget,
   describeForecast,
   describeUsage,
+  translate,
   type AgentSession,
   type Thresholds,
 } from '../../src/core/common';
@@ -40,7 +41,7 @@ export function UnprotectedAgent({ session, isOnlyOne, thresholds }: Props) {
           <div class="facts">
             <p class="headline">{describeUsage(tokens, budget.tokens)}</p>
             <p class="muted">{l10n.t('Limit: {0}.', describeBudget(budget))}</p>
-            {turnsLeft !== undefined && <p class="muted">{describeForecast(turnsLeft)}</p>}
+            {turnsLeft !== undefined && <p class="muted">{translate(describeForecast(turnsLeft))}</p>}
           </div>
         </div>
         <AgentEvents title={l10n.t('Alerts')} none={l10n.t('None so far.')} events={events} />
