@@ -53,7 +53,8 @@ export class ProposalDraft {
     const missing = this.failed.flatMap(({ path, problem }) =>
       problem ? describeProblem(path.slice(0, 200), problem) : [],
     );
-    return { files: [...this.files.values()], missing: [...new Set(missing)] };
+    const distinct = new Map(missing.map((wording) => [inEnglish(wording), wording]));
+    return { files: [...this.files.values()], missing: [...distinct.values()] };
   }
 
   /** Takes the arguments of one reply's calls, and gives their results in the same order. */

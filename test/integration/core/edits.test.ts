@@ -125,6 +125,13 @@ describe('the model’s edits', () => {
     assert.deepEqual(some.proposal.missing, ['The text to replace is not in src/b.js.']);
   });
 
+  it('are named as missing once, however many fail alike in one file', async () => {
+    const { proposal } = await start([
+      [...GOOD, edit('src/b.js', 'x();', 'y();'), edit('src/b.js', 'v();', 'w();')],
+    ]);
+    assert.deepEqual(proposal.missing, ['The text to replace is not in src/b.js.']);
+  });
+
   it('are named as missing when only another edit of their file is tried again', async () => {
     const both = [edit('src/b.js', 'opn(1)', 'open(2)'), edit('src/b.js', 'close();', 'end();')];
     const missingAfter = async (newText) =>
