@@ -57,6 +57,16 @@ function isProxied({ rows }: LoggedSession, records: readonly LedgerRecord[]): b
   return records.some((record) => record.kind === 'request' && isSameRequest(record, usage, at));
 }
 
+/** Gives a check of whether a session is critical, for an event that is later than any it has passed for. */
+export function createTroubleCheck(): (session: AgentSession) => boolean {
+  const toldAt = new Map<string, number>();
+  return ({ id, level, events: [latest] }) => {
+    if (level !== 'critical' || !latest || latest.at <= (toldAt.get(id) ?? 0)) return false;
+    toldAt.set(id, latest.at);
+    return true;
+  };
+}
+
 export function describeAgentTrouble({ limitHit, tokens, budget }: AgentSession): string {
   if (!limitHit) return l10n.t('Gemini CLI’s context is at {0}.', describeUsage(tokens, budget.tokens));
   return {

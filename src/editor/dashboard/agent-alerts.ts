@@ -1,22 +1,22 @@
 import * as vscode from 'vscode';
-import { describeAgentTrouble, runningSessionsOf, type AgentSession } from '../../core/common';
+import {
+  createTroubleCheck,
+  describeAgentTrouble,
+  runningSessionsOf,
+  type AgentSession,
+} from '../../core/common';
 import { readSettings } from '../common/settings';
 import { loggedSessions } from './logged-sessions';
 
-/** For each session, the time of the last event that was told of. */
-const told = new Map<string, number | undefined>();
+const hasNewTrouble = createTroubleCheck();
 
 /** Notifies once when a Gemini CLI session in this workspace becomes critical, and when it hits a limit. */
 export async function alertOnSessions(files: string[]): Promise<void> {
   if (!vscode.workspace.getConfiguration('leeway').get('notifications.critical', true)) return;
   const folders = vscode.workspace.workspaceFolders?.map(({ uri }) => uri.fsPath) ?? [];
   const { sessions } = await loggedSessions(files);
-  for (const session of runningSessionsOf(sessions, folders, Date.now(), readSettings().thresholds)) {
-    const { id, level, events } = session;
-    if (level !== 'critical' || told.get(id) === events[0]?.at) continue;
-    told.set(id, events[0]?.at);
-    void notify(session);
-  }
+  for (const session of runningSessionsOf(sessions, folders, Date.now(), readSettings().thresholds))
+    if (hasNewTrouble(session)) void notify(session);
 }
 
 async function notify(session: AgentSession): Promise<void> {

@@ -2,7 +2,12 @@ import assert from 'node:assert/strict';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { DEFAULT_SETTINGS, describeAgentTrouble, runningSessionsOf } from '../../../src/core/common';
+import {
+  createTroubleCheck,
+  DEFAULT_SETTINGS,
+  describeAgentTrouble,
+  runningSessionsOf,
+} from '../../../src/core/common';
 import { readSessionFiles } from '../../../src/gemini-cli/sessions';
 import {
   header,
@@ -86,6 +91,18 @@ describe('a Gemini CLI session that is running in the workspace', () => {
       if (said) assert.match(describeAgentTrouble(session), said);
     });
   }
+
+  it('is notified of once for being critical, and not again when it gets past a rate limit', () => {
+    const lines = [
+      loggedReply('a', ago(50), 950_000),
+      loggedReply('b', ago(40), 951_000),
+      loggedNotice('error', ago(30), '[API Error: Resource has been exhausted (e.g. check quota).]'),
+      loggedReply('c', ago(20), 952_000),
+    ];
+    const hasNewTrouble = createTroubleCheck();
+    const notified = lines.map((_, last) => hasNewTrouble(running(lines.slice(0, last + 1))));
+    assert.deepEqual(notified, [true, false, true, false]);
+  });
 
   it('is past a limit once a reply has come', () => {
     const session = running([loggedOverflow(ago(200), 21_558, 16_000), ...replies(500)]);
