@@ -1,11 +1,11 @@
 import * as z from 'zod';
-import type { Wording } from '../util/wording';
+import { PLACE, type Wording } from '../util/wording';
 
 const DEEPEST_NESTING = 12;
 
 /** An imported pattern that repeated a figure at every level would grow exponentially when it is filled. */
 const kind = z.string().refine((pattern) => {
-  const places = pattern.match(/\{[^}]+\}/g) ?? [];
+  const places = pattern.match(PLACE) ?? [];
   return new Set(places).size === places.length;
 });
 

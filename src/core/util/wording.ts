@@ -19,23 +19,23 @@ export function paragraph(...sentences: (Wording | false | undefined)[]): Wordin
   return sentences.flatMap((sentence) => sentence || []);
 }
 
-function fill(wording: Wording, format: (pattern: string, figures: string[]) => string): string {
-  if (typeof wording === 'string') return wording;
-  if (Array.isArray(wording)) return wording.map((sentence) => fill(sentence, format)).join(' ');
-  const figures = (wording.figures ?? []).map((each) =>
-    fill(typeof each === 'number' ? `${each}` : each, format),
+/** Where a pattern takes a figure. */
+export const PLACE = /\{(\d)\}/g;
+
+function fill(wording: Wording | number, patternOf: (kind: string) => string): string {
+  if (typeof wording !== 'object') return `${wording}`;
+  if (Array.isArray(wording)) return wording.map((sentence) => fill(sentence, patternOf)).join(' ');
+  return patternOf(wording.kind).replace(PLACE, (place, index: string) =>
+    fill(wording.figures?.[Number(index)] ?? place, patternOf),
   );
-  return format(wording.kind, figures);
 }
 
 /** In the user's language. */
 export function translate(wording: Wording): string {
-  return fill(wording, (pattern, figures) => l10n.t(pattern, ...figures));
+  return fill(wording, (kind) => l10n.t(kind));
 }
 
 /** For the model, and for comparing, neither of which may depend on the user's language. */
 export function inEnglish(wording: Wording): string {
-  return fill(wording, (pattern, figures) =>
-    pattern.replace(/\{(\d+)\}/g, (place, index: string) => figures[Number(index)] ?? place),
-  );
+  return fill(wording, (kind) => kind);
 }

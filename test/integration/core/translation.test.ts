@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import * as l10n from '@vscode/l10n';
 import { parseImport, toJson } from '../../../src/core';
 import { wordingSchema } from '../../../src/core/types/wording-schema';
-import { phrase } from '../../../src/core/util';
+import { inEnglish, phrase, translate } from '../../../src/core/util';
 import { folderOf, GOOGLE_KEY } from '../../unit/files/fixtures';
 import { ask, attach, closeRigs, draft, itemsOf, noticesOf, sources, startRig } from './rig';
 
@@ -65,6 +65,17 @@ describe('a chat in another language', () => {
 
   it('can store every message, but none that would grow exponentially', () => {
     for (const pattern of PATTERNS) wordingSchema.parse(phrase(pattern));
-    assert.equal(wordingSchema.safeParse(phrase('{0}{0}', 'a')).success, false);
+    for (const pattern of ['{0}{0}', '{{0}{0}'])
+      assert.equal(wordingSchema.safeParse(phrase(pattern, 'a')).success, false);
+  });
+
+  it('shows any phrase that an import accepts, with each figure once and nothing else filled in', () => {
+    for (const [odd, shown] of [
+      [{ kind: '{0} {00} {map} {1}', figures: ['a'] }, 'a {00} {map} {1}'],
+      [{ kind: '{0} more', figures: Array(200_000).fill(7) }, '7 more'],
+    ]) {
+      const wording = wordingSchema.parse(odd);
+      assert.deepEqual([translate(wording), inEnglish(wording)], [shown, shown]);
+    }
   });
 });
