@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { cpSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { translateNotice } from '../../../src/core/common';
 import { useHome } from './support';
 
 const SAMPLE = join(__dirname, 'version-2');
@@ -24,6 +25,15 @@ describe('data stored in format 2', () => {
       entries: storedIn('log.jsonl'),
       problems: [],
     });
+  });
+
+  it('has its notices put into words', async () => {
+    const { entries } = await home.open().chats.open('ports').read();
+    const { text, detail } = translateNotice(entries.find(({ kind }) => kind === 'notice').notice);
+    assert.deepEqual(
+      [text, detail],
+      ['gemini-3.8-flash is overloaded.', 'Leeway retried 3 times. Last error: 503 Try later.'],
+    );
   });
 
   it('opens with every field of the ledger', async () => {
