@@ -97,13 +97,7 @@ function Findings({ scan }: { scan: Scan }) {
       {looksSecret && <p>{l10n.t('This looks like a secret. You will be asked before it is sent.')}</p>}
       {garbled.length === 1 && <p>{garbled[0]}</p>}
       {garbled.length > 1 && (
-        <Fold
-          label={
-            garbled.length === 1
-              ? l10n.t('Unreadable characters in 1 file')
-              : l10n.t('Unreadable characters in {0} files', formatCount(garbled.length))
-          }
-        >
+        <Fold label={l10n.t('Unreadable characters in {0} files', formatCount(garbled.length))}>
           <Rows rows={garbled} draw={(warning) => <>{warning}</>} />
         </Fold>
       )}
