@@ -9,7 +9,9 @@ import { installDependencies, loadTypeScript, root, runScript } from './setup.mj
 
 /** An editor and its browser take about a gigabyte. */
 const PROCESSES = Math.min(availableParallelism(), 4);
-const MOCHA = ['node_modules/mocha/bin/mocha.js', '--forbid-only', '--fail-zero', '--exit'];
+/** The tests make many short-lived objects, and with more room for them run about a tenth faster. */
+const HEAP = '--max-semi-space-size=64';
+const MOCHA = [HEAP, 'node_modules/mocha/bin/mocha.js', '--forbid-only', '--fail-zero', '--exit'];
 const VSIX = path.join(root, 'out/leeway-test.vsix');
 const PROFILE = path.join(root, 'out/test-profile');
 const COVERAGE = path.join(root, 'coverage/tmp');

@@ -7,11 +7,15 @@ import { createVSIX } from '@vscode/vsce';
 import type { Workbench } from '../../test/editor/support/workbench';
 import { drive, makeFolder } from '../../test/editor/workbench/editor-driver';
 
-/** A command of Leeway's on a path, as the Explorer's menu runs it, or a request through `vscode.lm`. */
-type Job = { command: string; path?: string } | { model: string; messages: string[] };
+/**
+ * A command of Leeway's on a path, as the Explorer's menu runs it; a request through `vscode.lm`; or, with
+ * `load`, the longest block of the extension host and its CPU time since it was last asked.
+ */
+type Job = { command: string; path?: string } | { model: string; messages: string[] } | { load: true };
 
 interface Outcome {
   ms?: number;
+  cpuMs?: number;
   text?: string;
   error?: string;
 }
@@ -29,7 +33,16 @@ const manifest = {
 /** It posts each outcome, and gets its next job as the response. */
 const mainOf = (url: string) => `
   const vscode = require('vscode');
-  async function run({ command, path, model, messages }) {
+  const delay = require('node:perf_hooks').monitorEventLoopDelay({ resolution: 5 });
+  let cpu = process.cpuUsage();
+  async function run({ command, path, model, messages, load }) {
+    if (load) {
+      const [ms, { user, system }] = [delay.max / 1e6, process.cpuUsage(cpu)];
+      delay.reset();
+      delay.enable();
+      cpu = process.cpuUsage();
+      return { ms, cpuMs: (user + system) / 1000 };
+    }
     if (command) {
       const uri = path && vscode.Uri.file(path);
       return void (await vscode.commands.executeCommand('leeway.' + command, ...(uri ? [uri, [uri]] : [])));

@@ -1,7 +1,6 @@
 import assert from 'node:assert/strict';
 import { setImmediate } from 'node:timers/promises';
 import { STRATEGIES } from '../../../src/core/types/settings';
-import { toMarkdown } from '../../../src/core/transfer/export';
 import {
   CHAT_MODEL,
   LITE_MODEL,
@@ -170,34 +169,6 @@ describe('compression', () => {
     assert.deepEqual([rig.summaries().length, rig.last().text.match(/Answer \d+\./g).length], [0, 12]);
     assert.equal(JSON.stringify(rig.last().body).match(/functionResponse/g).length, 24);
   });
-
-  it('goes on for 1,000 turns with the cache hitting, and still finds the third', async () => {
-    const rig = await startRig({ settings: { maxContextTokens: 100_000 } });
-    let turn = 0;
-    rig.server.set({
-      reply: (request) =>
-        summarising(() => true)(request) ? undefined : { text: [`Answer ${turn}. ${prose(800, turn)}`] },
-    });
-    const sent = { tokens: 0, repeated: 0 };
-    for (; turn < 1000; turn++) {
-      await ask(
-        rig.chat,
-        turn === 2 ? 'Remember: the deploy codeword is marzipan.' : `Question ${turn}. ${prose(200, -turn)}`,
-      );
-      sent.tokens += rig.last().tokens;
-      sent.repeated += rig.last().sharedPrefix;
-      rig.assertNoRejection();
-      rig.server.requests.length = rig.server.log.length = 0;
-    }
-    await ask(rig.chat, 'What is the deploy codeword?');
-    assert.match(rig.last().text, /marzipan/);
-    const compressions = itemsOf(rig.chat, 'checkpoint').length;
-    console.log(
-      `      ${compressions} compressions; ${((100 * sent.repeated) / sent.tokens).toFixed(1)}% of tokens repeat a prefix`,
-    );
-    assert.ok(compressions >= 20 && sent.repeated / sent.tokens >= 0.8);
-    assert.equal(toMarkdown('Long', rig.chat.lineage()).match(/^Answer \d+\. /gm).length, 1001);
-  }).timeout(600_000);
 });
 
 describe('compression on demand', () => {

@@ -94,8 +94,9 @@ describe('a file of a folder that is moved to where it is ignored', () => {
 
 describe('a name in the map of a Focus', () => {
   for (const [rule, name] of [
-    ['layoffs*', /layoffs/],
-    ['mergers/', /mergers/],
+    // The file of rules may itself be sent, so it does not spell the names out.
+    ['layoff*', /layoffs/],
+    ['merger*/', /mergers/],
   ]) {
     it(`goes when ${rule} hides it`, async () => {
       const rig = await startRig({ settings: { focusTokens: 8000 }, server: { reply: () => 'Done.' } });

@@ -13,9 +13,13 @@ export const noPause = async () => {};
 /** Split so that no scanner takes this file for a leak. */
 export const GOOGLE_KEY = 'AI' + 'zaSyD4x9Qm2Lr7Vt1Nc8Kp3Hw6Bf0Zj5Ye-_uG';
 
+/** A folder's name is in every path that is sent. With six digits it has the same tokens in every run. */
+let folderNumber = 700_000;
+
 /** A new folder of files. They are dated in the past, so that their stamps are trusted. */
 export function folderOf(files: Record<string, string | Uint8Array>): string {
-  const root = mkdtempSync(join(scratch, 'folder-'));
+  const root = join(scratch, `folder-${folderNumber++}`);
+  mkdirSync(root);
   for (const [path, content] of Object.entries(files)) {
     const location = join(root, path);
     mkdirSync(dirname(location), { recursive: true });
