@@ -31,6 +31,8 @@ export function run(): Promise<Row[]> {
         await caller.run({ command: 'openChat' });
         await (await workbench.webview('chat')).getByRole('meter').waitFor();
       });
+      await setTimeout(3000);
+      await measure(`No dashboard for ${IDLE_MS / 1000} s`, () => setTimeout(IDLE_MS));
       await measure('Opening the dashboard on a year of use', async () => {
         await caller.run({ command: 'openDashboard' });
         await (await workbench.webview('dashboard')).getByRole('row', { name: /^Gemini CLI/ }).waitFor();

@@ -26,11 +26,14 @@ export function activate(context: vscode.ExtensionContext): void {
     registerViews(lazyServices.chat),
     registerCommands(lazyServices),
     registerProvider(lazyServices.core, models),
-    reportInvalidSettings(log),
-    watchGeminiCli(log),
     models,
     accounts,
   );
+  // The editor waits for activation, and other extensions wait for the thread, so what reads settings comes after.
+  setImmediate(() => {
+    context.subscriptions.push(reportInvalidSettings(log), watchGeminiCli(log));
+    accounts.announceChange();
+  });
 }
 
 export async function deactivate(): Promise<void> {

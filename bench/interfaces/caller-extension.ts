@@ -33,7 +33,7 @@ const manifest = {
 /** It posts each outcome, and gets its next job as the response. */
 const mainOf = (url: string) => `
   const vscode = require('vscode');
-  const delay = require('node:perf_hooks').monitorEventLoopDelay({ resolution: 5 });
+  const delay = require('node:perf_hooks').monitorEventLoopDelay({ resolution: 1 });
   let cpu = process.cpuUsage();
   async function run({ command, path, model, messages, load }) {
     if (load) {

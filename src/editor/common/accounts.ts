@@ -32,7 +32,6 @@ export class Accounts implements vscode.Disposable {
       }),
       this.onDidChange(() => void this.publish()),
     );
-    void this.publish();
   }
 
   /** Undefined while signed out. */
@@ -63,7 +62,7 @@ export class Accounts implements vscode.Disposable {
     await writeSetting('auth', undefined);
   }
 
-  /** For a change to what is known of the account, which its budgets follow from. */
+  /** Has all that follows from the account worked out again, as after a change to its learned limits. */
   announceChange(): void {
     this.changed.fire();
   }

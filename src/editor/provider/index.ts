@@ -6,7 +6,8 @@ import type { ModelList } from './model-list';
 /** Offers Leeway's models to VS Code's own Chat and, through `vscode.lm`, to other extensions. */
 export function registerProvider(core: Lazy<Leeway>, models: ModelList): vscode.Disposable {
   const responder = new Lazy(async () => new (await import('./responder')).Responder(await core.get()));
-  const registration = vscode.lm.registerLanguageModelChatProvider('leeway', {
+  // The editor does not ask a new provider for its models until it announces some, which follows activation.
+  return vscode.lm.registerLanguageModelChatProvider('leeway', {
     onDidChangeLanguageModelChatInformation: models.onDidChange,
     async provideLanguageModelChatInformation({ silent }) {
       if (!silent && (await models.list()).length === 0)
@@ -16,7 +17,4 @@ export function registerProvider(core: Lazy<Leeway>, models: ModelList): vscode.
     provideLanguageModelChatResponse: async (...request) => (await responder.get()).respond(...request),
     provideTokenCount: async (_model, input) => (await responder.get()).count(input),
   });
-  // The editor does not ask a new provider for its models until it announces some.
-  models.refresh();
-  return registration;
 }

@@ -35,7 +35,6 @@ export function registerStatusBar(
   chat.onStart(({ current }) => context.subscriptions.push(follow(current, item, last)));
   terminals.onStart((started) => started.onDidChange(() => item.showAgent(started.meterView())));
   item.show(viewOfMeter(undefined));
-  rest();
   return vscode.Disposable.from(
     item,
     accounts.onDidChange(rest),
