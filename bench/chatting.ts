@@ -42,11 +42,11 @@ async function sending(leeway: Leeway, texts: string[]): Promise<Row> {
   const contents = historyOf(texts, 4000, (_messages, tokens) => tokens >= 1e6);
   const chat = await leeway.importChat({ kind: 'contents', contents }, HOST);
   let leftAt = 0;
-  // The chat shows this as it hands the request to the SDK.
-  chat.subscribe(
-    (event) =>
-      event.kind === 'activity' && event.activity.kind === 'streaming' && (leftAt = performance.now()),
-  );
+  // The chat shows that the server is silent from when it hands the request to the SDK.
+  chat.subscribe((event) => {
+    if (event.kind === 'activity' && event.activity.kind === 'streaming' && event.activity.silentSince)
+      leftAt = performance.now();
+  });
   const own: number[] = [];
   const serialising: number[] = [];
   for (let send = 0; send < SENDS; send++) {

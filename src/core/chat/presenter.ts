@@ -45,6 +45,7 @@ export class Presenter {
     const present = this.presenting(this.transcript.history.checkpoints.at(-1)?.selection, () => {});
     await yieldToEventLoop();
     await forEachWithPauses(lineage, present);
+    await yieldToEventLoop();
   }
 
   /** A function that gives `take` the items of an entry. It must be called for each of the lineage in turn. */
@@ -104,7 +105,8 @@ export class Presenter {
     const { marks, messages, positions } = this.transcript.history;
     const { tokens } = entry;
     const mark = marks.get(id) ?? 'none';
-    const state = mark + standing;
+    // Nearly every message has no mark, and a string that is not joined anew is compared at once.
+    const state = mark === 'none' ? standing : mark + standing;
     if (isQuestion(entry)) {
       const { attachments, versions } = this.questionExtras(entry);
       const changeable = versions || attachments.length > 0 ? JSON.stringify([attachments, versions]) : '';

@@ -2,7 +2,7 @@ import type { Limits } from '../models/limits';
 import { hasCalls, hasResults } from '../transcript/history';
 import { mediaBytesOf, type HistorySelection, type Message, type Part, type Reading } from '../types';
 import { sum } from '../util';
-import { yieldToEventLoop } from '../util/yield';
+import { forEachWithPauses, yieldToEventLoop } from '../util/yield';
 import type { PlanInput } from './plan-input';
 import { FILLER, FINDINGS_HEADING, GAP_NOTE, SUMMARY_HEADING } from './prompts';
 import type { RequiredContent } from './required-content';
@@ -99,7 +99,7 @@ export async function layOut(
     });
   };
 
-  for (const step of shown) {
+  await forEachWithPauses(shown, (step) => {
     if (segments.length > 0 || step === steps.question) {
       preamble.forEach(add);
       preamble = [];
@@ -109,7 +109,7 @@ export async function layOut(
     if (step === steps.question) [found, recalled, warning].forEach(add);
     addMessage(step.message, step);
     if (step.results) addMessage(step.results, step);
-  }
+  });
   await yieldToEventLoop();
   return { segments, hasGap };
 }

@@ -3,6 +3,7 @@ import type { Fitted } from '../request/call';
 import type { LocalTokens, Summary } from '../types';
 import type { Allowance } from '../usage/allowance';
 import { sum, tokensOf } from '../util';
+import { yieldToEventLoop } from '../util/yield';
 import { CannotFit } from './cannot-fit';
 import { finishCompression, type Compression, type SummaryNeed, type SummaryResult } from './compression';
 import { dueCompression, isTemporary } from './compression-trigger';
@@ -69,7 +70,9 @@ export async function planRequest(
 
   // 1. Compress the history, if that is due.
   const started = clock.now();
+  await yieldToEventLoop();
   const due = dueCompression(before);
+  await yieldToEventLoop();
   const stored = due?.need && summaries?.stored(due.need);
   const need = isTemporary(before) ? undefined : due?.need;
   const obtained =

@@ -67,6 +67,7 @@ export class PrivacyFilter {
     const hidden = await this.findHidden(stored, results);
 
     // 2. Mask credentials. The model's own words, and our tools', come from text that was masked already.
+    await yieldToEventLoop();
     const isAllowed = (id: string) => stored.attachments.get(id)?.attachment.allowSecret;
     const typed = stored.messages.filter(
       ({ reply, sources, allowSecrets }) => !reply && !sources && !allowSecrets,
