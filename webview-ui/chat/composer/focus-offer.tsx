@@ -6,7 +6,7 @@ import { focusSaving } from './focus-saving';
 
 /** Offers Focus for what would be sent whole at over three times the cost. */
 export function FocusOffer({ chips }: { chips: Chip[] }) {
-  const saving = focusSaving(chips.flatMap(({ estimate }) => estimate ?? []));
+  const saving = focusSaving(chips);
   if (!saving) return null;
   const { ids, whole, focus, savedUsd } = saving;
   return (
