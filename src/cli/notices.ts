@@ -16,7 +16,7 @@ import { oneLine } from './terminal';
 const LISTED_ITEMS = 20;
 
 const SETTING_HINTS = new Map([
-  ['maxContextTokens', 'Set the cap with --max-context.'],
+  ['maxContextTokens', 'On the command line, only --max-context sets the cap.'],
   ['focusTokens', 'Set the room for attachments with --focus.'],
   ['model', 'Choose another model with --model.'],
   ['baseUrl', 'The endpoint is set by GOOGLE_GEMINI_BASE_URL, or GOOGLE_VERTEX_BASE_URL for Vertex AI.'],

@@ -232,7 +232,7 @@ function skippedAndMasked({ state }: Plan): PlanNotice[] {
       });
     }
     if (scan.masked.length > 0) {
-      const list = scan.masked.map(({ path, count }) => `${path}: ${formatCount(count)}`);
+      const list = scan.masked.map(({ path, count }) => phrase('{0}: {1} masked', path, formatCount(count)));
       const text = phrase(
         'Credentials masked in {0} before sending: {1}',
         label,
@@ -241,7 +241,7 @@ function skippedAndMasked({ state }: Plan): PlanNotice[] {
       const detail = phrase('Others may have been missed. To keep a file out, list it in .geminiignore.');
       notices.push({
         notice: { level: 'warning', text, detail, list },
-        cause: `masked:${hashOf(id, ...list)}`,
+        cause: `masked:${hashOf(id, ...list.map(inEnglish))}`,
       });
     }
     return notices;

@@ -46,7 +46,7 @@ describe('an attachment that fits', () => {
       JSON.stringify([rig.last().body, rig.chat.entries()]),
       new RegExp(`quince|${GOOGLE_KEY}`),
     );
-    assert.match(noticesOf(rig.chat), /\.env: [^]*Credentials masked.*config\.js: 1/);
+    assert.match(noticesOf(rig.chat), /\.env: [^]*Credentials masked.*config\.js: 1 masked/);
     const [answer] = itemsOf(rig.chat, 'answer');
     assert.deepEqual(answer.coverage, { total: 4, whole: 4, partial: 0, outline: 0 });
     assert.equal(rig.chat.coverage(answer.id).length, 4);
