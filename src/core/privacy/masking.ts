@@ -96,6 +96,7 @@ export class Masking {
     const fresh = items.filter((item) => !this.masked.has(item));
     if (fresh.length === 0) return;
     const before = fresh.map(textsOf);
+    await yieldToEventLoop();
     const after = await this.worker.mask(before.flat());
     let next = 0;
     for (const [at, item] of fresh.entries()) {

@@ -1,5 +1,6 @@
 import type { WorkerPort } from '../ports';
 import type { Entry, Part } from '../types';
+import { forEachWithPauses } from '../util/yield';
 
 interface Counted {
   holder: { tokens: number };
@@ -11,13 +12,19 @@ interface Counted {
  * cannot fit, or one whose cost should have been confirmed.
  */
 export async function recount(entries: Entry[], worker: WorkerPort): Promise<void> {
-  const counted = entries.flatMap(countedIn);
+  const counted: Counted[] = [];
+  await forEachWithPauses(entries, (entry) => {
+    for (const item of countedIn(entry)) counted.push(item);
+  });
   const counts = await worker.countParts(counted.map(({ parts }) => parts));
   for (const [index, { holder }] of counted.entries()) holder.tokens = counts[index]!;
 }
 
+function ofText(holder: { text: string; tokens: number }): Counted {
+  return { holder, parts: [{ text: holder.text }] };
+}
+
 function countedIn(entry: Entry): Counted[] {
-  const ofText = (holder: { text: string; tokens: number }) => ({ holder, parts: [{ text: holder.text }] });
   switch (entry.kind) {
     case 'message':
       return [{ holder: entry, parts: entry.parts }];
