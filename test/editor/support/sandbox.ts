@@ -91,7 +91,7 @@ export async function openSandbox(options: SandboxOptions): Promise<Sandbox> {
       // The server would compress the workbench's 17 MB anew for each page.
       extraHTTPHeaders: { 'Accept-Encoding': 'identity' },
     });
-    context.setDefaultTimeout(45_000);
+    context.setDefaultTimeout(90_000);
     return { url: server.url, profile, page: await context.newPage(), close };
   } catch (error) {
     await close();

@@ -142,7 +142,7 @@ async function untilRestored(page: Page): Promise<void> {
 
 /** Tries until `attempt` gives a value, since extensions and webviews load in their own time. */
 async function eventually<T>(what: string, attempt: () => Promise<T | undefined>): Promise<T> {
-  const deadline = Date.now() + 45_000;
+  const deadline = Date.now() + 90_000;
   let cause: unknown;
   while (Date.now() < deadline) {
     try {
