@@ -54,12 +54,15 @@ export function compressionStatisticsOf(
   const counts = { prevented: 0, recovered: 0 };
   const summaries = noTotals();
   const saved = { tokens: 0, cost: noCost() };
+  // A request may be found to have been free later on, while its turn or compression keeps the price then assumed.
+  const wasLastFree = new Map<string | undefined, boolean | undefined>();
 
   for (const record of records) {
     if (record.at < since) continue;
+    if (record.kind === 'request') wasLastFree.set(record.chat, record.free);
     if (record.kind === 'compression' || record.kind === 'undo' || record.kind === 'redo')
       track(standing, record);
-    if (record.kind === 'compression') addCompression(strategies, record);
+    if (record.kind === 'compression') addCompression(strategies, record, wasLastFree.get(record.chat));
     else if (record.kind === 'undo') undone.add(`${record.chat}/${record.checkpoint}`);
     else if (record.kind === 'redo') undone.delete(`${record.chat}/${record.checkpoint}`);
     else if (record.kind === 'overflow') counts[record.how]++;
@@ -69,7 +72,7 @@ export function compressionStatisticsOf(
       const tokens = Math.min(standing.get(record.chat)?.freed ?? 0, record.budget - record.context);
       if (tokens <= 0) continue;
       saved.tokens += tokens;
-      addCost(saved.cost, inputCost(record, tokens, prices));
+      addCost(saved.cost, wasLastFree.get(record.chat) ? 0 : inputCost(record, tokens, prices));
     }
   }
 
@@ -103,7 +106,11 @@ function track(
   chat.byCheckpoint.set(record.checkpoint, freed);
 }
 
-function addCompression(strategies: Map<StrategyName, StrategyTotals>, { report }: RecordOf<'compression'>) {
+function addCompression(
+  strategies: Map<StrategyName, StrategyTotals>,
+  { report }: RecordOf<'compression'>,
+  isFree = false,
+) {
   const { strategy } = report;
   const totals = entryOf(strategies, strategy, () => ({
     strategy,
@@ -117,5 +124,5 @@ function addCompression(strategies: Map<StrategyName, StrategyTotals>, { report 
   totals.before += report.before.tokens;
   totals.after += report.after.tokens;
   totals.durationMs += report.durationMs;
-  addCost(totals.cost, report.costUsd);
+  addCost(totals.cost, isFree ? 0 : report.costUsd);
 }

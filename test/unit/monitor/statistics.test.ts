@@ -136,6 +136,20 @@ describe('compression statistics', () => {
   const uncached = turn({ usage: usage(30_000) });
   const summary = request({ purpose: 'summary', usage: usage(9000, 0, 1000), costUsd: 0.05 });
 
+  it('neither costs nor saves money once the requests are found to have been free', () => {
+    const costsWhen = (found) => {
+      const { strategies, saved } = of(
+        { ...summary, ...found },
+        compression(80_000, 30_000, {}, { costUsd: 0.05 }),
+        request(found),
+        uncached,
+      );
+      return [strategies[0].cost.usd, saved.cost.usd];
+    };
+    assert.deepEqual(costsWhen({ free: true, costUsd: 0 }), [0, 0]);
+    assert.ok(costsWhen({}).every((usd) => usd !== 0));
+  });
+
   it('sums by strategy, and counts overflows and undos', () => {
     const statistics = of(
       compression(80_000, 10_000, {}, { strategy: 'relevance', costUsd: undefined }),
