@@ -45,6 +45,8 @@ describe('the provider, called directly', () => {
     const memento = { get: (key) => state.get(key), update: async (key, value) => state.set(key, value) };
     const models = new ModelList(core, accounts, memento, log);
     registration = vscode.Disposable.from(models, registerProvider(core, models));
+    // Activation ends by announcing the account.
+    signIn.fire();
     return core;
   }
 
