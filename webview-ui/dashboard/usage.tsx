@@ -118,12 +118,16 @@ function Outlook({ live, meter }: { live: Live; meter: Meter }) {
 
   const { advice, action } = adviseOn(meter);
   const calm = meter.level === 'ok';
-  const focused = meter.tokens - meter.stable;
+  // These are of attachments in Focus, or recalled from compressed messages.
+  const chosen = meter.tokens - meter.stable;
   const sentences = [
     live.reading && describeSnapshot(live.reading),
-    calm && focused === 0 && !live.reading && l10n.t('There is plenty of room.'),
-    focused > 0 &&
-      l10n.t('{0} tokens are attachments in Focus, which give way as needed.', formatShort(focused)),
+    calm && chosen === 0 && !live.reading && l10n.t('There is plenty of room.'),
+    chosen > 0 &&
+      l10n.t(
+        '{0} tokens are passages chosen for the question, which give way as needed.',
+        formatShort(chosen),
+      ),
     live.turnsLeft !== undefined && translate(describeForecast(live.turnsLeft)),
     !calm && translate(advice),
   ];

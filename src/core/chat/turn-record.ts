@@ -4,7 +4,7 @@ import type { Plan } from '../context/planner';
 import { readingsIn } from '../context/segments';
 import type { Sent } from '../request/call';
 import { topicOf } from '../retrieval/terms';
-import { textOf, type Meter, type RecordOf } from '../types';
+import { textOf, toServerTokens, type Meter, type RecordOf } from '../types';
 import { hashOf } from '../util/hash';
 
 type TurnRecord = RecordOf<'turn'>;
@@ -27,7 +27,7 @@ export function prefixBreakOf({ compression, newReadings, state }: Plan): TurnRe
 
 /** What the ledger keeps of an answered question: figures and hashes, and none of its text. */
 export function turnRecordOf({ fitted, reply, model }: Sent<Plan>, meter: Meter): Omit<TurnRecord, 'at'> {
-  const { state, segments } = fitted;
+  const { state, segments, recalled } = fitted;
   const message = state.question;
   const question = questionText(state);
   const said = `${question.slice(0, 20_000)}\n${textOf(reply.parts)}`.toLowerCase();
@@ -47,6 +47,7 @@ export function turnRecordOf({ fitted, reply, model }: Sent<Plan>, meter: Meter)
     stable: meter.stable,
     budget: meter.budget.tokens,
     questionTokens: message.tokens,
+    recalledTokens: recalled && toServerTokens(recalled.tokens, state.limits),
     usage: reply.usage,
     topic: topicOf(question),
     attachments: state.attached.map(({ attachment: { id, label }, scan, mode, isNew }) => ({

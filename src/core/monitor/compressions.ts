@@ -68,8 +68,9 @@ export function compressionStatisticsOf(
     else if (record.kind === 'overflow') counts[record.how]++;
     else if (record.kind === 'request' && record.purpose === 'summary') addRequest(summaries, record);
     else if (record.kind === 'turn') {
+      const unsent = (standing.get(record.chat)?.freed ?? 0) - (record.recalledTokens ?? 0);
       // No request could have carried more than its budget, so what lies beyond it is no saving.
-      const tokens = Math.min(standing.get(record.chat)?.freed ?? 0, record.budget - record.context);
+      const tokens = Math.min(unsent, record.budget - record.context);
       if (tokens <= 0) continue;
       saved.tokens += tokens;
       addCost(saved.cost, wasLastFree.get(record.chat) ? 0 : inputCost(record, tokens, prices));

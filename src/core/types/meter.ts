@@ -68,7 +68,7 @@ export interface Meter {
   tokens: ServerTokens;
   /** Adds up to `tokens`. */
   breakdown: Breakdown;
-  /** `tokens` without focused attachments. Levels, alerts and compression go by this. */
+  /** `tokens` without focused attachments and recalled passages. Levels, alerts and compression go by this. */
   stable: ServerTokens;
   level: Level;
   /** The share of `tokens` that the server reported. The rest is counted locally; all of it when this is 0. */

@@ -89,6 +89,8 @@ const turnSchema = stamped.extend({
   stable: z.number(),
   budget: z.number(),
   questionTokens: z.number(),
+  /** What was brought back from compressed messages, and so was not saved. */
+  recalledTokens: z.number().optional(),
   /** Of the turn's last request. */
   usage: usageSchema.optional(),
   /** Of all of the turn's steps. */

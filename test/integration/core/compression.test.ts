@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { setImmediate } from 'node:timers/promises';
+import { compressionStatisticsOf } from '../../../src/core/monitor/compressions';
 import { STRATEGIES } from '../../../src/core/types/settings';
 import {
   CHAT_MODEL,
@@ -193,6 +194,19 @@ describe('compression on demand', () => {
       chat.items().filter(({ standing }) => standing === 'compressed').length,
       200 - preview.kept.messages,
     );
+  });
+
+  it('counts as saved only what the server was spared, although passages are recalled', async () => {
+    const question = 'What was said of the river, the garden and the ledger table?';
+    const { rig, chat, before } = await compressed();
+    await ask(chat, question);
+    const sent = rig.last().tokens;
+    const records = await rig.leeway.ledger.read(0);
+    assert.ok(records.find(({ kind }) => kind === 'turn').recalledTokens > 1000);
+    await ask(await rig.importing(before.contents.slice(0, -1)), question);
+    const { saved, summaries } = compressionStatisticsOf(records, 0, () => undefined);
+    const spared = rig.last().tokens - sent - (summaries.input + summaries.output + summaries.thinking);
+    assert.ok(Math.abs(saved.tokens - spared) < 200, `${saved.tokens} against ${spared}`);
   });
 
   it('previews only what is still in the request, the second time', async () => {
