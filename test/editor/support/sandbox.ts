@@ -54,6 +54,8 @@ export async function openSandbox(options: SandboxOptions): Promise<Sandbox> {
       ...QUIET_SETTINGS,
       'security.workspace.trust.enabled': false,
       'editor.accessibilitySupport': 'off',
+      // A webview takes the focus when it has loaded, which would close a picker that a test has opened since.
+      'workbench.quickOpen.closeOnFocusLost': false,
       ...FRUGAL_SETTINGS,
       ...options.settings,
     });

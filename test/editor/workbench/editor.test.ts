@@ -165,7 +165,7 @@ describe('Leeway in the workbench', function () {
       await user.editor.getByText(/Nothing\shas\sbeen\ssent/).waitFor();
       await workbench.screenshot('editor-next-request');
       await user.meter.click();
-      await workbench.webview('dashboard');
+      await (await workbench.webview('dashboard')).getByRole('region', { name: 'Alert history' }).waitFor();
     });
 
     it('picks a model by its window and price, and a thinking level', async () => {
