@@ -54,15 +54,12 @@ export function compressionStatisticsOf(
   const counts = { prevented: 0, recovered: 0 };
   const summaries = noTotals();
   const saved = { tokens: 0, cost: noCost() };
-  // A request may be found to have been free later on, while its turn or compression keeps the price then assumed.
-  const wasLastFree = new Map<string | undefined, boolean | undefined>();
 
   for (const record of records) {
     if (record.at < since) continue;
-    if (record.kind === 'request') wasLastFree.set(record.chat, record.free);
     if (record.kind === 'compression' || record.kind === 'undo' || record.kind === 'redo')
       track(standing, record);
-    if (record.kind === 'compression') addCompression(strategies, record, wasLastFree.get(record.chat));
+    if (record.kind === 'compression') addCompression(strategies, record);
     else if (record.kind === 'undo') undone.add(`${record.chat}/${record.checkpoint}`);
     else if (record.kind === 'redo') undone.delete(`${record.chat}/${record.checkpoint}`);
     else if (record.kind === 'overflow') counts[record.how]++;
@@ -73,7 +70,7 @@ export function compressionStatisticsOf(
       const tokens = Math.min(unsent, record.budget - record.context);
       if (tokens <= 0) continue;
       saved.tokens += tokens;
-      addCost(saved.cost, wasLastFree.get(record.chat) ? 0 : inputCost(record, tokens, prices));
+      addCost(saved.cost, inputCost(record, tokens, prices));
     }
   }
 
@@ -107,11 +104,7 @@ function track(
   chat.byCheckpoint.set(record.checkpoint, freed);
 }
 
-function addCompression(
-  strategies: Map<StrategyName, StrategyTotals>,
-  { report }: RecordOf<'compression'>,
-  isFree = false,
-) {
+function addCompression(strategies: Map<StrategyName, StrategyTotals>, { report }: RecordOf<'compression'>) {
   const { strategy } = report;
   const totals = entryOf(strategies, strategy, () => ({
     strategy,
@@ -125,5 +118,5 @@ function addCompression(
   totals.before += report.before.tokens;
   totals.after += report.after.tokens;
   totals.durationMs += report.durationMs;
-  addCost(totals.cost, isFree ? 0 : report.costUsd);
+  addCost(totals.cost, report.costUsd);
 }

@@ -38,7 +38,18 @@ export async function bookedRecords(
       booked.push(decided(record, tiers.get(record.account)));
     } else booked.push(record);
   }
-  return booked.reverse();
+  return withFreeTurns(booked.reverse());
+}
+
+/** A turn and a compression keep the price that was assumed at the time, so they follow their chat's last request. */
+function withFreeTurns(records: LedgerRecord[]): LedgerRecord[] {
+  const freeChats = new Set<string | undefined>();
+  return records.map((record) => {
+    if (record.kind === 'request') freeChats[record.free ? 'add' : 'delete'](record.chat);
+    if (!freeChats.has(record.chat)) return record;
+    if (record.kind === 'turn') return { ...record, costUsd: 0 };
+    return record.kind === 'compression' ? { ...record, report: { ...record.report, costUsd: 0 } } : record;
+  });
 }
 
 function decided(request: RecordOf<'request'>, tier: Tier | undefined): RecordOf<'request'> {

@@ -6,6 +6,7 @@ import { dayStart } from '../../../src/core/monitor/days';
 import { requestsOf } from '../../../src/core/monitor/sources';
 import { monthSpendOf, providerUseOf, spendOf, weeksOf } from '../../../src/core/monitor/spend';
 import { describeCost } from '../../../src/core/monitor/totals';
+import { bookedRecords } from '../../../src/core/usage/booked-records';
 import {
   compression,
   DAY,
@@ -136,18 +137,20 @@ describe('compression statistics', () => {
   const uncached = turn({ usage: usage(30_000) });
   const summary = request({ purpose: 'summary', usage: usage(9000, 0, 1000), costUsd: 0.05 });
 
-  it('neither costs nor saves money once the requests are found to have been free', () => {
-    const costsWhen = (found) => {
-      const { strategies, saved } = of(
-        { ...summary, ...found },
+  it('neither costs nor saves money once the requests are found to have been free', async () => {
+    const costsWhen = async (tier) => {
+      const booked = await bookedRecords([
+        { ...summary, assumedPaid: true },
         compression(80_000, 30_000, {}, { costUsd: 0.05 }),
-        request(found),
+        request({ assumedPaid: true }),
         uncached,
-      );
+        { kind: 'tier', at: NOW, account: 'account', tier, by: 'server' },
+      ]);
+      const { strategies, saved } = of(...booked);
       return [strategies[0].cost.usd, saved.cost.usd];
     };
-    assert.deepEqual(costsWhen({ free: true, costUsd: 0 }), [0, 0]);
-    assert.ok(costsWhen({}).every((usd) => usd !== 0));
+    assert.deepEqual(await costsWhen('free'), [0, 0]);
+    assert.ok((await costsWhen('paid')).every((usd) => usd !== 0));
   });
 
   it('sums by strategy, and counts overflows and undos', () => {
