@@ -7,7 +7,7 @@ import { DEFAULT_SETTINGS } from '../../../src/core/common';
 /** Preact draws strings and numbers, and passes over any other child that is no element. */
 function wordsIn(node) {
   if (Array.isArray(node)) return node.flatMap(wordsIn);
-  return typeof node === 'string' ? [node] : node?.props ? wordsIn(node.props.children) : [];
+  return typeof node === 'string' ? [node] : node?.props ? wordsIn(Object.values(node.props)) : [];
 }
 
 describe('the dashboard’s panel for a Gemini CLI session', () => {
