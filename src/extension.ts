@@ -31,7 +31,7 @@ export function activate(context: vscode.ExtensionContext): void {
   );
   // The editor waits for activation, and other extensions wait for the thread, so what reads settings comes after.
   setImmediate(() => {
-    context.subscriptions.push(reportInvalidSettings(log), watchGeminiCli(log));
+    context.subscriptions.push(reportInvalidSettings(log), watchGeminiCli(lazyServices.core, log));
     accounts.announceChange();
   });
 }

@@ -200,14 +200,7 @@ async function readFocus(
   const hint = changed.map(({ text }) => text.slice(0, CHANGE_HINT_CHARACTERS)).join('');
   return {
     stored: [],
-    added: [
-      await read(
-        [],
-        freshRoom,
-        `${question}
-${hint.slice(0, CHANGE_HINT_CHARACTERS * 4)}`.trimEnd(),
-      ),
-    ],
+    added: [await read([], freshRoom, `${question}\n${hint.slice(0, CHANGE_HINT_CHARACTERS * 4)}`.trimEnd())],
   };
 }
 

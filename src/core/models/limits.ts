@@ -45,7 +45,11 @@ export interface Room {
   fitted: LocalTokens;
 }
 
-function budgetOf(model: ModelInfo, learned: LearnedModelLimits, cap: number | undefined): Budget {
+export function budgetOf(
+  model: ModelInfo,
+  learned: Pick<LearnedModelLimits, 'quotas'> & { enforced?: { limit: number; expiresAt?: number } },
+  cap?: number,
+): Budget {
   const { window } = model;
   const reserve = sharesWindow(model.id)
     ? Math.min(model.maxOutput ?? USUAL_MAX_OUTPUT, Math.floor(window / 8))

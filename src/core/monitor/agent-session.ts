@@ -1,9 +1,9 @@
 import * as l10n from '@vscode/l10n';
 import { bundledModel } from '../models/bundled-models';
+import { budgetOf } from '../models/limits';
 import {
   LOGGED,
   type AgentEvent,
-  type Budget,
   type LedgerRecord,
   type LimitHit,
   type LoggedSession,
@@ -38,7 +38,7 @@ export function runningSessionsOf(
   folders: readonly string[],
   now: number,
   thresholds: Thresholds,
-  records: readonly LedgerRecord[] = [],
+  records: readonly LedgerRecord[],
 ): AgentSession[] {
   const running = sessions
     .filter(({ isSubagent, project }) => !isSubagent && folders.some((folder) => isWithin(project, folder)))
@@ -86,8 +86,9 @@ function replay(session: LoggedSession, thresholds: Thresholds): AgentSession {
   const { id, path, models, rows, limitHit } = session;
   const monitor = new ProactiveTokenMonitor(() => thresholds);
   const events: AgentEvent[] = [];
+  const enforced = limitHit?.limit === undefined ? undefined : { limit: limitHit.limit };
   const meterOf = (model: string, tokens: number) =>
-    agentMeter(model, budgetOf(model, limitHit?.limit), tokens, thresholds);
+    agentMeter(model, budgetOf(bundledModel(model), { quotas: [], enforced }), tokens, thresholds);
 
   let meter = meterOf('', 0);
   for (let row = 0; row < rows.length; row += LOGGED.width) {
@@ -106,16 +107,6 @@ function replay(session: LoggedSession, thresholds: Thresholds): AgentSession {
     ? { level: 'critical' as const, limitHit: limitHit.kind }
     : { level, turnsLeft: monitor.turnsLeft(meter) };
   return { id, path, at: lastActiveAt(session), model, budget, tokens, measured, events, ...state };
-}
-
-function budgetOf(model: string, enforced = Infinity): Budget {
-  const { window } = bundledModel(model);
-  return {
-    tokens: Math.min(window, enforced),
-    bound: enforced < window ? 'enforced' : 'window',
-    window,
-    reserve: 0,
-  };
 }
 
 /** Gemini CLI writes a Windows path in lower case. */

@@ -1,13 +1,16 @@
+import { unwatchFile, watchFile, type Stats } from 'node:fs';
 import * as vscode from 'vscode';
+import type { Leeway } from '../../core';
 import { messageOf, type Logger } from '../../core/common';
 import { projectsFolder } from '../../gemini-cli/projects-folder';
+import type { Lazy } from '../common/lazy';
 import { SerialTask } from '../common/serial-task';
 import { readsGeminiCliUsage } from '../common/settings';
 
 const DELAY_MS = 3000;
 
 /** Watches Gemini CLI's session files, and loads nothing until one changes. */
-export function watchGeminiCli(log: Logger): vscode.Disposable {
+export function watchGeminiCli(core: Lazy<Leeway>, log: Logger): vscode.Disposable {
   const changed = new Set<string>();
   const checking = new SerialTask(async () => {
     const files = [...changed];
@@ -15,7 +18,7 @@ export function watchGeminiCli(log: Logger): vscode.Disposable {
     await (
       await import('./agent-alerts')
     )
-      .alertOnSessions(files)
+      .alertOnSessions(files, core)
       .catch((error: unknown) => log.warn(`Gemini CLI's session was not read: ${messageOf(error)}`));
   }, DELAY_MS);
   const onChange = ({ fsPath }: vscode.Uri) => {
@@ -23,13 +26,25 @@ export function watchGeminiCli(log: Logger): vscode.Disposable {
     changed.add(fsPath);
     checking.schedule();
   };
+  const folder = projectsFolder();
+  let watcher = watchSessionFiles(folder, onChange);
+  // The editor reports nothing of a folder that was made after the watch began, as by a first run of Gemini CLI.
+  const onFolderChange = (now: Stats, before: Stats) => {
+    if (now.ino === before.ino) return;
+    watcher.dispose();
+    watcher = watchSessionFiles(folder, onChange);
+  };
+  watchFile(folder, { persistent: false, interval: DELAY_MS }, onFolderChange);
+  return new vscode.Disposable(() => {
+    unwatchFile(folder, onFolderChange);
+    watcher.dispose();
+    checking.dispose();
+  });
+}
+
+function watchSessionFiles(folder: string, onChange: (file: vscode.Uri) => void): vscode.Disposable {
   const watcher = vscode.workspace.createFileSystemWatcher(
-    new vscode.RelativePattern(vscode.Uri.file(projectsFolder()), '*/chats/*.jsonl'),
+    new vscode.RelativePattern(vscode.Uri.file(folder), '*/chats/*.jsonl'),
   );
-  return vscode.Disposable.from(
-    watcher,
-    checking,
-    watcher.onDidCreate(onChange),
-    watcher.onDidChange(onChange),
-  );
+  return vscode.Disposable.from(watcher, watcher.onDidCreate(onChange), watcher.onDidChange(onChange));
 }

@@ -72,10 +72,7 @@ describe('the dashboard, with a year of history', function () {
     await spend.getByText('Gemini CLI files that were skipped: 1').waitFor();
     await insight('A cap on Gemini CLI’s context').waitFor();
 
-    // The folder of sessions is watched only if it is there when the window starts.
     await workbench.updateSettings({ 'leeway.notifications.critical': true });
-    await chat.reload();
-    await dashboard.find();
     const toast = chat.page.locator('.notification-toast', { hasText: 'Gemini CLI’s context is at 960,000' });
     await eventually(async () => {
       writeSessionFile(home, 'here/chats/session-live.jsonl', [
