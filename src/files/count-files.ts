@@ -1,5 +1,5 @@
 import { realpathSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { join, resolve, sep } from 'node:path';
 import type { ReadOptions } from '../core/ports';
 import type { FileCount, Skipped } from '../core/types';
 import { tokensOf } from '../core/util';
@@ -31,11 +31,16 @@ export async function countFiles(
 
   async function countPath(given: string, work: SharedWork<string, number>): Promise<void> {
     const real = realpathSync(given);
+    // Joining each of thousands of paths would normalise it again.
+    const folder = join(given, '_').slice(0, -1);
     const add = async (file: Readable) => {
       const key = pathInside(real, file.path);
       if (counted.has(key)) return;
       const body = await file.read();
-      const result: FileCount = { path: join(given, file.path), tokens: 0 };
+      const result: FileCount = {
+        path: file.path ? folder + file.path.replaceAll('/', sep) : join(given),
+        tokens: 0,
+      };
       counted.set(key, result);
       if (body.kind === 'media') result.tokens = await services.media.tokens(body.media, pause);
       else {

@@ -17,11 +17,11 @@ const MARKERS = new Map([
 /** A Python environment can have any name. */
 const ENVIRONMENT_MARKERS = ['pyvenv.cfg', 'conda-meta'];
 
-/** Whether a package manager or another tool filled this folder. */
-export function isDependencyFolder(folder: string): boolean {
+/** Whether a package manager or another tool filled this folder. `holds` tells whether it has an entry. */
+export function isDependencyFolder(
+  folder: string,
+  holds = (entry: string) => existsSync(`${folder}/${entry}`),
+): boolean {
   const name = basename(folder);
-  return (
-    ALWAYS.has(name) ||
-    (MARKERS.get(name) ?? ENVIRONMENT_MARKERS).some((file) => existsSync(`${folder}/${file}`))
-  );
+  return ALWAYS.has(name) || (MARKERS.get(name) ?? ENVIRONMENT_MARKERS).some((entry) => holds(entry));
 }

@@ -41,6 +41,7 @@ export function reasonToHide(
   scope: Scope,
   name: string,
   isFolder: boolean,
+  holds?: (entry: string) => boolean,
 ): Omit<Skipped, 'path'> | undefined {
   if (VERSION_CONTROL.has(name)) return { reason: phrase('version control data') };
   const verdicts = scope.rules.map((rules) => ignoredBy(rules, isFolder ? `${name}/` : name));
@@ -49,7 +50,7 @@ export function reasonToHide(
   if (scope.isExcluded(scope.prefix + name)) return { reason: phrase('excluded by files.exclude') };
   const location = `${scope.folder}/${name}`;
   if (!isFolder) return !scope.allowSecrets && isSecretPath(location) ? { reason: SECRET } : undefined;
-  return !verdicts.includes(false) && isDependencyFolder(location)
+  return !verdicts.includes(false) && isDependencyFolder(location, holds)
     ? { reason: DEPENDENCY, mention: true }
     : undefined;
 }

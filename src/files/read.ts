@@ -34,7 +34,7 @@ export type Listing =
   | { kind: 'file'; file: Readable; looksSecret: boolean };
 
 /** So much of a folder is handed over while it is still being listed. More would delay the refusal of a huge one. */
-const HEAD_START_BYTES = 12 * MEGABYTE;
+const HEAD_START_BYTES = 64 * MEGABYTE;
 
 /**
  * Finds what a source holds. Whatever is named outright is listed, whichever rules would skip it in a folder.
@@ -90,7 +90,7 @@ async function listPath(
     return { kind: 'folder', files: files.map((file) => fromDisk(file, options, pause)), skipped, bytes };
   }
   if (stats) checkFile(stats, MAX_STREAMED_BYTES);
-  const found = { path: '', location, stamp: stats && stampOf(stats) };
+  const found = { path: '', location, size: stats?.size, stamp: stats && stampOf(stats) };
   const file = fromDisk(found, options, pause);
   return single(file, stats ? [location, realpathSync(location)] : [location]);
 }
@@ -99,7 +99,7 @@ function single(file: Readable, names: string[]): Listing {
   return { kind: 'file', file, looksSecret: names.some(isSecretPath) };
 }
 
-function fromDisk({ path, location, stamp }: FoundFile, options: ReadOptions, pause: Pause): Readable {
+function fromDisk({ path, location, size, stamp }: FoundFile, options: ReadOptions, pause: Pause): Readable {
   const isNamed = path === '';
   const unsaved = options.unsaved?.[location];
   if (unsaved !== undefined) {
@@ -111,7 +111,7 @@ function fromDisk({ path, location, stamp }: FoundFile, options: ReadOptions, pa
   }
   const { encoding } = options;
   const read = async () => {
-    const body = await bodyOfFile(location, isNamed, encoding, pause);
+    const body = await bodyOfFile(location, isNamed, encoding, pause, size);
     if (body.kind === 'media' || !body.source || body.facts?.streamed) return body;
     return { ...body, source: sourceOnDisk(location, isNamed, encoding) };
   };
@@ -131,8 +131,9 @@ async function bodyOfFile(
   isNamed: boolean,
   encoding: string | undefined,
   pause: Pause,
+  listedSize?: number,
 ): Promise<Body> {
-  const bytes = bytesOfFile(location);
+  const bytes = bytesOfFile(location, listedSize);
   const body = await bodyOfBytes(bytes, location, isNamed, encoding, pause);
   if (body.kind === 'text' && !body.source && !bytes.large) {
     // Whatever changes a text leaves facts, so most files need not be decoded a second time.

@@ -30,7 +30,6 @@ interface Pending<Job, Result> {
  */
 export class SharedWork<Job, Result> {
   private helper: Helper<Job, Result> | undefined;
-  private seen = 0;
   private backlog = 0;
   private readonly batch: Pending<Job, Result>[] = [];
   private batchSize = 0;
@@ -75,13 +74,13 @@ export class SharedWork<Job, Result> {
   async add(job: Job, size: number, done: (result: Result) => void): Promise<void> {
     const { maxBacklog = MAX_BACKLOG } = this.workers;
     const isBusy = this.backlog + size > maxBacklog || this.returned.length > 0;
-    if (!isBusy && this.seen >= WORTH_A_THREAD) this.warmUp();
-    this.seen += size;
-    if (isBusy || !this.helper) return done(await this.workers.here(job));
+    if (isBusy || !this.workers.startHelper) return done(await this.workers.here(job));
+    // The first jobs wait until it is known whether there is enough for a second thread.
     this.batch.push({ job, done });
     this.backlog += size;
     this.batchSize += size;
-    if (this.batchSize >= BATCH) this.sent.push(this.send(this.helper, this.batch.splice(0)));
+    if (this.batchSize >= WORTH_A_THREAD) this.warmUp();
+    if (this.helper && this.batchSize >= BATCH) this.sent.push(this.send(this.helper, this.batch.splice(0)));
   }
 
   private async send(helper: Helper<Job, Result>, batch: Pending<Job, Result>[]): Promise<void> {

@@ -18,6 +18,7 @@ export interface FoundFile {
   /** Within the folder, with forward slashes. */
   path: string;
   location: string;
+  size: number | undefined;
   /** Changes when the file does. Undefined for a file so new that it could change again unseen. */
   stamp: string | undefined;
 }
@@ -48,9 +49,11 @@ export async function walk(
     return isBinaryName(entry.name) ? phrase('a binary file') : undefined;
   }
 
-  async function visit(directory: string, scopeOf: (names: string[]) => Scope): Promise<void> {
-    const entries = readdirSync(directory, { withFileTypes: true });
-    entries.sort((a, b) => (a.name < b.name ? -1 : 1));
+  async function visit(
+    directory: string,
+    entries: Dirent[],
+    scopeOf: (names: string[]) => Scope,
+  ): Promise<void> {
     const scope = scopeOf(entries.map((entry) => entry.name));
     for (const entry of entries) {
       await pause();
@@ -58,11 +61,16 @@ export async function walk(
       const location = pathInside(directory, entry.name);
       if (filter && !(entry.isDirectory() ? filter.entersFolder(path) : filter.keepsFile(path))) continue;
       try {
-        const hidden = reasonToHide(scope, entry.name, entry.isDirectory());
+        // A folder is listed at most once, and not at all if its name is enough to hide it.
+        let listed: Dirent[] | undefined;
+        const inside = () => (listed ??= entriesOf(location));
+        const holds = (name: string) => inside().some((each) => each.name === name);
+        const hidden = reasonToHide(scope, entry.name, entry.isDirectory(), holds);
         const reason = !hidden && reasonToSkip(entry, location);
         if (hidden) skipped.push({ path, ...hidden });
         else if (reason) skipped.push({ path, reason, mention: !entry.isSymbolicLink() });
-        else if (entry.isDirectory()) await visit(location, (names) => scopeInside(scope, entry.name, names));
+        else if (entry.isDirectory())
+          await visit(location, inside(), (names) => scopeInside(scope, entry.name, names));
         else await add(path, location);
       } catch (error) {
         skipped.push({ path, reason: reasonFor(error), mention: true });
@@ -73,7 +81,7 @@ export async function walk(
   function add(path: string, location: string): Promise<void> | undefined {
     const stats = statSync(location);
     checkFile(stats, limits.fileBytes);
-    const file = { path, location, stamp: stampOf(stats) };
+    const file = { path, location, size: stats.size, stamp: stampOf(stats) };
     files.push(file);
     bytes += stats.size;
     if (files.length > limits.files)
@@ -95,8 +103,12 @@ export async function walk(
     return onFound?.(file, bytes);
   }
 
-  await visit(root, () => scopeOfNamed(root, exclude));
+  await visit(root, entriesOf(root), () => scopeOfNamed(root, exclude));
   return { files, skipped, bytes };
+}
+
+function entriesOf(folder: string): Dirent[] {
+  return readdirSync(folder, { withFileTypes: true }).sort((a, b) => (a.name < b.name ? -1 : 1));
 }
 
 /**

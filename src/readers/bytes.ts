@@ -3,10 +3,18 @@ import { formatCount, phrase } from '../core/util';
 import { BLOCK_BYTES, MAX_FILE_BYTES, MAX_HELD_BYTES, MEGABYTE } from './limits';
 import { Unreadable, type Bytes } from './reader';
 
-/** A stream ends where the file ended now, so that every pass over a log that is still growing sees the same lines. */
-export function bytesOfFile(location: string): Bytes {
+/**
+ * A stream ends where the file ended now, so that every pass over a log that is still growing sees the same lines.
+ * `listedSize` spares asking for the size again, which for a short file takes as long as reading it.
+ */
+export function bytesOfFile(location: string, listedSize = Infinity): Bytes {
   const file = openSync(location, 'r');
   try {
+    if (listedSize <= MAX_HELD_BYTES) {
+      // One more byte shows a file that has grown.
+      const head = Buffer.allocUnsafe(listedSize + 1);
+      if (readSync(file, head, 0, head.length, 0) === listedSize) return { head: head.subarray(0, -1) };
+    }
     const { size } = fstatSync(file);
     // The files of /proc have content, but no size.
     if (size === 0) return { head: readFileSync(file) };
