@@ -2,6 +2,7 @@ import * as vscode from 'vscode';
 import { reportOnConnection } from '../../runtime/connection-report';
 import type { Notice } from '../../core/common';
 import { proxyFor } from '../../gemini/network';
+import { withCancellableProgress } from '../common/progress';
 import type { LazyServices } from '../lazy-services';
 import type { ReadOnlyDocuments } from './read-only-documents';
 
@@ -9,18 +10,11 @@ export async function checkConnection(
   { core, accounts }: LazyServices,
   documents: ReadOnlyDocuments,
 ): Promise<void> {
-  const options = {
-    location: vscode.ProgressLocation.Notification,
-    title: vscode.l10n.t('Checking the connection'),
-    cancellable: true,
-  };
-  await vscode.window.withProgress(options, async (_progress, token) => {
-    const controller = new AbortController();
-    token.onCancellationRequested(() => controller.abort());
+  const checked = await withCancellableProgress(vscode.l10n.t('Checking the connection'), async (signal) => {
     const setup = { connection: await accounts.connect(), proxyFor: editorProxyFor, describe };
-    const { report } = await reportOnConnection(await core.get(), setup, controller.signal);
-    if (!token.isCancellationRequested) await documents.show(`${vscode.l10n.t('Connection')}.txt`, report);
+    return reportOnConnection(await core.get(), setup, signal);
   });
+  if (checked) await documents.show(`${vscode.l10n.t('Connection')}.txt`, checked.report);
 }
 
 /** VS Code may also use the system's proxy, which an extension cannot see. */

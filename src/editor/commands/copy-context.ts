@@ -8,10 +8,10 @@ import {
   type PackQuery,
   type Source,
 } from '../../core/common';
-import { withSignal } from '../common/cancellation';
 import type { CurrentChat } from '../chat/current-chat';
 import { chosenSources, mentioned } from '../chat/sources';
 import { withoutLinks } from '../common/plain-text';
+import { withCancellableProgress } from '../common/progress';
 import type { WorkspaceHost } from '../workspace';
 
 /** The smaller sizes that are offered, for chats that take less than Gemini does. */
@@ -68,21 +68,13 @@ function asAttachments({ session }: CurrentChat, sources: Source[]): Attachment[
 }
 
 /** Undefined if the user cancels. */
-async function packWithProgress(
+function packWithProgress(
   { leeway, workspace }: Services,
   attachments: Attachment[],
   query: PackQuery,
 ): Promise<Pack | undefined> {
-  const title = vscode.l10n.t('Reading the files to copy');
-  return vscode.window.withProgress(
-    { location: vscode.ProgressLocation.Notification, title, cancellable: true },
-    (_progress, token) =>
-      withSignal(token, (signal) =>
-        leeway.worker.pack(attachments, workspace.readOptions(), query, signal).catch((error: unknown) => {
-          if (!signal.aborted) throw error;
-          return undefined;
-        }),
-      ),
+  return withCancellableProgress(vscode.l10n.t('Reading the files to copy'), (signal) =>
+    leeway.worker.pack(attachments, workspace.readOptions(), query, signal),
   );
 }
 

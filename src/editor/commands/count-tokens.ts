@@ -2,8 +2,8 @@ import { basename } from 'node:path';
 import * as vscode from 'vscode';
 import type { Leeway } from '../../core';
 import { formatCount, LeewayError, percentOf, translate } from '../../core/common';
-import { withSignal } from '../common/cancellation';
 import { withoutIcons, withoutLinks } from '../common/plain-text';
+import { withCancellableProgress } from '../common/progress';
 import type { WorkspaceHost } from '../workspace';
 import type { ReadOnlyDocuments } from './read-only-documents';
 import { describeTally, largestFirst, tallyDocument, type Tally } from './reports';
@@ -29,18 +29,8 @@ export async function countTokens(services: Services, clicked: unknown, selected
     return showCount(leeway, target.name, tokens);
   }
 
-  const tally = await vscode.window.withProgress(
-    {
-      location: vscode.ProgressLocation.Notification,
-      title: vscode.l10n.t('Counting tokens'),
-      cancellable: true,
-    },
-    (_progress, token) =>
-      withSignal(token, (signal) =>
-        leeway.worker.countFiles(target.paths, workspace.readOptions(), signal).catch((error: unknown) => {
-          if (!signal.aborted) throw error;
-        }),
-      ),
+  const tally = await withCancellableProgress(vscode.l10n.t('Counting tokens'), (signal) =>
+    leeway.worker.countFiles(target.paths, workspace.readOptions(), signal),
   );
   if (!tally) return;
   const [only, ...others] = tally.files;
