@@ -9,7 +9,7 @@ const PEER = 'Merge Conflict';
 
 /** Reads the figure that VS Code itself shows under Developer: Show Running Extensions. */
 export async function run(): Promise<Row[]> {
-  const workbench = await openWorkbench();
+  const workbench = await openWorkbench({ builtInExtensions: 'all' });
   const times: Record<string, number[]> = { Leeway: [], [PEER]: [] };
   try {
     for (let start = 0; start < STARTS; start++) {

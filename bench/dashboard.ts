@@ -14,7 +14,7 @@ const IDLE_MS = 12_000;
 export function run(): Promise<Row[]> {
   const caller = new CallerExtension();
   return withUpstream(caller.listener, async (url) => {
-    const workbench = await openWorkbench();
+    const workbench = await openWorkbench({ builtInExtensions: 'all' });
     const rows: Row[] = [];
     async function measure(what: string, work: () => Promise<unknown>): Promise<void> {
       await caller.run({ load: true });

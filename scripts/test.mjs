@@ -109,6 +109,7 @@ function checkCoverage() {
 async function runAll() {
   // The quick mode tests dist/ as it stands.
   if (!env.LEEWAY_TEST_UNPACKAGED && !(await build())) return fail('build');
+  env.LEEWAY_TEST_BUILT = '1';
   rmSync(COVERAGE, { recursive: true, force: true });
   const waiting = names.flatMap((name) => SUITES[name]().map((args) => [name, args])).values();
   const work = async () => {

@@ -23,7 +23,7 @@ interface Editor {
 export function timeEditor(inputs: Input[], server: Server, times: Times): Promise<void> {
   const caller = new CallerExtension();
   return withUpstream(caller.listener, async (url) => {
-    const workbench = await openWorkbench({ env: server.env, settings: SETTINGS });
+    const workbench = await openWorkbench({ env: server.env, settings: SETTINGS, builtInExtensions: 'all' });
     try {
       await caller.install(workbench, url);
       await caller.run({ command: 'openChat' });

@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
-import { execFileSync } from 'node:child_process';
 import { truncateSync } from 'node:fs';
 import { join } from 'node:path';
 import { parseImport } from '../../src/core/transfer/import';
 import { readChatOnThread } from '../../src/import';
+import { buildOnce } from '../support/build';
 import { exportText } from '../support/export-text';
 import { folderOf } from '../unit/files/fixtures';
 import { message } from '../unit/storage/entries';
@@ -18,7 +18,7 @@ describe('reading a saved chat on a thread', () => {
   const turns = many((index) => ({ role: 'user', parts: [{ text: `Turn ${index} é\ud800` }] }));
   const logged = many((index) => ({ id: `m${index}`, type: 'user', content: `Turn ${index}` }));
 
-  before(() => execFileSync(process.execPath, ['esbuild.mjs', 'worker'], { cwd: root }));
+  before(buildOnce);
   afterEach(() => Reflect.deleteProperty(performance, 'now'));
 
   for (const [form, text] of Object.entries({

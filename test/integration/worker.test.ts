@@ -7,6 +7,7 @@ import { translate } from '../../src/core/util';
 import { LeewayError } from '../../src/core/util/errors';
 import { shareTranslations } from '../../src/translations';
 import { startWorker } from '../../src/worker/client';
+import { buildOnce } from '../support/build';
 import { tokenizer } from '../support/tokenizer';
 import { attach, folderOf, GOOGLE_KEY, pdf } from '../unit/files/fixtures';
 
@@ -20,7 +21,7 @@ describe('the worker thread', () => {
   const track = (worker) => void workers.push(worker);
 
   before(() => {
-    execFileSync(process.execPath, ['esbuild.mjs', 'worker'], { cwd: root });
+    buildOnce();
     const text = (at) =>
       `function step${at}(input) { return input.map((row) => row + ${at}); }\n`.repeat(1000);
     large = attach(

@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdir, writeFile } from 'node:fs/promises';
+import { mkdir, symlink, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import { run } from './cache';
 import { withoutEditorVariables } from './environment';
@@ -33,6 +33,8 @@ export interface CodeServerOptions {
   password?: string;
   port?: number;
   runsExtensionTests?: boolean;
+  /** The only ones to load. By default, all. */
+  builtInExtensions?: string[];
 }
 
 export interface CodeServer {
@@ -73,10 +75,17 @@ export async function installExtension(profile: string, vsix: string): Promise<v
 }
 
 export async function startCodeServer(options: CodeServerOptions): Promise<CodeServer> {
-  const { node, common, env, automationArgs } = await commandFor(options);
+  const { node, common, env, automationArgs, builtInExtensions } = await commandFor(options);
   const { port = 0 } = options;
   const offline = ['--disable-telemetry', '--disable-update-check', '--disable-proxy'];
-  const args = options.runsExtensionTests ? automationArgs : [];
+  const args = options.runsExtensionTests ? [...automationArgs] : [];
+  if (options.builtInExtensions) {
+    const chosen = path.join(options.profile, 'built-in');
+    await mkdir(chosen);
+    for (const name of options.builtInExtensions)
+      await symlink(path.join(builtInExtensions, name), path.join(chosen, name));
+    args.push(`--builtin-extensions-dir=${chosen}`);
+  }
   // Its own process group, so that its extension hosts and watchers can be ended with it.
   const child = spawn(node, [...common, `--bind-addr=127.0.0.1:${port}`, ...offline, ...args], {
     env,

@@ -9,6 +9,7 @@ const NPM_VERSION = '4.139.1';
 export interface CodeServerProgram {
   node: string;
   entry: string;
+  builtInExtensions: string;
   /** What this version needs before it lets a page's address name the extension tests to run. */
   automationArgs: string[];
 }
@@ -27,6 +28,7 @@ async function fromConda(micromamba: string): Promise<CodeServerProgram> {
   return {
     node: path.join(folder, 'bin/node'),
     entry: path.join(folder, 'share/code-server/out/node/entry.js'),
+    builtInExtensions: path.join(folder, 'share/code-server/lib/vscode/extensions'),
     automationArgs: [],
   };
 }
@@ -54,6 +56,7 @@ async function fromNpm(): Promise<CodeServerProgram> {
   return {
     node: path.join(folder, 'node_modules', node, 'bin/node'),
     entry: path.join(folder, 'node_modules/code-server/out/node/entry.js'),
+    builtInExtensions: path.join(folder, 'node_modules/code-server/lib/vscode/extensions'),
     automationArgs: ['--vscode-option', 'enable-smoke-test-driver'],
   };
 }

@@ -26,7 +26,20 @@ const FRUGAL_SETTINGS = {
   'javascript.validate.enable': false,
 };
 
+/** The editor has some ninety, and loading the others would be a sixth of each start. */
+const USUAL_EXTENSIONS = [
+  'theme-defaults',
+  'theme-seti',
+  'javascript',
+  'typescript-basics',
+  'json',
+  'markdown-basics',
+  'python',
+];
+
 export interface SandboxOptions {
+  /** Those that are needed beside the themes and a few grammars. */
+  builtInExtensions?: string[] | 'all';
   settings?: object;
   env?: object;
   runsExtensionTests?: boolean;
@@ -69,7 +82,10 @@ export async function openSandbox(options: SandboxOptions): Promise<Sandbox> {
     const home = path.join(profile, 'home');
     await mkdir(home);
     await options.prepare?.(profile);
+    const { builtInExtensions = [] } = options;
     const server = await startCodeServer({
+      builtInExtensions:
+        builtInExtensions === 'all' ? undefined : [...USUAL_EXTENSIONS, ...builtInExtensions],
       profile,
       runsExtensionTests: options.runsExtensionTests,
       env: {

@@ -6,7 +6,7 @@ import type axe from 'axe-core';
 import type { Frame, Page } from 'playwright-core';
 import { root, run } from './cache';
 import { installExtension } from './code-server';
-import { openSandbox } from './sandbox';
+import { openSandbox, type SandboxOptions } from './sandbox';
 
 const THEMES = {
   light: { name: 'Default Light Modern', className: 'vs' },
@@ -17,11 +17,9 @@ const THEMES = {
 
 export type Theme = keyof typeof THEMES;
 
-export interface WorkbenchOptions {
+export interface WorkbenchOptions extends Pick<SandboxOptions, 'settings' | 'env' | 'builtInExtensions'> {
   /** A folder or a `.code-workspace` file. By default, an empty folder. */
   folder?: string;
-  settings?: object;
-  env?: object;
 }
 
 export interface Workbench {
@@ -51,6 +49,7 @@ export async function openWorkbench(options: WorkbenchOptions = {}): Promise<Wor
   const sandbox = await openSandbox({
     settings: { 'workbench.colorTheme': THEMES.dark.name, ...options.settings },
     env: options.env,
+    builtInExtensions: options.builtInExtensions,
     prepare: process.env.LEEWAY_TEST_UNPACKAGED ? copyExtension : packagedExtension,
   });
   const { page, profile } = sandbox;

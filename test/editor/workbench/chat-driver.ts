@@ -13,12 +13,14 @@ export async function openChat({
   signedIn = true,
   settings = {},
   serverOptions = {},
+  builtInExtensions = [] as string[],
   prepare = async (root) => root,
 }) {
   const server = await startGeminiServer(serverOptions);
   const root = await makeFolder(files);
   const workbench = await openWorkbench({
     folder: await prepare(root),
+    builtInExtensions,
     env: { ...server.env, ...(!signedIn && { GEMINI_API_KEY: '' }) },
     settings: { 'leeway.notifications.critical': false, 'window.dialogStyle': 'custom', ...settings },
   });

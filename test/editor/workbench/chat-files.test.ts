@@ -75,7 +75,12 @@ describe('files in the chat panel', function () {
   this.timeout(180_000);
   let chat, server, page, user, workbench;
   withChat(
-    { files, prepare, settings: { 'git.enabled': true, 'files.autoSave': 'off' } },
+    {
+      files,
+      prepare,
+      builtInExtensions: ['git', 'git-base', 'json-language-features'],
+      settings: { 'git.enabled': true, 'files.autoSave': 'off' },
+    },
     (opened) => ({ server, page, user, workbench } = chat = opened),
   );
 

@@ -14,7 +14,10 @@ const FILES = {
 
 describe('a chat that knows the project', () => {
   let chat;
-  withChat({ files: FILES }, (opened) => (chat = opened));
+  withChat(
+    { files: FILES, builtInExtensions: ['typescript-language-features'] },
+    (opened) => (chat = opened),
+  );
 
   const isAtLine = (line) =>
     chat.page.locator('[id="status.editor.selection"]', { hasText: `Ln ${line},` }).waitFor();

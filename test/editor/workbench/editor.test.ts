@@ -29,7 +29,7 @@ describe('Leeway in the workbench', function () {
     server = await startGeminiServer();
     folder = await makeFolder(files);
     home = await makeFolder({});
-    workbench = await openWorkbench({ folder, env: await server.signIn(home) });
+    workbench = await openWorkbench({ folder, builtInExtensions: 'all', env: await server.signIn(home) });
     ({ page } = workbench);
     user = drive(workbench);
   });

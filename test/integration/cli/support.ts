@@ -1,4 +1,4 @@
-import { execFileSync, spawn, type ChildProcess } from 'node:child_process';
+import { spawn, type ChildProcess } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
@@ -6,6 +6,7 @@ import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { withoutGoogle } from '../../editor/support/environment';
 import { startGeminiServer, type GeminiServer } from '../../gemini-server';
+import { buildOnce } from '../../support/build';
 
 const root = path.resolve(__dirname, '../../..');
 export const CLI = path.join(root, 'dist/cli.js');
@@ -23,8 +24,6 @@ export interface Run {
   output: { stdout: string; stderr: string };
   ended: Promise<{ code: number | null; stdout: string; stderr: string }>;
 }
-
-let built = false;
 
 /** Gives each test of a suite its own server, working folder and data folder. */
 export function useCli() {
@@ -89,11 +88,7 @@ export function useCli() {
     return { child, output, ended: once(child, 'close').then(([code]) => ({ code, ...output })) };
   }
 
-  before(() => {
-    if (!built)
-      execFileSync(process.execPath, ['esbuild.mjs', 'cli', 'worker', 'gemini', 'vocabulary'], { cwd: root });
-    built = true;
-  });
+  before(buildOnce);
   beforeEach(async () => {
     cli.folder = mkdtempSync(path.join(tmpdir(), 'leeway-cli-'));
     mkdirSync(cli.home);
