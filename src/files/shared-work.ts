@@ -30,6 +30,7 @@ interface Pending<Job, Result> {
  */
 export class SharedWork<Job, Result> {
   private helper: Helper<Job, Result> | undefined;
+  private seen = 0;
   private backlog = 0;
   private readonly batch: Pending<Job, Result>[] = [];
   private batchSize = 0;
@@ -74,12 +75,15 @@ export class SharedWork<Job, Result> {
   async add(job: Job, size: number, done: (result: Result) => void): Promise<void> {
     const { maxBacklog = MAX_BACKLOG } = this.workers;
     const isBusy = this.backlog + size > maxBacklog || this.returned.length > 0;
-    if (isBusy || !this.workers.startHelper) return done(await this.workers.here(job));
-    // The first jobs wait until it is known whether there is enough for a second thread.
+    if (!isBusy && this.seen >= WORTH_A_THREAD) this.warmUp();
+    this.seen += size;
+    // Small jobs wait until it is known whether there is enough for a second thread.
+    const mayWait =
+      this.helper !== undefined || (this.workers.startHelper !== undefined && size < WORTH_A_THREAD);
+    if (isBusy || !mayWait) return done(await this.workers.here(job));
     this.batch.push({ job, done });
     this.backlog += size;
     this.batchSize += size;
-    if (this.batchSize >= WORTH_A_THREAD) this.warmUp();
     if (this.helper && this.batchSize >= BATCH) this.sent.push(this.send(this.helper, this.batch.splice(0)));
   }
 

@@ -2,11 +2,12 @@ import { randomUUID } from 'node:crypto';
 import { constants, open as openInPool } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import * as z from 'zod';
+import type { Parser } from '../core/types/compiled-by-kind';
 import { LeewayError, phrase, WordedError } from '../core/util';
 import { yieldToEventLoop } from '../core/util/yield';
 import type { Opener, OpenFile } from './blocking-file';
 import { hashedName, makeFolder, onDisk, PRIVATE_FILE, syncFolder, unlessMissing } from './disk';
-import { CHUNK_BYTES, linesOf, valueOf } from './lines';
+import { CHUNK_BYTES, lineOf, linesOf, valueOf } from './lines';
 
 export const FORMAT_VERSION = 2;
 
@@ -54,7 +55,7 @@ interface Reading<T extends { kind: string }> {
 export class JsonLines<T extends { kind: string }> {
   constructor(
     readonly path: string,
-    private readonly schema: z.ZodType<T>,
+    private readonly parser: Parser<T>,
     private readonly header: { format: string; id?: string },
     private readonly open: Opener = openInPool,
   ) {}
@@ -139,10 +140,10 @@ export class JsonLines<T extends { kind: string }> {
     let text = '';
     for (const value of values) {
       // What could not be read back is refused now, while the user still has it.
-      const { error } = this.schema.safeParse(value);
+      const { error } = this.parser.safeParse(value);
       if (error) throw new TypeError(z.prettifyError(error));
       // The kind goes first, so that a reader can skip the line by its start.
-      text += `\n${JSON.stringify(Object.assign({ kind: value.kind }, value))}`;
+      text += `\n${lineOf(Object.assign({ kind: value.kind }, value))}`;
       if (text.length < CHUNK_BYTES) continue;
       await yieldToEventLoop();
       chunks.push(Buffer.from(`${text}\n`));
@@ -177,7 +178,7 @@ export class JsonLines<T extends { kind: string }> {
   }
 
   private take(value: unknown, batch: Batch<T>, onValue: Reading<T>['onValue']): void {
-    const parsed = this.schema.safeParse(value);
+    const parsed = this.parser.safeParse(value);
     if (parsed.success) {
       batch.values.push(parsed.data);
       onValue?.(parsed.data);

@@ -1,7 +1,7 @@
 import { readdirSync, statSync } from 'node:fs';
 import { readFile, stat } from 'node:fs/promises';
 import { join } from 'node:path';
-import { ledgerRecordSchema, type LedgerRecord } from '../core/types/records';
+import { ledgerRecordParser, type LedgerRecord } from '../core/types/records';
 import { openBlocking } from './blocking-file';
 import { hashedName, makeFolder, namesIn, onDisk, PRIVATE_FILE, unlessMissing } from './disk';
 import { JsonLines, START, type Cursor } from './json-lines';
@@ -40,7 +40,7 @@ export class LedgerFile {
   ) {
     this.lines = new JsonLines(
       join(folder, name),
-      ledgerRecordSchema,
+      ledgerRecordParser,
       { format: 'leeway-ledger' },
       openBlocking,
     );
@@ -77,7 +77,7 @@ export async function copyEditorLedger(from: string, to: string): Promise<void> 
     const month = MONTH_FILE.exec(name)?.[1];
     if (!month) continue;
     const original = join(from, name);
-    const identity = await new JsonLines(original, ledgerRecordSchema, { format: '' }).readIdentity();
+    const identity = await new JsonLines(original, ledgerRecordParser, { format: '' }).readIdentity();
     const copy = join(to, `${month}.editor-${identity ?? hashedName(original)}.jsonl`);
     await onDisk('write', copy, async () => {
       const [whole, copied] = await Promise.all([stat(original), stat(copy).catch(unlessMissing)]);

@@ -8,6 +8,7 @@ const NEWLINE = 0x0a;
 /** The thread is given back after each chunk, whose lines take a few milliseconds to parse. */
 export const CHUNK_BYTES = 1 << 18;
 const DECODED_AT_ONCE = 6 * CHUNK_BYTES;
+const RARE_SHARE = 0.002;
 
 export interface Line {
   /** Without the newline, in the pieces in which it was read. */
@@ -44,6 +45,17 @@ export async function* linesOf(
     yield lines;
   }
   if (pieces.length > 0) yield [{ pieces, end: offset, isEnded: false }];
+}
+
+/**
+ * A value as JSON. One character beyond ASCII makes all of a line half as fast to read, so where such characters are
+ * as rare as in source code, they are escaped.
+ */
+export function lineOf(value: object): string {
+  const json = JSON.stringify(value);
+  const extraBytes = Buffer.byteLength(json) - json.length;
+  if (extraBytes === 0 || extraBytes > json.length * RARE_SHARE) return json;
+  return json.replace(/[\x80-\uffff]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
 }
 
 /** The line's JSON value, or `undefined` if it has none. A long line is decoded with pauses. */

@@ -1,6 +1,6 @@
 import * as l10n from '@vscode/l10n';
-import type * as z from 'zod';
 import type { RawNotice } from '../types';
+import type { Parser } from '../types/compiled-by-kind';
 import { formatCount, inEnglish, LeewayError, phrase, type Wording } from '../util';
 
 export type JsonObject = Record<string, unknown>;
@@ -14,8 +14,8 @@ export function refuse(place: string, problem: string): never {
   throw new LeewayError(l10n.t('At {0}: {1}', place, problem));
 }
 
-export function check<T>(schema: z.ZodType<T>, value: unknown, place: string): T {
-  const result = schema.safeParse(value);
+export function check<T>(parser: Parser<T>, value: unknown, place: string): T {
+  const result = parser.safeParse(value);
   if (result.success) return result.data;
   const { path, message } = result.error.issues[0]!;
   const steps = path.map((step) => (typeof step === 'number' ? `[${step}]` : `.${String(step)}`));

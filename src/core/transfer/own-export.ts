@@ -1,7 +1,7 @@
 import * as l10n from '@vscode/l10n';
 import * as z from 'zod';
 import type { Attachment, Entry } from '../types';
-import { entrySchema } from '../types/entries';
+import { entryParser } from '../types/entries';
 import { LeewayError, phrase } from '../util';
 import { check, refuse, type Changes, type JsonObject } from './checks';
 import { EXPORT_FORMAT } from './format';
@@ -14,7 +14,7 @@ export function readExport(file: JsonObject, changes: Changes): Entry[] {
     );
   }
   const given = check(z.array(z.unknown()), file.entries, 'entries');
-  const entries = given.map((entry, index) => check(entrySchema, entry, `entries[${index}]`));
+  const entries = given.map((entry, index) => check(entryParser, entry, `entries[${index}]`));
   checkTree(entries);
   return entries.flatMap((entry, index) => disarm(entry, `entries[${index}]`, changes));
 }

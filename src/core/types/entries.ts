@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { attachmentSchema, excerptSchema } from './attachment';
+import { compiledByKind } from './compiled-by-kind';
 import { partSchema, usageSchema } from './content-schemas';
 import { fileStateSchema, proposedFileSchema } from './edits';
 import { noticeSchema } from './notice';
@@ -211,6 +212,8 @@ export const entrySchema = z.discriminatedUnion('kind', [
   proposalSchema,
   decisionSchema,
 ]);
+
+export const entryParser = compiledByKind(entrySchema);
 
 export type Entry = z.infer<typeof entrySchema>;
 export type LinkedEntry = Extract<Entry, { parent: string | null }>;

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { compiledByKind } from './compiled-by-kind';
 import { usageSchema } from './content-schemas';
 import { compressionReportSchema } from './entries';
 import { wordingSchema } from './wording-schema';
@@ -150,6 +151,8 @@ export const ledgerRecordSchema = z.discriminatedUnion('kind', [
   overflowSchema,
   alertSchema,
 ]);
+
+export const ledgerRecordParser = compiledByKind(ledgerRecordSchema);
 
 export type LedgerRecord = z.infer<typeof ledgerRecordSchema>;
 export type RecordOf<Kind extends LedgerRecord['kind']> = Extract<LedgerRecord, { kind: Kind }>;
