@@ -3,8 +3,11 @@ import type { Originals, PrivacyRules, TokenizerPort } from '../ports';
 import { textOf, type Message, type Reading } from '../types';
 import { MASK_VERSION } from '../util';
 import { hashOf } from '../util/hash';
-import { ITEMS_BETWEEN_PAUSES, yieldToEventLoop } from '../util/yield';
+import { yieldToEventLoop } from '../util/yield';
 import { textsIn, withTexts } from './part-texts';
+
+/** A long chat is masked in parts, so that the thread is never held for all of it. */
+const BATCH_ITEMS = 2000;
 
 /** A message, or another text in the form of one. */
 export type Maskable = Pick<Message, 'parts' | 'tokens'>;
@@ -94,17 +97,21 @@ export class Masking {
     copyWith: (item: T, texts: string[]) => Promise<T>,
   ): Promise<void> {
     const fresh = items.filter((item) => !this.masked.has(item));
-    if (fresh.length === 0) return;
-    const before = fresh.map(textsOf);
-    await yieldToEventLoop();
-    const after = await this.worker.mask(before.flat());
-    let next = 0;
-    for (const [at, item] of fresh.entries()) {
-      const results = before[at]!.map(({ text }) => after[next++] ?? { text, secrets: [] });
-      const secrets = results.flatMap((result) => result.secrets);
-      const texts = results.map(({ text }) => text);
-      this.masked.set(item, secrets.length > 0 ? { copy: await copyWith(item, texts), secrets } : undefined);
-      if (at % ITEMS_BETWEEN_PAUSES === 0) await yieldToEventLoop();
+    for (let start = 0; start < fresh.length; start += BATCH_ITEMS) {
+      await yieldToEventLoop();
+      const batch = fresh.slice(start, start + BATCH_ITEMS);
+      const before = batch.map(textsOf);
+      const after = await this.worker.mask(before.flat());
+      let next = 0;
+      for (const [at, item] of batch.entries()) {
+        const results = before[at]!.map(({ text }) => after[next++] ?? { text, secrets: [] });
+        const secrets = results.flatMap((result) => result.secrets);
+        const texts = results.map(({ text }) => text);
+        this.masked.set(
+          item,
+          secrets.length > 0 ? { copy: await copyWith(item, texts), secrets } : undefined,
+        );
+      }
     }
   }
 
