@@ -4,7 +4,7 @@ import * as vscode from 'vscode';
  * Quick work shows no notification. It would only flash, and the editor hides those that follow too many at once,
  * which may be the one with the result.
  */
-const QUICK_MS = 400;
+export const QUICK_MS = 400;
 
 /** Runs a task that the user can cancel from a notification. Undefined if they do. */
 export async function withCancellableProgress<T>(
@@ -19,7 +19,7 @@ export async function withCancellableProgress<T>(
       token.onCancellationRequested(() => abort.abort());
       return Promise.allSettled([work]);
     });
-  const timer = setTimeout(showProgress, QUICK_MS);
+  const timer = setTimeout(() => void showProgress(), QUICK_MS);
   try {
     const result = await work;
     return abort.signal.aborted ? undefined : result;

@@ -1,4 +1,3 @@
-import { unwatchFile, watchFile, type Stats } from 'node:fs';
 import * as vscode from 'vscode';
 import type { Leeway } from '../../core';
 import { messageOf, type Logger } from '../../core/common';
@@ -26,25 +25,13 @@ export function watchGeminiCli(core: Lazy<Leeway>, log: Logger): vscode.Disposab
     changed.add(fsPath);
     checking.schedule();
   };
-  const folder = projectsFolder();
-  let watcher = watchSessionFiles(folder, onChange);
-  // The editor reports nothing of a folder that was made after the watch began, as by a first run of Gemini CLI.
-  const onFolderChange = (now: Stats, before: Stats) => {
-    if (now.ino === before.ino) return;
-    watcher.dispose();
-    watcher = watchSessionFiles(folder, onChange);
-  };
-  watchFile(folder, { persistent: false, interval: DELAY_MS }, onFolderChange);
-  return new vscode.Disposable(() => {
-    unwatchFile(folder, onFolderChange);
-    watcher.dispose();
-    checking.dispose();
-  });
-}
-
-function watchSessionFiles(folder: string, onChange: (file: vscode.Uri) => void): vscode.Disposable {
   const watcher = vscode.workspace.createFileSystemWatcher(
-    new vscode.RelativePattern(vscode.Uri.file(folder), '*/chats/*.jsonl'),
+    new vscode.RelativePattern(vscode.Uri.file(projectsFolder()), '*/chats/*.jsonl'),
   );
-  return vscode.Disposable.from(watcher, watcher.onDidCreate(onChange), watcher.onDidChange(onChange));
+  return vscode.Disposable.from(
+    watcher,
+    checking,
+    watcher.onDidCreate(onChange),
+    watcher.onDidChange(onChange),
+  );
 }

@@ -5,6 +5,7 @@ import path from 'node:path';
 import { mock } from 'node:test';
 import * as vscode from 'vscode';
 import { Instructions } from '../../../src/editor/workspace/instructions';
+import { QUICK_MS } from '../../../src/editor/common/progress';
 import { readConnectionSettings, readSettings } from '../../../src/editor/common/settings';
 import { WorkspaceHost } from '../../../src/editor/workspace';
 import { DEFAULT_SETTINGS } from '../../../src/core/types/settings';
@@ -170,6 +171,11 @@ describe('Leeway in the extension host', () => {
       return counting;
     });
     const shown = ['showInformationMessage', 'showErrorMessage'].map(notifications);
+    // The progress is shown at once, as if the count were slow.
+    const { setTimeout: wait } = globalThis;
+    mock.method(globalThis, 'setTimeout', (run, ms, ...rest) =>
+      ms === QUICK_MS ? void run() : wait(run, ms, ...rest),
+    );
     await vscode.commands.executeCommand('leeway.countTokens', await write('a.txt', 'Hello world'));
     assert.equal(progress.mock.calls[0].arguments[0].cancellable, true);
     assert.deepEqual(

@@ -66,16 +66,14 @@ export async function openWorkbench(options: WorkbenchOptions = {}): Promise<Wor
     throw error;
   }
 
-  let reloaded = false;
-
   async function updateSettings(settings: object): Promise<void> {
     for (const scope of ['User', 'Machine']) {
       const file = path.join(profile, 'data', scope, 'settings.json');
       await writeFile(file, JSON.stringify({ ...JSON.parse(await readFile(file, 'utf8')), ...settings }));
     }
-    // After a reload, code-server no longer watches the user's file, the only one that Leeway's settings are
-    // read from. It does read the file again whenever it writes a setting there.
-    if (!reloaded || !Object.keys(settings).some((name) => name.startsWith('leeway.'))) return;
+    // code-server does not watch the user's file, the only one that Leeway's settings are read from.
+    // It does read the file again whenever it writes a setting there.
+    if (!Object.keys(settings).some((name) => name.startsWith('leeway.'))) return;
     const file = path.join(profile, 'data/User/settings.json');
     const before = await readFile(file, 'utf8');
     await runCommand(page, 'View: Toggle Minimap');
@@ -103,7 +101,6 @@ export async function openWorkbench(options: WorkbenchOptions = {}): Promise<Wor
       // Unlike the browser's reload, the command lets the workbench save its state first.
       await Promise.all([page.waitForEvent('load'), runCommand(page, 'Developer: Reload Window')]);
       await untilRestored(page);
-      reloaded = true;
     },
     async screenshot(name) {
       const file = path.join(root, 'out/screenshots', `${name}.png`);

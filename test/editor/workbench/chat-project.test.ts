@@ -15,7 +15,7 @@ const FILES = {
 describe('a chat that knows the project', () => {
   let chat;
   withChat(
-    { files: FILES, builtInExtensions: ['typescript-language-features'] },
+    { files: FILES, builtInExtensions: ['typescript-language-features', 'node_modules'] },
     (opened) => (chat = opened),
   );
 

@@ -59,13 +59,13 @@ describe('the dashboard, with a year of history', function () {
 
   it('adds Gemini CLI’s sessions, follows the one that is running here, and names a foreign file', async () => {
     const home = path.join(workbench.sharedHome, '../home');
-    writeYearOfSessions(home, Date.now(), 300, 40, 66);
     writeSessionFile(home, 'here/.project_root', chat.root);
     writeSessionFile(home, 'here/chats/session-other.jsonl', [{ event: 'start' }]);
     writeSessionFile(home, 'here/chats/session-live.jsonl', [
       header('live'),
       loggedReply('a', Date.now(), 799_900),
     ]);
+    writeYearOfSessions(home, Date.now(), 300, 40, 66);
     await dashboard.section('Gemini CLI in this workspace').getByText('context is at 800,000').waitFor();
     const spend = dashboard.section('Spend and quota');
     await spend.getByRole('row', { name: /^Gemini CLI 12,001 .*\*$/ }).waitFor();
