@@ -21,7 +21,7 @@ export async function yieldToEventLoop(signal?: AbortSignal): Promise<void> {
 }
 
 /** An item takes microseconds, so asking the clock after each would be much of the work. */
-export const ITEMS_BETWEEN_PAUSES = 500;
+const ITEMS_BETWEEN_PAUSES = 500;
 
 /** Visits each item of a list that may be long. A short one is done before this returns. */
 export async function forEachWithPauses<Item>(
