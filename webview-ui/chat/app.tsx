@@ -65,7 +65,8 @@ function Chat({ state }: { state: State }) {
           {conversation && <Welcome signedIn={panel.signedIn} />}
         </div>
       )}
-      <div class="dock">
+      {/* Without a key, Preact would reuse it for the welcome area, and lose what is being typed. */}
+      <div key="dock" class="dock">
         <div class="cards">
           {panel.project === 'unasked' && panel.signedIn && <ProjectQuestion />}
           {panel.compressor && <CompressorCard compressor={panel.compressor} panel={panel} />}

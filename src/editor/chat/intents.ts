@@ -67,7 +67,8 @@ async function signInAndGoOn(way: 'setApiKey' | 'signIn', current: CurrentChat):
 async function act(action: Action, current: CurrentChat): Promise<void> {
   if (current.problem?.actions?.some(({ kind }) => kind === action.kind)) current.report(undefined);
   if (action.kind === 'setApiKey' || action.kind === 'signIn') return signInAndGoOn(action.kind, current);
-  const running = runAction(action, current);
+  // The command would focus the panel again, and the editor drops the keys that are typed meanwhile.
+  const running = action.kind === 'newChat' ? current.newChat() : runAction(action, current);
   return action.kind === 'selectModel' ? returningFocus(running, current) : running;
 }
 

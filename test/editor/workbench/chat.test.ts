@@ -133,6 +133,15 @@ describe('talking in the chat panel', function () {
     assert.doesNotMatch((await chat.ask('next')).text, /aardvark/);
   });
 
+  it('keeps what is typed straight after /new', async () => {
+    const typed = 'the next question, begun with no pause';
+    await chat.ask('one');
+    await chat.send('/new');
+    await page.keyboard.type(typed, { delay: 5 });
+    await chat.see('Ask about code of any size');
+    await chat.holds(typed);
+  });
+
   it('recalls prompts with the arrows, and has chat and draft after a reload', async () => {
     await chat.ask('one');
     await chat.ask('two');
