@@ -31,6 +31,10 @@ function isObject(value: unknown): value is Json {
   return typeof value === 'object' && value !== null;
 }
 
+function isCount(value: number): boolean {
+  return Number.isSafeInteger(value) && value >= 0;
+}
+
 function parse(text: string): Json | undefined {
   try {
     const value: unknown = JSON.parse(text.trimStart());
@@ -97,20 +101,19 @@ class UsageCollector {
   }
 
   private takeMessage({ id, timestamp, tokens, model }: Json): void {
-    const given = tokens as Json;
-    const at = Date.parse(String(timestamp));
-    const counts = [
-      given.input,
+    const given = tokens as Record<string, number> & Record<'input' | 'output', number>;
+    const { input, output } = given;
+    const [cached, thinking, tool, total] = [
       given.cached ?? 0,
-      given.output,
       given.thoughts ?? 0,
       given.tool ?? 0,
       given.total ?? 0,
     ];
+    const at = Date.parse(String(timestamp));
     if (
       typeof id !== 'string' ||
       Number.isNaN(at) ||
-      !counts.every((count) => Number.isSafeInteger(count) && (count as number) >= 0)
+      ![input, cached, output, thinking, tool, total].every(isCount)
     ) {
       this.isDamaged = true;
       return;
@@ -118,14 +121,6 @@ class UsageCollector {
     if (this.counted.has(id)) return;
     this.counted.add(id);
     this.notices = [];
-    const [input, cached, output, thinking, tool, total] = counts as [
-      number,
-      number,
-      number,
-      number,
-      number,
-      number,
-    ];
     const name = typeof model === 'string' ? model.replace(/^models\//, '') : '';
     if (!this.models.includes(name)) this.models.push(name);
 

@@ -1,6 +1,6 @@
 import * as l10n from '@vscode/l10n';
 import type { AttachmentEstimate, Breakdown, Budget, Level, Meter } from '../types';
-import { formatCount, formatShort, percentOf, phrase, type Wording } from '../util';
+import { formatCount, formatShort, percentOf, phrase, sum, tokensOf, type Wording } from '../util';
 
 /** A bar of text. It is empty only at zero and full only at the budget, so neither end misleads. */
 export function progressBar(tokens: number, budget: number, width = 20): string {
@@ -83,13 +83,12 @@ export interface MeterSnapshot {
   requests: number;
 }
 
-export function snapshotOf(quotes: readonly AttachmentEstimate[]): MeterSnapshot | undefined {
-  const offers = quotes
+export function snapshotOf(estimates: readonly AttachmentEstimate[]): MeterSnapshot | undefined {
+  const readings = estimates
     .filter(({ mode, mark }) => mode === 'everything' && mark !== 'leftOut')
-    .flatMap((quote) => quote.offers.filter(({ mode }) => mode === 'everything'));
-  if (offers.length === 0) return undefined;
-  const sum = (key: keyof MeterSnapshot) => offers.reduce((total, offer) => total + offer[key], 0);
-  return { tokens: sum('tokens'), requests: sum('requests') };
+    .flatMap(({ offers }) => offers.filter(({ mode }) => mode === 'everything'));
+  if (readings.length === 0) return undefined;
+  return { tokens: tokensOf(readings), requests: sum(readings, ({ requests }) => requests) };
 }
 
 export function describeSnapshot({ tokens, requests }: MeterSnapshot): string {

@@ -97,24 +97,15 @@ export async function spendOf(
     // What a clock that was fast has dated tomorrow was spent today.
     const day = dayByDate.get(nameOf(at)) ?? days.at(-1)!;
     day.usdBySource[SOURCES.indexOf(source)]! += request.costUsd ?? 0;
-    addRequest(day, request);
-    addRequest(total, request);
-    addRequest(
+    const rows = [
+      total,
+      day,
       entryOf(sources, source, () => ({ source, ...noTotals() })),
-      request,
-    );
-    addRequest(
       entryOf(projects, project, () => ({ project, ...noTotals() })),
-      request,
-    );
-    addRequest(
       entryOf(models, model, () => ({ model, ...noTotals() })),
-      request,
-    );
-    addRequest(
       entryOf(chats, chat ?? source, () => ({ chat, client, source, project, firstAt: at, ...noTotals() })),
-      request,
-    );
+    ];
+    for (const row of rows) addRequest(row, request);
   });
   return {
     total,

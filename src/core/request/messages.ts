@@ -13,7 +13,7 @@ type OverflowRemedy =
   | { kind: 'done'; what: Wording; byFocus?: boolean; byDigest?: boolean }
   | { kind: 'none' };
 
-interface Overflow {
+export interface OverflowMessage {
   tokens: number;
   limit?: number;
   bound: Budget['bound'];
@@ -21,7 +21,13 @@ interface Overflow {
   audience: Audience;
 }
 
-export function getTokenLimitErrorMessage({ tokens, limit, bound, remedy, audience }: Overflow): RawNotice {
+export function getTokenLimitErrorMessage({
+  tokens,
+  limit,
+  bound,
+  remedy,
+  audience,
+}: OverflowMessage): RawNotice {
   const tip = limitTip(bound, audience, remedy.kind === 'done' && remedy.byFocus);
   return {
     level: remedy.kind === 'none' ? 'error' : remedy.kind === 'done' ? 'info' : 'warning',

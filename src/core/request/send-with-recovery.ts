@@ -12,14 +12,19 @@ import {
   type RecoveryPolicy,
 } from './call';
 import { Fallbacks } from './fallback';
-import { describeCause, describeFailure, describeUnavailable, getTokenLimitErrorMessage } from './messages';
+import {
+  describeCause,
+  describeFailure,
+  describeUnavailable,
+  getTokenLimitErrorMessage,
+  type OverflowMessage,
+} from './messages';
 import { mediaKeyOf, refusedFieldOf, withoutRefused } from './refusals';
 import { TokenErrorRetryHandler, type Attempt } from './retry-handler';
 import { sendAttempt, type Sender } from './send-attempt';
 import { findUnreadableMedia } from './unreadable-media';
 import { needsVerifiedCount, verifyCount } from './verify-count';
 
-type OverflowMessage = Parameters<typeof getTokenLimitErrorMessage>[0];
 type Overflow = Omit<OverflowMessage, 'remedy' | 'audience'>;
 type Rejection = Attempt & { failure: Failure; overflow?: Overflow };
 

@@ -16,10 +16,9 @@ const TROUBLE = countTerms(
  * README, manifests, entry points and most imported files, each from the top. In a log or a lone file they are
  * the start, the end and whatever tells of trouble, the rarest first.
  */
-export function defaultScores({ files }: SearchCorpus): Float64Array {
+export function defaultScores({ files, fileOf }: SearchCorpus): Float64Array {
   const central = centrality(files);
   const logs = new Set(files.filter(({ file, isAlone }) => isAlone || LOG_PATH.test(file.path)));
-  const total = (files.at(-1)?.last ?? -1) + 1;
   const logPassages = [...logs].flatMap(({ first, last }) =>
     Array.from({ length: last - first + 1 }, (_, at) => first + at),
   );
@@ -28,7 +27,7 @@ export function defaultScores({ files }: SearchCorpus): Float64Array {
     TROUBLE.keys(),
   );
   const trouble = scoresOf(logPassages, PRESENCE, TROUBLE, (term) => found.get(term)!);
-  const scores = new Float64Array(total);
+  const scores = new Float64Array(fileOf.length);
   normalised(trouble).forEach((score, at) => (scores[logPassages[at]!] = score));
 
   files.forEach((entry, number) => {

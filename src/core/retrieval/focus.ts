@@ -2,8 +2,7 @@ import type { Excerpt, SentExcerpt } from '../types';
 import { tokensOf } from '../util';
 import { withContext } from './candidates';
 import { textLength } from './file-index';
-import { followUp } from './follow-up';
-import { takeFollowUpNeeds } from './follow-up-needs';
+import { followUpExcerpts, takeFollowUpNeeds } from './follow-up';
 import { mapExcerpts, outlineExcerpts } from './overview';
 import { parseQuestion, parseSearch, type Query } from './query';
 import { directHits, rankChunks, rankPassages, type Ranking } from './rank-files';
@@ -41,12 +40,11 @@ export function focus(corpus: SearchCorpus, request: FocusRequest, count: Count)
   const { question, room, held, previousReply = '', active } = request;
   const query = parseQuestion(question);
   const ranking = rankPassages(corpus, query, active);
-  const takeNeeds = (selection: PassageSelection, limit: number) =>
-    takeFollowUpNeeds(selection, limit, { corpus, query, ranking, previousReply });
-  if (held.length > 0) return followUp(corpus, takeNeeds, held, room, count);
+  const followUp = { corpus, query, ranking, previousReply };
+  if (held.length > 0) return followUpExcerpts(followUp, held, room, count);
 
   const selection = new PassageSelection(corpus, count);
-  if (query.isRemark && previousReply) takeNeeds(selection, room / 2);
+  if (query.isRemark && previousReply) takeFollowUpNeeds(selection, room / 2, followUp);
   const [first] = corpus.files;
   if (!first || !ranking.isUnmatched || selection.tokens > 0)
     return firstFocus(corpus, query, ranking, selection, room, count);

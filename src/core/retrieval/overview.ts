@@ -1,5 +1,5 @@
 import type { Excerpt } from '../types';
-import { formatCount } from '../util';
+import { counted, formatCount } from '../util';
 import { folderOf, type TextFile } from './corpus';
 import { definitionsIn } from './definitions';
 import { framed, originOf, showName, startOf } from './excerpts';
@@ -50,12 +50,8 @@ function foldersOf(files: MappedFile[]): Folder[] {
   return [...folders.values()];
 }
 
-function sizeOf(files: number): string {
-  return files === 1 ? '1 file' : `${formatCount(files)} files`;
-}
-
 function briefLine({ path, total }: Folder): string {
-  return `${showName(path)} (${sizeOf(total)})\n`;
+  return `${showName(path)} (${counted(total, 'file')})\n`;
 }
 
 function fullLine({ path, names }: Folder): string {
@@ -71,7 +67,7 @@ function fullLine({ path, names }: Folder): string {
 export function mapExcerpt(files: MappedFile[], room: number, count: Count): Excerpt | undefined {
   const folders = foldersOf(files);
   const label = folders[0]!.path.slice(0, -1);
-  const heading = `Map of ${showName(label)} (${sizeOf(files.length)})`;
+  const heading = `Map of ${showName(label)} (${counted(files.length, 'file')})`;
 
   const lines = new Map<Folder, string>();
   const listed: string[] = [];

@@ -34,6 +34,10 @@ export class Changes {
     else this.kinds.set(inEnglish(change), { change, place, others: 0 });
   }
 
+  noteUnusedField(field: string, place: string): void {
+    this.note(phrase('A field that Leeway does not use is left out'), `${place}.${field.slice(0, 50)}`);
+  }
+
   toNotice(): RawNotice | undefined {
     if (this.kinds.size + this.detached.size === 0) return undefined;
     return {

@@ -21,12 +21,7 @@ export function readContent(value: unknown, place: string, changes: Changes): Co
   if (parts === undefined && (role === undefined || unknownField !== undefined)) {
     refuse(place, l10n.t('Expected a turn, such as {0}.', '{"role": "user", "parts": [{"text": "Hello"}]}'));
   }
-  if (unknownField !== undefined) {
-    changes.note(
-      phrase('A field that Leeway does not use is left out'),
-      `${place}.${unknownField.slice(0, 50)}`,
-    );
-  }
+  if (unknownField !== undefined) changes.noteUnusedField(unknownField, place);
   const read = readParts(parts, `${place}.parts`, changes);
   return turnOf(roleOf(role, read, place, changes), read, place, changes);
 }

@@ -1,3 +1,5 @@
+import { fenceFor } from '../retrieval/excerpts';
+
 /** One line of text that Markdown shows as it stands. */
 export function literal(text: string): string {
   return text.replace(/\s+/g, ' ').replace(/[\\`*_[\]<>&#~|]/g, '\\$&');
@@ -5,9 +7,7 @@ export function literal(text: string): string {
 
 /** A code block whose fence is longer than any run of backticks in the code. */
 export function fenced(code: string, language: string): string {
-  let longest = 2;
-  for (const [run] of code.matchAll(/`{3,}/g)) longest = Math.max(longest, run.length);
-  const fence = '`'.repeat(longest + 1);
+  const fence = fenceFor(code);
   return `${fence}${language}\n${code}\n${fence}`;
 }
 

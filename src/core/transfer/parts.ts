@@ -85,12 +85,7 @@ function readPart(value: unknown, place: string, changes: Changes): Part[] {
   const [unknownField] = Object.keys(unknown);
   if (unknownField !== undefined && parts.length === 0) {
     asText(fenced(JSON.stringify(unknown), 'json'), phrase('A part of an unknown kind is kept as text'));
-  } else if (unknownField !== undefined) {
-    changes.note(
-      phrase('A field that Leeway does not use is left out'),
-      `${place}.${unknownField.slice(0, 50)}`,
-    );
-  }
+  } else if (unknownField !== undefined) changes.noteUnusedField(unknownField, place);
 
   // A streamed reply may end with a part that holds nothing but its signature.
   if (thoughtSignature) parts.push({ ...(parts.pop() ?? { text: '' }), thoughtSignature });

@@ -1,6 +1,6 @@
 import * as l10n from '@vscode/l10n';
 import { inputCost } from '../../monitor/totals';
-import { formatShort } from '../../util';
+import { formatShort, tokensOf } from '../../util';
 import { savingPerTurn, type Evidence, type Insight, type Turn } from './insight';
 
 const LEAST_OLD_TURNS = 6;
@@ -54,7 +54,7 @@ export function* changedTopics({ chats, prices }: Evidence): Iterable<Insight> {
     const count = newTurnsOf(turns);
     if (count === undefined) continue;
     // A new chat would need the attachments again, so they are no saving.
-    const history = (turn: Turn) => turn.attachments.reduce((rest, each) => rest - each.tokens, turn.context);
+    const history = (turn: Turn) => turn.context - tokensOf(turn.attachments);
     const tokens = Math.min(history(turns.at(-count - 1)!), history(last));
     if (tokens < LEAST_OLD_TOKENS) continue;
     yield {
