@@ -82,7 +82,7 @@ export function readLoggedSessions({ projects, cacheFile }: SessionFolders): Log
   return logged;
 }
 
-/** The usage in these files of projects' `chats` folders alone, past the cache. One that has gone is passed over. */
+/** The usage in just these session files, read without the cache. A missing file is skipped. */
 export function readSessionFiles(paths: string[]): LoggedSessions {
   const sessions = paths
     .filter(existsSync)

@@ -4,7 +4,7 @@ import { readLoggedSessions, readSessionFiles, type SessionFolders } from './ses
 
 const wanted = workerData as SessionFolders | string[];
 const { sessions, problems } = Array.isArray(wanted) ? readSessionFiles(wanted) : readLoggedSessions(wanted);
-// Rows from the cache are views of its one buffer, which each would otherwise bring along.
+// Cached rows are views of one buffer. They are copied, or posting them would clone that whole buffer.
 parentPort!.postMessage({
   sessions: sessions.map((each) => ({ ...each, rows: each.rows.slice() })),
   problems,

@@ -1,9 +1,8 @@
+// What a request's headers say about the program that sent it.
 import type { IncomingHttpHeaders } from 'node:http';
 import type { Account } from '../core/common';
 import { accountOf, type Credentials } from '../gemini/connection';
 import type { Target } from './upstream';
-
-/** What a request's headers say about the program that sent it. */
 
 const GEMINI_CLI = 'Gemini CLI';
 

@@ -81,7 +81,9 @@ function errorFor(
   }
 }
 
-/** The attempts of one request. A reply goes straight to the client; an error is held, since it may be cured. */
+/**
+ * The attempts of one request. A reply goes straight to the client; an error is held back, since a retry may succeed.
+ */
 class GenerationRelay implements ProxiedCaller {
   /** The last attempt's error, as it came. */
   rejection?: Pick<Dispatcher.ResponseData, 'statusCode' | 'headers'> & { body: Buffer };

@@ -13,7 +13,7 @@ export function decoderFor(headers: IncomingHttpHeaders): Transform {
   return encoding === 'gzip' || encoding === 'deflate' ? createUnzip() : new PassThrough();
 }
 
-/** Reads a copy of a reply for its usage and its outcome. What it cannot read is the client's affair. */
+/** Reads a copy of a reply for its usage and its outcome. Whatever cannot be parsed is ignored. */
 export async function readReply(copy: AsyncIterable<Uint8Array>, secrets: string[]): Promise<ModelOutcome> {
   const reply = new ReplyBuilder();
   let failure: Failure | undefined;

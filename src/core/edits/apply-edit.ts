@@ -83,7 +83,8 @@ function replace(file: string[], match: Match, oldLines: Line[], newLines: Line[
   });
   if (!indents) return undefined;
 
-  // Spaces at a line's end are a slip where the file lacks them. If kept lines have them, so will new ones.
+  // Trailing spaces that the file lacks are the model's mistake. If it adds them to kept lines, new lines lose theirs
+  // too.
   const isStray = (line: Line | undefined, inFile: Line | undefined) =>
     Boolean(line?.trailing && inFile && line.trailing !== inFile.trailing);
   const copiesStraySpaces = fresh.some(

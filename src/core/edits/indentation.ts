@@ -53,10 +53,10 @@ export function indentUnitOf(lines: Line[]): string | undefined {
  */
 export function fitIndentation(input: IndentationInput): string[] | undefined {
   const isFaithful = explains(asWritten, input.pairs) && input.skipped === undefined;
-  return isFaithful ? fitNewLines(input) : correctSlip(input);
+  return isFaithful ? fitNewLines(input) : correctIndentation(input);
 }
 
-/** A faithful old text says nothing of how new lines are indented, so only their own look can. */
+/** For an old text that is indented exactly as the file is. Any correction must then be inferred from the new lines. */
 function fitNewLines(input: IndentationInput): string[] | undefined {
   const { pairs, lines, unit, isMixed } = input;
   const [written] = indentsBy(asWritten, input);
@@ -81,7 +81,7 @@ function fitNewLines(input: IndentationInput): string[] | undefined {
   return best === written || hasTabs(input) ? written : undefined;
 }
 
-function correctSlip(input: IndentationInput): string[] | undefined {
+function correctIndentation(input: IndentationInput): string[] | undefined {
   const { pairs, lines, skipped, unit, isMixed } = input;
   const isPaired = skipped !== undefined && pairs[0]?.[0] === '' && pairs[0][1] === skipped;
   const resultsOf = (style: Conversion) => {
@@ -98,12 +98,12 @@ function correctSlip(input: IndentationInput): string[] | undefined {
   const opensString = lines.some(
     ({ body, kept }) => kept === undefined && !COMMENT.test(body) && body.split('`').length % 2 === 0,
   );
-  const isUniform = pairs.every(([, actual]) => !actual.includes(foreignTo(unit)));
+  const isUniform = pairs.every(([, actual]) => !actual.includes(wrongIndentFor(unit)));
   const mayRestyle = !opensString && isUniform && (plain.length === 0 || !(showsUnit || isMixed));
   const [best, rival] = rank([...plain, ...(mayRestyle ? restylesOf(input).flatMap(resultsOf) : [])], input);
   if (!best) return opensString ? undefined : indentsBy(lookUp(pairs), input)[0];
 
-  // A mistake about the first line moves all the others to another block, so there a doubt is too much.
+  // A mistake about the first line moves all the others to another block, so any doubt about it refuses the edit.
   const leavesBlock = best.indents.some(
     (indent, index) => lines[index]?.body && !indent.startsWith(skipped ?? ''),
   );
@@ -130,7 +130,7 @@ function hasTabs(input: IndentationInput): boolean {
   return [input.unit, ...writtenIndents(input)].join('').includes('\t');
 }
 
-function foreignTo(unit: string | undefined): string {
+function wrongIndentFor(unit: string | undefined): string {
   return unit === '\t' ? '  ' : '\t';
 }
 
@@ -200,7 +200,7 @@ function continues(line: Line, previous: Line | undefined): boolean {
 /** Counts the lines that are indented as code seldom is, or with the wrong character. */
 function countOddities(indents: string[], { lines, next, unit = '' }: IndentationInput): number {
   const placed = lines.map((line, index) => ({ ...line, indent: indents[index] ?? '' }));
-  let oddities = indents.filter((indent) => indent.includes(foreignTo(unit))).length;
+  let oddities = indents.filter((indent) => indent.includes(wrongIndentFor(unit))).length;
   let previous: Line | undefined;
   let [isAfterBlank, isContinuing] = [false, false];
   for (const line of next ? [...placed, next] : placed) {

@@ -52,7 +52,7 @@ export async function checkConnection(
   const usdPerReplyToken = price(model, { input: 1, output: REQUESTS });
   const affordable = (MOST_USD - price(model, { input: INPUT_TOKENS, output: 0 })) / usdPerReplyToken;
   const maxOutputTokens = Math.max(1, Math.floor(Math.min(MOST_REPLY_TOKENS, affordable)));
-  // The user may have mended the gateway since it refused a field.
+  // The user may have fixed the gateway since it refused a field.
   await sender.learned.update(model, () => ({ refusals: [] }));
   const told: Notice[] = [];
   let costUsd = 0;

@@ -7,7 +7,9 @@ import { tokensOf } from '../util';
 import { yieldToEventLoop } from '../util/yield';
 import { JobInterrupted, type JobRunner } from './job-runner';
 
-/** Some of a job's material. `condensed` marks what the model has written, or what passes for that. */
+/**
+ * Some of a job's material. `condensed` marks the model's output, and text that was short enough to need no request.
+ */
 export interface Piece extends CountedText {
   condensed?: boolean;
 }

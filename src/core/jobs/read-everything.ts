@@ -19,7 +19,9 @@ const READ_PROMPT =
 
 type PartRequest = Fitted & { slice: Slice };
 
-/** Puts every line of the attachments before the model, a part at a time. A finished part is stored and never read again. */
+/**
+ * Sends every line of the attachments to the model, a part at a time. A finished part is stored and never read again.
+ */
 export class ReadEverythingJob {
   private readonly progress: ReadingProgress;
   private cutQuestion = false;
@@ -64,7 +66,7 @@ export class ReadEverythingJob {
   }
 
   async run(job: Job): Promise<Findings | JobInterrupted['result']> {
-    // The receipt is of the whole reading, whichever send paid for a part.
+    // The cost shown covers the whole reading, including parts that an earlier send paid for.
     for (const { usage, costUsd } of this.progress.parts) if (usage) job.cost.add(usage, costUsd);
     try {
       return await this.readAndMerge(new JobRunner(job, this.sources));

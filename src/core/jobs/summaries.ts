@@ -25,7 +25,7 @@ const LONGEST_WAIT_MS = 10_000;
 /** Decides when one chat's summaries are made, reuses those that exist, and never lets a send depend on one. */
 export class Summaries {
   private running?: { done: Promise<SummaryResult>; abort: AbortController };
-  /** The summaries that failed in the background, which is not asked to pay for them again. */
+  /** The summaries that failed in the background. `prepare` does not retry them. */
   private readonly abandoned = new Set<string>();
   private readonly transcript: Transcript;
   private closed = false;
@@ -181,7 +181,10 @@ export class Summaries {
     }
   }
 
-  /** Why no summary may be made now, if there is a reason. Summaries are optional, so questions get a small quota first. */
+  /**
+   * Why no summary may be made now, if there is a reason. Summaries are optional, so a small quota is kept for
+   * questions.
+   */
   private async findObstacle(requests: number): Promise<Wording | undefined> {
     const { learned, ledger, settings } = this.sender;
     const { model, summaryModel } = settings();

@@ -59,7 +59,7 @@ export class LearnedLimits {
   async about(model: string): Promise<LearnedModelLimits> {
     const known = modelSchema.safeParse(await this.memory.get(`model/${model}`)).data ?? { quotas: [] };
     const holds = (fact?: { expiresAt: number }) => fact !== undefined && fact.expiresAt > this.clock.now();
-    // After the clock was put back, these would last for as much longer as it had been fast.
+    // A save time in the future means that the clock was put back, and these would then expire too late.
     if ((known.savedAt ?? 0) > this.clock.now())
       known.quietUntil = known.enforced = known.unavailable = undefined;
     return {

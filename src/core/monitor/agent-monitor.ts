@@ -10,7 +10,7 @@ import { ProactiveTokenMonitor } from './monitor';
 const KEPT_EVENTS = 30;
 const WATCHED_CONVERSATIONS = 64;
 
-/** Follows the requests that one program sends through the proxy: its gauge, totals, alerts and compressions. */
+/** Follows the requests that one program sends through the proxy: its meter, totals, alerts and compressions. */
 export class AgentMonitor {
   /** Stands for the agent in the ledger, as a chat's id does. */
   private readonly id = newId();
@@ -100,7 +100,7 @@ export class AgentMonitor {
     return [...records, { ...stamp, kind: 'alert', level, tokens, budget, message }];
   }
 
-  /** An agent also sends small requests on the side, such as for a title. Those have no tools, and leave the gauge alone. */
+  /** An agent's side requests, such as for a title, have no tools and do not change the meter. */
   private show(attempt: ProxiedAttempt, tokens: number, measured: number): void {
     if (this.usesTools && !attempt.hasTools) return this.update({ waitingUntil: undefined });
     const { model, budget, leftOutTokens } = attempt;

@@ -57,7 +57,7 @@ function isProxied({ rows }: LoggedSession, records: readonly LedgerRecord[]): b
   return records.some((record) => record.kind === 'request' && isSameRequest(record, usage, at));
 }
 
-/** Gives a check of whether a session is critical, for an event that is later than any it has passed for. */
+/** Creates a check that is true once for each new event of a session at the critical level. */
 export function createTroubleCheck(): (session: AgentSession) => boolean {
   const toldAt = new Map<string, number>();
   return ({ id, level, events: [latest] }) => {
@@ -81,7 +81,7 @@ function lastActiveAt({ rows, limitHit }: LoggedSession): number {
   return limitHit?.at ?? rows.subarray(-LOGGED.width)[LOGGED.at]!;
 }
 
-/** Shows each reply to the monitor that a chat has, so that the session gets the same alerts. */
+/** Replays the replies through `ProactiveTokenMonitor`, so that a session gets the same alerts as a chat. */
 function replay(session: LoggedSession, thresholds: Thresholds): AgentSession {
   const { id, path, models, rows, limitHit } = session;
   const monitor = new ProactiveTokenMonitor(() => thresholds);

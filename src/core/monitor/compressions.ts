@@ -35,21 +35,21 @@ export interface CompressionStatistics {
 }
 
 /** What one chat's compressions free for as long as they are not undone. */
-interface Standing {
+interface ChatSavings {
   /** What each freed when it was made, and frees again if it is redone. */
   whenMade: Map<string, number>;
   byCheckpoint: Map<string, number>;
   freed: number;
 }
 
-/** What a compression from before `since` goes on saving is left out, as is what its summary cost. */
+/** Compressions from before `since` are ignored: both their later savings and the cost of their summaries. */
 export function compressionStatisticsOf(
   records: readonly LedgerRecord[],
   since: number,
   prices: PriceList,
 ): CompressionStatistics {
   const strategies = new Map<StrategyName, StrategyTotals>();
-  const standing = new Map<string | undefined, Standing>();
+  const savings = new Map<string | undefined, ChatSavings>();
   const undone = new Set<string>();
   const counts = { prevented: 0, recovered: 0 };
   const summaries = noTotals();
@@ -58,14 +58,14 @@ export function compressionStatisticsOf(
   for (const record of records) {
     if (record.at < since) continue;
     if (record.kind === 'compression' || record.kind === 'undo' || record.kind === 'redo')
-      track(standing, record);
+      track(savings, record);
     if (record.kind === 'compression') addCompression(strategies, record);
     else if (record.kind === 'undo') undone.add(`${record.chat}/${record.checkpoint}`);
     else if (record.kind === 'redo') undone.delete(`${record.chat}/${record.checkpoint}`);
     else if (record.kind === 'overflow') counts[record.how]++;
     else if (record.kind === 'request' && record.purpose === 'summary') addRequest(summaries, record);
     else if (record.kind === 'turn') {
-      const unsent = (standing.get(record.chat)?.freed ?? 0) - (record.recalledTokens ?? 0);
+      const unsent = (savings.get(record.chat)?.freed ?? 0) - (record.recalledTokens ?? 0);
       // No request could have carried more than its budget, so what lies beyond it is no saving.
       const tokens = Math.min(unsent, record.budget - record.context);
       if (tokens <= 0) continue;
@@ -89,10 +89,10 @@ export function compressionStatisticsOf(
 }
 
 function track(
-  standing: Map<string | undefined, Standing>,
+  savings: Map<string | undefined, ChatSavings>,
   record: RecordOf<'compression' | 'undo' | 'redo'>,
 ): void {
-  const chat = entryOf(standing, record.chat, () => ({
+  const chat = entryOf(savings, record.chat, () => ({
     whenMade: new Map(),
     byCheckpoint: new Map(),
     freed: 0,

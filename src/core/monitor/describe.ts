@@ -48,7 +48,7 @@ export function describeAlert({ tokens, budget }: Pick<Meter, 'tokens' | 'budget
   }
 }
 
-/** Tells what the server measured from what was counted here. */
+/** Says how much of the count is the server's, and how much is local. */
 export function describeBasis({ tokens, measured }: Pick<Meter, 'tokens' | 'measured'>): string {
   if (measured === 0) return l10n.t('counted locally');
   if (measured >= tokens) return l10n.t('measured by the server');

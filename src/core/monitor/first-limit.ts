@@ -16,7 +16,7 @@ export function firstLimitOf(
   limits: readonly UsageLimit[],
   now: number,
 ): FirstLimit | undefined {
-  // A minute's quota only delays a request, so a day's that is as far gone comes before it.
+  // A per-minute quota only delays a request, so a used-up daily limit ranks above it.
   const shareOf = ({ kind, used, limit }: UsageLimit) =>
     Math.min(kind.endsWith('Minute') ? 0.99 : 1, limit > 0 ? used / limit : 1);
   const [limit] = limits.filter(({ resetsAt }) => resetsAt > now).toSorted((a, b) => shareOf(b) - shareOf(a));

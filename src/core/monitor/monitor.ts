@@ -19,7 +19,7 @@ export interface Alert extends Advice {
 const RANK: Record<Level, number> = { ok: 0, info: 1, warning: 2, critical: 3 };
 const BELOW = { info: 'ok', warning: 'info', critical: 'warning' } as const;
 
-/** Usage must fall below this share of a threshold before crossing it again is news. */
+/** Usage must fall below this share of a threshold before crossing it raises another alert. */
 const REARM_SHARE = 0.93;
 const FORECAST_TURNS = 5;
 
@@ -34,7 +34,7 @@ const FORECAST_TURNS = 5;
  * A draft can be deleted again, so its alert does not use up the one that the send gives.
  */
 export class ProactiveTokenMonitor {
-  /** The highest level alerted to for any reason. Unset until the first look, which finds and is no rise. */
+  /** The highest level alerted to for any reason. Unset at first, so that opening a chat raises no alert. */
   private seen: Level | undefined;
   /** The highest level alerted to at a send or a reply. */
   private told: Level = 'ok';
@@ -43,7 +43,7 @@ export class ProactiveTokenMonitor {
 
   constructor(private readonly thresholds: () => Thresholds) {}
 
-  /** Takes up a reopened chat from its records, so that it keeps its rate and is told nothing twice. */
+  /** Restores a reopened chat's growth rate and last alert level, so that no alert is repeated. */
   resume(records: readonly LedgerRecord[]): void {
     for (const record of records) {
       if (record.kind === 'alert') this.told = record.level;

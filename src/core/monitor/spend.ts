@@ -77,7 +77,8 @@ export async function spendOf(
   pause: () => Promise<void>,
 ): Promise<Spend> {
   const nameOf = localDayNamer();
-  // A row that begins with a spread gets a hidden class of its own, which makes adding to it several times slower.
+  // Keep the spread last: V8 gives an object that begins with one its own hidden class, which makes adding to it
+  // several times slower.
   const days = Array.from({ length: dayCount }, (_, index) => ({
     date: nameOf(dayStart(now, dayCount - 1 - index)),
     usdBySource: SOURCES.map(() => 0),
@@ -94,7 +95,7 @@ export async function spendOf(
     const { at, model, chat, client, project } = request;
     if (at < since) return;
     const source = sourceOf(request);
-    // What a clock that was fast has dated tomorrow was spent today.
+    // A record dated in the future, by a clock that was fast, counts for today.
     const day = dayByDate.get(nameOf(at)) ?? days.at(-1)!;
     day.usdBySource[SOURCES.indexOf(source)]! += request.costUsd ?? 0;
     const rows = [

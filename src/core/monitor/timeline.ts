@@ -25,7 +25,7 @@ export interface Timeline {
   pending: TimelineEvent[];
 }
 
-/** More columns than this would be too thin to point at. */
+/** With more turns, the chart's columns would be too narrow to click. */
 const MOST_TURNS = 300;
 
 const NOT_ERRORS = new Set(['complete', 'truncated', 'stopped']);

@@ -2,7 +2,7 @@ import * as l10n from '@vscode/l10n';
 import type { Price, RecordOf, Usage } from '../types';
 import { formatUsd } from '../util';
 
-/** A sum of costs that remembers what it could not add, so that an unknown price never passes for zero. */
+/** A sum of costs, with flags so that an unknown price is never shown as zero. */
 export interface Cost {
   usd: number;
   /** The part of `usd` that is a list price: it is not known that anyone was charged it. */
@@ -37,7 +37,7 @@ export function addCost(cost: Cost, usd: number | undefined): Cost {
 export function describeCost({ usd, listUsd, free, unknown, estimated }: Cost): string {
   if (usd === 0 && unknown) return l10n.t('Unknown');
   if (usd === 0 && free) return l10n.t('Free');
-  // Rounding must not leave a minus sign before nothing.
+  // A tiny negative amount must not be shown as −$0.00.
   const amount =
     (estimated ? '~' : '') +
     (usd <= -0.005 ? `−${formatUsd(-usd)}` : formatUsd(Math.max(0, usd))) +
@@ -91,7 +91,7 @@ export function priceAt(
   return price && (tokens * rateOf(price)) / 1e6;
 }
 
-/** The cost of `tokens` more input in a turn, were they cached as much as the rest of it was. */
+/** The cost of `tokens` more input in a turn, at that turn's share of cached input. */
 export function inputCost(turn: RecordOf<'turn'>, tokens: number, prices: PriceList): number | undefined {
   const cached = turn.usage?.input ? turn.usage.cached / turn.usage.input : 0;
   return priceAt(turn, tokens, prices, (price) => price.cached * cached + price.input * (1 - cached));

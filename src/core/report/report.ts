@@ -2,7 +2,7 @@ import type { LedgerRecord, LoggedSessions, RecordOf } from '../types';
 import { alertHistoryOf, type PastAlert } from '../monitor/alert-history';
 import { compressionStatisticsOf, type CompressionStatistics } from '../monitor/compressions';
 import { dayStart } from '../monitor/days';
-import { insightsOf, type Surroundings } from './insights';
+import { insightsOf, type InsightOptions } from './insights';
 import { uncappedAgents } from './insights/agent-context';
 import { EVIDENCE_DAYS, type Insight } from './insights/insight';
 import { describeProblem, requestsOf } from '../monitor/sources';
@@ -60,7 +60,7 @@ export function reachOf(now: number, filter: Filter, chatStarted = now): number 
 /** Each section is a pass over the records, which may be a year's, so `pause` is awaited between them. */
 export async function reportOf(
   records: readonly LedgerRecord[],
-  options: Surroundings & {
+  options: InsightOptions & {
     chat: string;
     filter: Filter;
     dismissed: ReadonlySet<string>;
@@ -71,11 +71,11 @@ export async function reportOf(
   const { now, chat, filter, dismissed, titles, prices, settings, logged } = options;
   const requestsSince = (start: number) =>
     requestsOf(records, logged?.sessions ?? [], start, settings.prices);
-  const inTurn = <T>(pass: () => T) => pause().then(pass);
+  const afterPause = <T>(pass: () => T) => pause().then(pass);
   const since = dayStart(now, filter.days - 1);
   const spend = await spendOf(requestsSince(since), now, filter.days, pause);
   const chats = spend.chats.slice(0, MOST_ROWS);
-  const matching = (await inTurn(() => alertHistoryOf(records))).filter(
+  const matching = (await afterPause(() => alertHistoryOf(records))).filter(
     ({ alert }) =>
       alert.at >= since &&
       (filter.alertLevel === 'all' || alert.level === filter.alertLevel) &&
@@ -84,8 +84,8 @@ export async function reportOf(
   const alerts = matching.slice(0, MOST_ROWS);
   const recent = requestsSince(dayStart(now, EVIDENCE_DAYS - 1));
   const found = [
-    ...(await inTurn(() => insightsOf(records, options))),
-    ...(await inTurn(() => [...uncappedAgents(recent, prices)])),
+    ...(await afterPause(() => insightsOf(records, options))),
+    ...(await afterPause(() => [...uncappedAgents(recent, prices)])),
   ];
   const insights = found.filter(({ id }) => !dismissed.has(id));
   const named = new Set([...chats, ...alerts.map(({ alert }) => alert)].map((row) => row.chat));
@@ -95,9 +95,9 @@ export async function reportOf(
     month: await monthSpendOf(requestsSince(monthReachOf(now)), now, pause),
     skipped: logged?.problems.slice(0, MOST_ROWS).map(describeProblem) ?? [],
     chatCount: spend.chats.length,
-    provider: await inTurn(() => providerUseOf(records, since)),
-    compression: await inTurn(() => compressionStatisticsOf(records, since, prices)),
-    timeline: await inTurn(() => timelineOf(records, chat)),
+    provider: await afterPause(() => providerUseOf(records, since)),
+    compression: await afterPause(() => compressionStatisticsOf(records, since, prices)),
+    timeline: await afterPause(() => timelineOf(records, chat)),
     alerts,
     alertCount: matching.length,
     insights,

@@ -4,7 +4,7 @@ import { findNumber } from './error-report';
 type QuotaCause = Omit<Extract<Failure, { kind: 'rateLimit' | 'dailyQuota' | 'noQuota' }>, 'message'>;
 type Violation = Partial<Quota>;
 
-/** The longest short-term limit is the cap on ten minutes' spend. Nobody sits out a longer wait. */
+/** The longest short-term limit is the cap on ten minutes' spend. A longer delay is treated as a daily quota. */
 const LONGEST_WAIT_MS = 15 * 60_000;
 
 const QUOTA_NAME = /quota_?(?:id|limit)["']?\s?[:=]\s?["']?([\w-]{1,200})/i;

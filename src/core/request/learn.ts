@@ -4,7 +4,7 @@ import type { Failure, KnownQuota } from '../types';
 import { nextQuotaReset } from '../usage/quota-day';
 import type { Fitted } from './call';
 
-/** How long a model that cannot answer is passed over. The cause may be mended sooner than it would lapse. */
+/** How long an unavailable model is skipped. It is kept short, since the user may fix the cause. */
 const OUT_OF_QUOTA_MS = 3_600_000;
 const MISSING_MS = 10 * 60_000;
 

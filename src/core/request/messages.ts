@@ -35,7 +35,7 @@ export function getTokenLimitErrorMessage({
     detail: paragraph(
       limit ? nameOfLimit(bound) : phrase('The server did not state its limit.'),
       describeRemedy(remedy),
-      // A digest has read every line already, so there is nothing more to suggest.
+      // Read everything has covered every line already, so there is nothing more to suggest.
       remedy.kind === 'done' && remedy.byDigest ? '' : tip.text,
     ),
     // Once Leeway has made the request fit, a button to compress it would have nothing to do.
@@ -43,7 +43,7 @@ export function getTokenLimitErrorMessage({
   };
 }
 
-/** The last word on a send that failed: the cause, what to do, what was tried and what the server said. */
+/** The final notice of a failed send: the cause, what to do, what was tried and what the server said. */
 export function describeFailure(
   failure: Failure,
   { model, retries, now, audience }: { model: string; retries: number; now: number; audience: Audience },
@@ -55,8 +55,8 @@ export function describeFailure(
   const { text = headline, sentences, actions } = adviceFor(failure, now, audience);
   const tried = retries === 1 ? phrase('Leeway retried once.') : phrase('Leeway retried {0} times.', retries);
   // Gemini hints a delay of seconds even where only the next day, or billing, can help.
-  const waitIsVain = failure.kind === 'dailyQuota' || failure.kind === 'noQuota';
-  const message = waitIsVain
+  const isWaitUseless = failure.kind === 'dailyQuota' || failure.kind === 'noQuota';
+  const message = isWaitUseless
     ? failure.message.replace(/\s*Please retry in [\d.]+m?s\.?/i, '')
     : failure.message;
   const said =

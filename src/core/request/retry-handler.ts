@@ -34,7 +34,7 @@ const LONGEST_BACKOFF_MS = 30_000;
 const LONGEST_OVERLOAD_HINT_MS = 8000;
 const UNHINTED_WAIT_MS = 5000;
 /** A per-minute quota that still rejects after this much waiting will not be cured by more. */
-const PATIENCE_MS = 70_000;
+const LONGEST_QUOTA_WAIT_MS = 70_000;
 /** The instruction, the tools, the thinking level and the output limit. */
 const REFUSABLE_FIELDS = 4;
 const BYTES_PER_TOKEN = 4;
@@ -115,7 +115,7 @@ export class TokenErrorRetryHandler {
       }
     }
     const waits = this.times('wait');
-    if (this.retry.maxRetries === 0 || (waits >= 2 && this.waitedMs >= PATIENCE_MS))
+    if (this.retry.maxRetries === 0 || (waits >= 2 && this.waitedMs >= LONGEST_QUOTA_WAIT_MS))
       return { kind: 'fallBack' };
     // Hints that keep proving too short are stretched, so that a few requests span the minute.
     const least = waits === 0 ? 0 : FIRST_BACKOFF_MS * 2 ** (waits - 1);

@@ -12,7 +12,7 @@ import { billableSizeOf, expectedTokens, RECOVERY_POLICY, type Fitted, type Mode
 import { learnFromAnswer, learnFromCount, learnFromFailure } from './learn';
 import type { Pacer } from './pacer';
 
-/** A count below this share of ours is no count of the request, and the meter would hide a full window behind it. */
+/** A server count below this share of ours is ignored, or the meter could show a full window as nearly empty. */
 const LEAST_CREDIBLE_SHARE = 0.25;
 /** Too short for the user to have hidden something since the request was fitted. */
 const LONGEST_UNCHECKED_WAIT_MS = 250;

@@ -33,7 +33,7 @@ export async function findUnreadableMedia(
     return found;
   };
   if (all.length === 0) return [];
-  // A failure that names no cause is laid on the media only if they are refused, and the same request without them is not.
+  // A failure with no stated cause is blamed on the media only if a probe fails with them and passes without.
   const isAboutMedia = failure.kind === 'badMedia' || ((await isRefused(all)) && !(await probe([])));
   return isAboutMedia ? narrow(all) : [];
 }

@@ -34,7 +34,7 @@ const MINIFIED_LINE = 500;
 
 /** Whether a tool or a third party wrote the file: lockfiles, and generated, vendored or minified code. */
 export function isGenerated({ path, text }: { path: string; text: string }): boolean {
-  // The first segment is what the user attached. Who attaches `vendor` itself wants what is in it.
+  // The patterns need a leading slash, so an attached folder that is itself named `vendor` does not match.
   if (GENERATED_FOLDER.test(path) || GENERATED_NAME.test(path)) return true;
   if (GENERATED_NOTICE.test(text.slice(0, 600))) return true;
   if (!MINIFIABLE.test(path)) return false;

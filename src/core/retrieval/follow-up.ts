@@ -12,7 +12,7 @@ import { PassageSelection } from './selection';
 import { endsOf } from './terms';
 import type { Count } from './text';
 
-/** A follow-up goes down its ranking until what it has passed holds the answer with this probability. */
+/** A follow-up takes chunks in rank order until their probabilities add up to this. */
 const CERTAINTY = 0.95;
 /**
  * A question that matches as strongly as this may fill its room. A weaker one adds less, down to a passage or two,

@@ -3,8 +3,8 @@ import type { Excerpt, SentExcerpt } from '../types';
 import { sum } from '../util';
 
 /**
- * A text is cut into blocks of lines where the lines themselves say so, and an edit therefore changes only the blocks
- * that it touches. An excerpt keeps the blocks' hashes, which show later what has changed without the old text.
+ * Block boundaries depend on the lines' content, so an edit changes only the blocks that it touches. An excerpt keeps
+ * the blocks' hashes, which later show what has changed without the old text.
  */
 const BLOCK_LINES = { least: 4, usual: 8, most: 40 };
 /** Files that differ in more blocks than this are not worth comparing further. */

@@ -24,7 +24,10 @@ const WINDOWS = [
 const WINDOW_TERMS = 16;
 /** The question is expanded with the rare words of the best passages, which find the same subject in other terms. */
 const FEEDBACK = { passages: 8, terms: 20, frequency: 0.05, weight: 0.5, saturation: 1.2, lengthWeight: 0.6 };
-/** A question fits a chat by the share of it that one passage holds, times the share that the chat does. */
+/**
+ * The fit at which relevance is 1. Fit is the largest share of the question in one passage, times its share in the
+ * whole chat.
+ */
 const FULL_FIT = 0.3;
 
 /** How much each passage of a chat bears on a question, and from 0 to 1, how much the chat does at all. */
@@ -100,14 +103,14 @@ function feedbackScores(
   const found = findTerms(bags, expansion.keys());
   const frequency = (term: number) => found.get(term)!.documents.length;
   const usefulness = ([term, weight]: [number, number]) => weight * rarity(frequency(term), bags.length) ** 2;
-  // A word that occurs only once or twice leads nowhere new, and a common one leads everywhere.
+  // A word that occurs once or twice finds no new passages, and a common one finds too many.
   const isUseful = ([term]: [number, number]) =>
     frequency(term) > 2 && frequency(term) < bags.length * FEEDBACK.frequency;
   const best = [...expansion].filter(isUseful).sort((a, b) => usefulness(b) - usefulness(a));
   return scoresOf(lengths, FEEDBACK, best.slice(0, FEEDBACK.terms), (term) => found.get(term)!);
 }
 
-/** The greatest share of a question that one passage holds. Of a long question, the rarest dozen terms are all. */
+/** The greatest share of a question that one passage holds, relative to the weight of its 12 rarest terms. */
 function coverage(terms: Postings[], total: number): number {
   const weightOf = ({ documents }: Postings) => rarity(Math.max(1, documents.length), total);
   const held = new Float64Array(total);

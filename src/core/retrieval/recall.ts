@@ -9,13 +9,13 @@ import { isAssent } from './terms';
 import type { Count } from './text';
 
 const PASSAGE_CHARACTERS = 1000;
-/** Passages below this share of the best score are only near something relevant, and not near enough. */
+/** Passages below this share of the best score are not recalled. */
 const FLOOR = 0.25;
 /** So many of the best passages bring the other half of their exchange. */
 const LEADING = 3;
 /** However faint the match, the best passage or two are recalled. */
 const LEAST_TOKENS = 1000;
-/** After this many passages that did not fit, the room is as full as it is worth making it. */
+/** Choosing stops after this many passages did not fit. */
 const MAX_MISSES = 20;
 /** A role, its colon and a newline. */
 const ROLE_TOKENS = 3;

@@ -8,7 +8,7 @@ import { withUnchangedPassages } from './unchanged-passages';
 
 /** The line numbers and fences around a passage, beside its path. */
 const FRAME_TOKENS = 16;
-/** After this many passages that did not fit, the room is as full as it is worth making it. */
+/** Choosing stops after this many passages did not fit. */
 const MAX_MISSES = 20;
 
 type Range = { start: number; end: number };

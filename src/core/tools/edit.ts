@@ -119,8 +119,8 @@ export class ProposalDraft {
 }
 
 /**
- * The failed edits that no new try takes the place of. A try stands for one edit with its new text, or for all whose
- * new text it takes in, or else for one other edit of its file.
+ * The failed edits that none of `tries` replaces. A try replaces the failed edit with the same new text; otherwise all
+ * whose new text it contains; otherwise one other failed edit of its file.
  */
 function notRetried(failed: Call[], tries: Call[]): Call[] {
   let left = failed;

@@ -26,7 +26,7 @@ export function readContent(value: unknown, place: string, changes: Changes): Co
   return turnOf(roleOf(role, read, place, changes), read, place, changes);
 }
 
-/** A request's `systemInstruction`, which must not have the standing of the user's own instructions. */
+/** Imports a request's `systemInstruction` as a user message, so that it never acts as the user's own instructions. */
 export function readInstruction(value: unknown, place: string, changes: Changes): Content[] {
   const parts = isObject(value) && 'parts' in value ? value.parts : value;
   return parts === undefined ? [] : readContent({ role: 'system', parts }, place, changes);

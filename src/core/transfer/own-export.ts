@@ -6,7 +6,9 @@ import { LeewayError, phrase } from '../util';
 import { check, refuse, type Changes, type JsonObject } from './checks';
 import { EXPORT_FORMAT } from './format';
 
-/** Reads a JSON export. Anyone may have written it, so it keeps its words and loses its authority. */
+/**
+ * Reads a JSON export. The file is untrusted, so its text is kept, but not its permissions, buttons or file locations.
+ */
 export function readExport(file: JsonObject, changes: Changes): Entry[] {
   if (check(z.int().positive(), file.version, 'version') > EXPORT_FORMAT.version) {
     throw new LeewayError(
@@ -16,7 +18,7 @@ export function readExport(file: JsonObject, changes: Changes): Entry[] {
   const given = check(z.array(z.unknown()), file.entries, 'entries');
   const entries = given.map((entry, index) => check(entryParser, entry, `entries[${index}]`));
   checkTree(entries);
-  return entries.flatMap((entry, index) => disarm(entry, `entries[${index}]`, changes));
+  return entries.flatMap((entry, index) => withoutPermissions(entry, `entries[${index}]`, changes));
 }
 
 /** A parent that comes no earlier than its child could close a loop. A missing one is only a damaged log. */
@@ -33,7 +35,7 @@ function checkTree(entries: Entry[]): void {
   }
 }
 
-function disarm(entry: Entry, place: string, changes: Changes): Entry[] {
+function withoutPermissions(entry: Entry, place: string, changes: Changes): Entry[] {
   switch (entry.kind) {
     case 'consent':
       changes.note(phrase('"Don\'t ask again" is not carried over'), place);
@@ -48,7 +50,7 @@ function disarm(entry: Entry, place: string, changes: Changes): Entry[] {
       // A location could be another file than the path that the user is shown.
       return [{ ...entry, files: entry.files.map(({ location, ...file }) => file) }];
     case 'reading': {
-      // It may have been sent unmasked, by a leave that is not carried over.
+      // It may have been sent unmasked, and that permission is not imported.
       const { maskVersion, ...reading } = entry;
       return [reading];
     }
@@ -62,7 +64,7 @@ function disarm(entry: Entry, place: string, changes: Changes): Entry[] {
   }
 }
 
-/** Cuts an attachment's ties to this machine's disk, and its leave to send secrets. */
+/** Removes an attachment's references to local files, and its permission to send secrets. */
 function detach({ allowSecret, origins, source, ...rest }: Attachment, changes: Changes): Attachment[] {
   if (source.kind === 'path') {
     changes.detached.add(source.path);

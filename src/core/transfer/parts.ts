@@ -17,7 +17,7 @@ const fields = <Shape extends z.ZodRawShape>(shape: Shape) =>
 
 const tool = { id: z.string().optional(), name: z.string().min(1) };
 
-const foreignPartSchema = fields({
+const importedPartSchema = fields({
   text: z.string().optional(),
   thought: z.boolean().optional(),
   thoughtSignature: z.string().optional(),
@@ -48,7 +48,7 @@ function readPart(value: unknown, place: string, changes: Changes): Part[] {
   if (typeof value === 'string') return value === '' ? [] : [{ text: value }];
   if (!isObject(value)) refuse(place, l10n.t('Expected a part, such as {0}.', '{"text": "Hello"}'));
   const { text, thought, thoughtSignature, functionCall, functionResponse, inlineData, ...rest } = check(
-    foreignPartSchema,
+    importedPartSchema,
     value,
     place,
   );

@@ -69,8 +69,8 @@ export class Allowance {
   private dailyCapOnly: boolean;
   private hasBrokenOff = false;
   private ledgerFault?: Wording;
-  /** Attempts that run side by side take turns, so that they neither share one sum nor ask two questions. */
-  private readonly turns = new Queue();
+  /** Parallel attempts reserve one at a time, so that two never claim the same money or both ask the user. */
+  private readonly queue = new Queue();
 
   constructor(
     private readonly ports: AllowancePorts,
@@ -95,7 +95,7 @@ export class Allowance {
         (nextTokens ? costRangeOf(pricing, { ...size, tokens: nextTokens }).neededUsd : 0),
     };
     if (range.mostUsd === 0) return;
-    const shortfall = this.shortfallOf(range, await this.room(), pricing, size.model);
+    const shortfall = this.shortfallOf(range, await this.moneyLeft(), pricing, size.model);
     if (forecast.insteadOf) shortfall.change = { from: forecast.insteadOf, to: size.model };
     if (shortfall.limit || shortfall.cap || shortfall.ledgerFault || shortfall.change)
       await this.ask(shortfall, range.mostUsd, signal);
@@ -108,7 +108,7 @@ export class Allowance {
 
   /** What may still be spent without asking, once the requests under way have given back what they reserved. */
   async leftUsd(): Promise<number> {
-    const { send, day, reservedToday } = await this.room();
+    const { send, day, reservedToday } = await this.moneyLeft();
     return Math.max(0, Math.min(send + this.reservedUsd, day + reservedToday));
   }
 
@@ -131,14 +131,14 @@ export class Allowance {
    */
   reserve(attempt: BillableAttempt, signal: AbortSignal, onWait?: () => void): Promise<Reservation> {
     // An abort must not abandon a reservation that is being made, so the queue is not given the signal.
-    return this.turns.run(async () => {
+    return this.queue.run(async () => {
       const { billing, clock } = this.ports;
       for (let waitedMs = 0; ;) {
         signal.throwIfAborted();
         const pricing = await billing.pricing();
         const range = costRangeOf(pricing, attempt);
-        const room = await this.room();
-        const leftUsd = Math.min(room.send, room.day);
+        const left = await this.moneyLeft();
+        const leftUsd = Math.min(left.send, left.day);
         if (range.mostUsd === 0 || leftUsd >= range.neededUsd) {
           const reservation = await this.book(attempt, pricing, range, leftUsd);
           if (reservation) return reservation;
@@ -148,10 +148,10 @@ export class Allowance {
         }
 
         const mayWait = this.reservedUsd > 0 || waitedMs < LONGEST_WAIT_MS;
-        const taken = mayWait
-          ? room
-          : { ...room, reservedToday: 0, spentToday: room.spentToday + room.reservedToday };
-        const shortfall = this.shortfallOf(range, taken, pricing, attempt.model);
+        const available = mayWait
+          ? left
+          : { ...left, reservedToday: 0, spentToday: left.spentToday + left.reservedToday };
+        const shortfall = this.shortfallOf(range, available, pricing, attempt.model);
         if (!shortfall.limit && !shortfall.cap && !shortfall.ledgerFault) {
           if (waitedMs === 0 && this.reservedUsd === 0) onWait?.();
           await clock.sleep(POLL_MS, signal);
@@ -168,7 +168,7 @@ export class Allowance {
     });
   }
 
-  private async room(): Promise<MoneyLeft> {
+  private async moneyLeft(): Promise<MoneyLeft> {
     const { confirmed } = this;
     const today = await this.ports.ledger.today().catch((error: unknown) => {
       this.ledgerFault = wordingOf(error);
@@ -199,13 +199,13 @@ export class Allowance {
   /** Which limits are in the way even if all that is reserved is given back. */
   private shortfallOf(
     { usualUsd, neededUsd }: CostRange,
-    room: MoneyLeft,
+    left: MoneyLeft,
     pricing: Pricing,
     model: string,
   ): Shortfall {
-    const { ledgerFault, spentToday } = room;
-    const passesLimit = room.send + this.reservedUsd < neededUsd;
-    const passesCap = !ledgerFault && room.day + room.reservedToday < neededUsd;
+    const { ledgerFault, spentToday } = left;
+    const passesLimit = left.send + this.reservedUsd < neededUsd;
+    const passesCap = !ledgerFault && left.day + left.reservedToday < neededUsd;
     return {
       usualUsd,
       spentUsd: this.spentUsd,

@@ -6,7 +6,7 @@ import { DEFAULT_SETTINGS, type Settings, type Tier } from '../types';
 import { costOfUsage, type Pricer, type Pricing } from './pricing';
 import type { UsageLedger } from './usage-ledger';
 
-/** Billing may be enabled at any time, so even the user's word that an account is free is asked for again. */
+/** Billing may be enabled at any time, so the user's statement that an account is free expires. */
 const FREE_LIFETIME_MS = 30 * 24 * 3_600_000;
 
 const TIER_KEY = 'billing';
@@ -38,7 +38,7 @@ export class Billing {
   async pricing(): Promise<Pricing> {
     const { tier, prices } = this.ports.settings();
     const [stored, aliases] = await Promise.all([this.stored(), this.learned.aliases()]);
-    // The server's word that the account is charged outranks a setting that may be out of date.
+    // A paid tier that the server reported overrides the setting, which may be out of date.
     if (stored?.by === 'server') return { tier: 'paid', prices, aliases };
     const isVertex = (await this.ports.model.account())?.auth === 'vertex';
     return { tier: tier ?? (isVertex ? 'paid' : stored?.tier), prices, aliases };

@@ -30,12 +30,14 @@ export async function bookedRecords(
     else if (record.kind === 'tier') tiers.set(record.account, record.tier);
     else if (record.kind === 'reservation') {
       if (closed.delete(record.id)) continue;
-      booked.push(decided({ ...record, kind: 'request', outcome: UNSETTLED }, tiers.get(record.account)));
+      booked.push(
+        withKnownTier({ ...record, kind: 'request', outcome: UNSETTLED }, tiers.get(record.account)),
+      );
     } else if (record.kind === 'request') {
       if (record.id !== undefined) closed.add(record.id);
       const tier = tierShownBy(record);
       if (tier) tiers.set(record.account, tier);
-      booked.push(decided(record, tiers.get(record.account)));
+      booked.push(withKnownTier(record, tiers.get(record.account)));
     } else booked.push(record);
   }
   return withFreeTurns(booked.reverse());
@@ -52,7 +54,7 @@ function withFreeTurns(records: LedgerRecord[]): LedgerRecord[] {
   });
 }
 
-function decided(request: RecordOf<'request'>, tier: Tier | undefined): RecordOf<'request'> {
+function withKnownTier(request: RecordOf<'request'>, tier: Tier | undefined): RecordOf<'request'> {
   if (!request.assumedPaid || !tier) return request;
   if (tier === 'paid') return { ...request, assumedPaid: undefined };
   const nothingAssumed = { assumedPaid: undefined, assumedPrice: undefined, heldUsd: undefined };

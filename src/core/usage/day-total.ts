@@ -6,7 +6,7 @@ import { costOfUsage } from './pricing';
 
 /** A request that left this long before midnight may be settled after it. */
 const LONGEST_REQUEST_MS = 3_600_000;
-/** What a clock that was fast has dated tomorrow was spent today. Any later date would block the cap for days. */
+/** A record dated up to this far ahead, by a fast clock, counts for today. Later ones would block the cap for days. */
 const FURTHEST_AHEAD_MS = 48 * 3_600_000;
 
 export interface DayTotal {
@@ -18,7 +18,7 @@ export interface DayTotal {
 
 /** Today's spend of every process, kept up to date from the records added since it was last asked for. */
 export class RunningDayTotal {
-  private readonly turns = new Queue();
+  private readonly queue = new Queue();
   private day?: { start: number; readNew: () => Promise<LedgerNews> };
   private certainUsd = 0;
   /** By account: what it cost if it is on a paid tier. */
@@ -32,7 +32,7 @@ export class RunningDayTotal {
 
   /** Includes every record that was appended before the call. */
   get(): Promise<DayTotal> {
-    return this.turns.run(async () => {
+    return this.queue.run(async () => {
       const start = new Date(this.clock.now()).setHours(0, 0, 0, 0);
       if (this.day?.start !== start)
         this.day = { start, readNew: this.ledger.follow(start - LONGEST_REQUEST_MS) };
@@ -63,7 +63,7 @@ export class RunningDayTotal {
     if (record.kind === 'release') this.open.delete(record.id);
     if (record.kind !== 'request' && record.kind !== 'tier') return;
 
-    // A key that is charged can get a free-tier error too, so only the user's word gives back the day's room.
+    // A paid key can get a free-tier error too, so today's assumed costs are dropped only if the user says "free".
     if (record.kind === 'tier' && record.tier === 'free' && record.by === 'server') return;
 
     const assumedUsd = this.assumedUsd.get(record.account) ?? 0;

@@ -6,7 +6,7 @@ export const MINUTE_MS = 60_000;
 
 /** The requests that any process settled in the last minute. Pacing asks before each request, so it keeps no others. */
 export class LastMinute {
-  private readonly turns = new Queue();
+  private readonly queue = new Queue();
   private source?: { since: number; readNew: () => Promise<LedgerNews> };
   private requests: RecordOf<'request'>[] = [];
 
@@ -16,7 +16,7 @@ export class LastMinute {
   ) {}
 
   get(): Promise<RecordOf<'request'>[]> {
-    return this.turns.run(async () => {
+    return this.queue.run(async () => {
       const since = this.clock.now() - MINUTE_MS;
       // After the clock was put back, new records are dated before those that were being followed.
       if (!this.source || since < this.source.since)

@@ -33,7 +33,7 @@ export interface Settlement extends Pick<
   tier?: Tier;
 }
 
-/** Leave for one attempt. It must be settled, whatever comes of the attempt. */
+/** Permission to send one attempt. It must be settled, whatever the outcome. */
 export interface Reservation {
   /** Set if the reply must be shorter than the request would permit. */
   maxOutputTokens?: number;
@@ -104,9 +104,10 @@ export function settledRecordOf(
 }
 
 /**
- * Gemini bills for thinking and text that never arrived. A reply that broke off, which is retried unasked, keeps
- * all that it reserved. One that the user stopped, or that came with no count, keeps what could have been
- * thought in its time, and an ordinary reply: at the longest, a few presses of Stop would use up a day's cap.
+ * What an attempt counts for against the limits, since Gemini also bills for output that never arrived. A reply that
+ * broke off is retried automatically, and keeps its whole reservation. One that was stopped, or has no server count,
+ * keeps only an ordinary reply plus the thinking possible in its time. Otherwise a few presses of Stop would use up
+ * the daily cap.
  */
 function heldUsdOf(
   { outcome, estimated }: Settlement,

@@ -1,7 +1,7 @@
 import type { Usage, Used } from '../types';
 import { addCosts } from '../util';
 
-/** The receipt of one send or job: what its answered requests have used so far. */
+/** What the answered requests of one send or job have used and cost so far. */
 export class SendCost {
   /** Missing once a request's price was unknown. */
   usd: number | undefined = 0;

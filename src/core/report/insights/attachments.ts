@@ -3,7 +3,7 @@ import { inputCost, type PriceList } from '../../monitor/totals';
 import { formatShort, percentOf } from '../../util';
 import { savingPerTurn, type Evidence, type Insight, type Turn } from './insight';
 
-type Carried = Turn['attachments'][number];
+type TurnAttachment = Turn['attachments'][number];
 
 const UNUSED_TURNS = 5;
 const GENERATED_TURNS = 3;
@@ -17,15 +17,15 @@ interface Sent {
   title: string;
   /** The chat's last turn, and the attachment as it went with that turn and those just before it. */
   turn: Turn;
-  last: Carried;
-  run: Carried[];
+  last: TurnAttachment;
+  run: TurnAttachment[];
 }
 
 /** Each attachment that the chats of this workspace still send, with its unbroken run of turns. */
 function* stillSent({ chats }: Evidence): Iterable<Sent> {
   for (const { id, title, turns } of chats) {
     if (title === undefined) continue;
-    let runs = new Map<string, Carried[]>();
+    let runs = new Map<string, TurnAttachment[]>();
     for (const turn of turns) {
       const earlier = runs;
       runs = new Map(turn.attachments.map((each) => [each.id, earlier.get(each.id) ?? []]));

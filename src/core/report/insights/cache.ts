@@ -11,7 +11,7 @@ const CACHEABLE_TOKENS = 4096;
 /** Google states no lifetime for the cache, so a pause is named only as what came before the miss. */
 const PAUSE_MINUTES = 10;
 const LEAST_MISSES = 4;
-/** Any chat misses now and then. A cause is a habit once it spoils this share of the turns. */
+/** Any chat misses now and then, so a cause is reported only if it affects this share of the turns. */
 const LEAST_SHARE = 0.2;
 
 function explain(cause: Cause): { title: string; why: string; action: AdviceAction } {

@@ -7,7 +7,7 @@ import { quotaHits } from './quota';
 import { dearModel, heavyThinking } from './short-questions';
 import { changedTopics } from './topic';
 
-export interface Surroundings {
+export interface InsightOptions {
   now: number;
   /** Of this workspace's chats, by id. */
   titles: ReadonlyMap<string, string>;
@@ -20,8 +20,8 @@ const RULES = [quotaHits, wastefulAttachments, changedTopics, cacheMisses, heavy
 /** Advice about one chat is of use only while that chat may still go on. */
 const ACTIVE_DAYS = 3;
 
-export function insightsOf(records: readonly LedgerRecord[], surroundings: Surroundings): Insight[] {
-  const { now, titles, settings, prices } = surroundings;
+export function insightsOf(records: readonly LedgerRecord[], options: InsightOptions): Insight[] {
+  const { now, titles, settings, prices } = options;
   const evidence: Evidence = { turns: [], chats: [], quotaHits: [], settings, prices };
   const chats = new Map<string, Evidence['chats'][number]>();
   for (const record of records) {

@@ -33,7 +33,7 @@ export interface Evidence {
   prices: PriceList;
 }
 
-/** Habits change, so older use is no evidence. */
+/** Insights use only this many days of records, since habits change. */
 export const EVIDENCE_DAYS = 14;
 
 export function savingPerTurn(tokens: number, usd: number | undefined): string {
