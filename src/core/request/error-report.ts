@@ -30,7 +30,7 @@ export class ErrorReport {
 
   /** `secrets` are hidden before the message is shortened, so that no half of one is left. */
   constructor(error: unknown, status?: number, secrets: readonly string[] = []) {
-    this.text = secrets.reduce((text, secret) => text.replaceAll(secret, '[hidden]'), flatten(error));
+    this.text = secrets.reduce(hide, flatten(error));
     this.message = innermostMessage(this.text);
     this.status =
       status ??
@@ -41,6 +41,11 @@ export class ErrorReport {
   static of(error: unknown, status?: number): ErrorReport {
     return error instanceof ErrorReport ? error : new ErrorReport(error, status);
   }
+}
+
+/** A gateway may take any key, such as "k". So short a one is hidden only as a whole word, or it would break others. */
+function hide(text: string, secret: string): string {
+  return text.replaceAll(/^\w{1,7}$/.test(secret) ? new RegExp(`\\b${secret}\\b`, 'g') : secret, '[hidden]');
 }
 
 function flatten(error: unknown): string {

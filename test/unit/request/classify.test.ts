@@ -5,6 +5,7 @@ import {
   extractTokenInfo,
   isTokenLimitExceededError,
 } from '../../../src/core/request/classify';
+import { ErrorReport } from '../../../src/core/request/error-report';
 import { quotaExceeded } from '../../gemini-server/errors';
 
 const causeOf = (error, status?) => {
@@ -309,6 +310,13 @@ describe("a failure's message", () => {
       'reset',
     );
     assert.equal(classifyError({ error: 'Gone.' }).message, 'Gone.');
+  });
+
+  it('hides a short key without breaking the words that contain it', () => {
+    const { kind, message } = classifyError(
+      new ErrorReport('Message exceeds token limit for k.', 400, ['k']),
+    );
+    assert.deepEqual([kind, message], ['overflow', 'Message exceeds token limit for [hidden].']);
   });
 
   it('holds no markup, control character or Google credential', () => {
