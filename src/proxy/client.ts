@@ -42,13 +42,16 @@ export function accountOfCaller(headers: IncomingHttpHeaders, target: Target): A
   return accountOf({ credentials: credentialsOf(headers, target), baseUrl: target.baseUrl });
 }
 
-function credentialsOf(
-  headers: IncomingHttpHeaders,
-  { isVertex, project, location, path }: Target,
-): Credentials {
+/** A key comes in a header or in the query. */
+export function apiKeyOf(headers: IncomingHttpHeaders, { path }: Target): string | null {
+  return headers['x-goog-api-key']?.toString() || new URLSearchParams(path.split('?')[1]).get('key');
+}
+
+function credentialsOf(headers: IncomingHttpHeaders, target: Target): Credentials {
+  const { isVertex, project, location } = target;
   if (project && location) return { auth: 'vertex', project, location };
   const header = (name: string) => headers[name]?.toString() || undefined;
-  const key = header('x-goog-api-key') ?? new URLSearchParams(path.split('?')[1]).get('key');
+  const key = apiKeyOf(headers, target);
   const quotaProject = header('x-goog-user-project');
   // An access token changes every hour, so its project stands for it where one is named.
   if (!key && quotaProject) return { auth: 'google', project: quotaProject };

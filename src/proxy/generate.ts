@@ -6,7 +6,7 @@ import type { AgentMonitor, Leeway } from '../core';
 import { messageOf, type ModelOutcome, type ProxiedCaller, type ProxiedResult } from '../core/common';
 import { classifyRejection, secretsIn } from '../gemini/http-call';
 import { encodeWithContents, type Body } from './bodies';
-import { accountOfCaller, patienceOf, takesInterimReplies } from './client';
+import { accountOfCaller, apiKeyOf, patienceOf, takesInterimReplies } from './client';
 import { sendError, unreachable, type ProxyError } from './errors';
 import { decoderFor, readReply } from './read-reply';
 import { relayReply, sendUpstream, writeHead, type Exchange } from './relay';
@@ -174,7 +174,9 @@ class GenerationRelay implements ProxiedCaller {
   }
 
   private secrets(): string[] {
-    const { 'x-goog-api-key': key, authorization = '' } = this.exchange.request.headers;
-    return secretsIn(new Headers(key ? { 'x-goog-api-key': String(key) } : { authorization }));
+    const { request, target } = this.exchange;
+    const key = apiKeyOf(request.headers, target);
+    const { authorization = '' } = request.headers;
+    return [...(key ? [key, encodeURIComponent(key)] : []), ...secretsIn(new Headers({ authorization }))];
   }
 }

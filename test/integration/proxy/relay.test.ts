@@ -147,6 +147,14 @@ describe('the proxy’s relay', () => {
     socket.destroy();
   });
 
+  it('keeps a key that came in the query out of the log', async () => {
+    const { send, logged } = await behind((response, { url }) =>
+      response.writeHead(401).end(JSON.stringify({ error: { message: `Refused ${url}` } })),
+    );
+    await send(`${GENERATE}?key=gateway-key`, HELLO, { headers: { 'x-goog-api-key': '' } });
+    assert.match(logged.join('\n'), /Refused \S+\?key=\[hidden\]/);
+  });
+
   it('says in Google’s shape that the upstream cannot be reached', async () => {
     const { send } = await behind((response) => response.destroy());
     for (const path of [GENERATE, '/v1beta/unknown']) {
