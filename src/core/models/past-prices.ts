@@ -1,7 +1,5 @@
 import type { Price } from '../types';
-import { priceOf } from './prices';
-
-const LONG_PROMPT_TOKENS = 200_000;
+import { baseModelOf, LONG_PROMPT_TOKENS, priceOf } from './prices';
 
 /** Models that are retired, or whose names are now answered by others: the price, and that of a long prompt. */
 const RETIRED = new Map<string, [Price, Price?]>([
@@ -37,13 +35,10 @@ export function pastPriceOf(
   at: number,
   overrides: Record<string, Price>,
 ): Price | undefined {
-  if (Object.hasOwn(overrides, model)) return overrides[model];
-  if (at < INTRODUCTORY.until && INTRODUCTORY.models.has(model)) return INTRODUCTORY.price;
-  const retired = RETIRED.get(model);
+  const base = baseModelOf(model);
+  if ([model, base].some((id) => Object.hasOwn(overrides, id))) return priceOf(model, inputTokens, overrides);
+  if (at < INTRODUCTORY.until && INTRODUCTORY.models.has(base)) return INTRODUCTORY.price;
+  const retired = RETIRED.get(base);
   if (retired) return (inputTokens > LONG_PROMPT_TOKENS && retired[1]) || retired[0];
-  return priceOf(
-    model.endsWith('-customtools') ? model.replace('-customtools', '') : model,
-    inputTokens,
-    overrides,
-  );
+  return priceOf(model, inputTokens, overrides);
 }

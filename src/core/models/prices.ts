@@ -23,7 +23,7 @@ const PRICES = new Map([
   ['gemini-3.1-pro-preview', price(2, 0.2, 12)],
 ]);
 
-const LONG_PROMPT_TOKENS = 200_000;
+export const LONG_PROMPT_TOKENS = 200_000;
 const LONG_PROMPT_PRICES = new Map([['gemini-3.1-pro-preview', price(4, 0.4, 18)]]);
 
 const highest = (rate: keyof Price) =>
@@ -34,7 +34,12 @@ export const DEAREST_PRICE = price(highest('input'), highest('cached'), highest(
 
 export const PRICED_MODELS = [...PRICES.keys()];
 
-/** An alias has the price of the model that last answered for it, and a revision such as `-001` that of its model. */
+/** The name without a revision such as `-001`, or `-customtools`. Neither changes the price. */
+export function baseModelOf(name: string): string {
+  return name.replace(/(?:-\d{2,4})+$|-customtools$/, '');
+}
+
+/** An alias has the price of the model that last answered for it. */
 export function priceOf(
   model: string,
   inputTokens: number,
@@ -42,7 +47,7 @@ export function priceOf(
   aliases: Record<string, string> = {},
 ): Price | undefined {
   const names = Object.hasOwn(aliases, model) ? [model, aliases[model]!] : [model];
-  for (const id of names.flatMap((name) => [name, name.replace(/(?:-\d{2,4})+$|-customtools$/, '')])) {
+  for (const id of names.flatMap((name) => [name, baseModelOf(name)])) {
     if (Object.hasOwn(overrides, id)) return overrides[id];
     const found = (inputTokens > LONG_PROMPT_TOKENS && LONG_PROMPT_PRICES.get(id)) || PRICES.get(id);
     if (found) return found;

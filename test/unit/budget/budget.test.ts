@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { correctionOf, withSample } from '../../../src/core/models/calibration';
 import { limitsOf } from '../../../src/core/models/limits';
+import { pastPriceOf } from '../../../src/core/models/past-prices';
 import { costOf, priceOf } from '../../../src/core/models/prices';
 import { TokenManager } from '../../../src/core/context/token-manager';
 import { formatShort } from '../../../src/core/util/format';
@@ -98,6 +99,14 @@ describe('prices', () => {
     assert.equal(priceOf('gemini-3.5-flash-lite-001', 0, {}).input, 0.3);
     assert.equal(priceOf('pro', 200_001, {}, { pro: 'gemini-3.1-pro-preview' }).input, 4);
     assert.equal(priceOf('constructor', 0, {}), undefined);
+  });
+
+  it('are the same for a revision as for its model, in the past too', () => {
+    const inputPrice = (model, own = {}) => pastPriceOf(model, 0, Date.UTC(2026, 11, 1), own)?.input;
+    assert.equal(inputPrice('gemini-2.0-flash-001'), 0.1);
+    assert.equal(inputPrice('gemini-3.8-flash-001'), 0.75);
+    assert.equal(inputPrice('gemini-3.1-pro-preview-customtools'), 2);
+    assert.equal(inputPrice('gemini-2.0-flash-001', { 'gemini-2.0-flash': { input: 9 } }), 9);
   });
 });
 
