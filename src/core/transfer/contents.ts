@@ -21,17 +21,12 @@ export function readContent(value: unknown, place: string, changes: Changes): Co
   if (parts === undefined && (role === undefined || unknownField !== undefined)) {
     refuse(place, l10n.t('Expected a turn, such as {0}.', '{"role": "user", "parts": [{"text": "Hello"}]}'));
   }
-  if (unknownField !== undefined) {
-    changes.note(
-      phrase('A field that Leeway does not use is left out'),
-      `${place}.${unknownField.slice(0, 50)}`,
-    );
-  }
+  if (unknownField !== undefined) changes.noteUnusedField(unknownField, place);
   const read = readParts(parts, `${place}.parts`, changes);
   return turnOf(roleOf(role, read, place, changes), read, place, changes);
 }
 
-/** A request's `systemInstruction`, which must not have the standing of the user's own instructions. */
+/** Imports a request's `systemInstruction` as a user message, so that it never acts as the user's own instructions. */
 export function readInstruction(value: unknown, place: string, changes: Changes): Content[] {
   const parts = isObject(value) && 'parts' in value ? value.parts : value;
   return parts === undefined ? [] : readContent({ role: 'system', parts }, place, changes);
