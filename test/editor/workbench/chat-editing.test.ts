@@ -104,6 +104,26 @@ describe('working on code from the chat panel', function () {
     assert.equal(server.requests.length, 2);
   });
 
+  it('keeps an unsaved hand edit of a proposal over a reload and an Undo', async () => {
+    await writeFile(inShop('src/kept.py'), 'size = 1\n');
+    await clickApply(`In src/kept.py:\n${fenced('diff', '-size = 1\n+size = 2')}`);
+    await page.locator('.monaco-diff-editor .line-insert').first().waitFor();
+    await page.locator('.editor.modified .lines-content > .view-lines').click();
+    await page.keyboard.insertText('mine = True');
+    await page.locator('.tab.dirty', { hasText: 'Proposed' }).waitFor();
+    await chat.ask('Wait a moment');
+    await chat.reload();
+    await page.locator('.tab', { hasText: 'Proposed' }).waitFor({ state: 'detached' });
+    for (const [button, text] of [
+      ['Accept', 'size = 2\nmine = True'],
+      ['Undo', 'size = 1\n'],
+      ['Accept', 'size = 2\nmine = True'],
+    ]) {
+      await press(button);
+      await holds('src/kept.py', text);
+    }
+  });
+
   it("has the model place any other block, and does not save the user's own edits with it", async () => {
     await workbench.runCommand('View: Close All Editors');
     await writeFile(inShop('src/mine.py'), 'a = 1\n');

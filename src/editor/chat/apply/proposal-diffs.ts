@@ -3,7 +3,11 @@ import * as vscode from 'vscode';
 import { applyChange, changeBetween, restoreLineEnds } from '../../../core';
 import { LeewayError, type EditedFile } from '../../../core/common';
 import { withLineFeeds } from '../../../readers/decode';
+import { SerialTask } from '../../common/serial-task';
+import { HandEdits } from './hand-edits';
 import { PROPOSAL_SCHEME, ProposedFiles } from './proposed-files';
+
+const KEEP_DELAY_MS = 200;
 
 export interface Shown {
   path: string;
@@ -29,20 +33,26 @@ function modifiedIn({ input }: vscode.Tab): string[] {
   return diffs.flatMap((diff) => (diff instanceof vscode.TabInputTextDiff ? diff.modified.toString() : []));
 }
 
-/** Shows proposals in the editor's diff views. What the user types on the right side stays until they decide. */
+/** Shows proposals in the editor's diff views. What the user types on the right side becomes part of the proposal. */
 export class ProposalDiffs implements vscode.Disposable {
   private sides: Side[] = [];
   private readonly files = new ProposedFiles();
+  private readonly handEdits: HandEdits;
+  /** The right sides that were typed in since their edits were last kept. */
+  private readonly typedIn = new Map<Side, vscode.TextDocument>();
+  private readonly keeping = new SerialTask(() => this.keepHandEdits(), KEEP_DELAY_MS);
+  private readonly restoredClosed: Promise<void>;
   private readonly subscriptions = vscode.Disposable.from(
+    this.keeping,
+    vscode.workspace.onDidChangeTextDocument((event) => this.noteTyping(event)),
     vscode.workspace.registerFileSystemProvider(PROPOSAL_SCHEME, this.files, { isCaseSensitive: true }),
     vscode.window.tabGroups.onDidChangeTabs(() => this.updateContext()),
     vscode.window.tabGroups.onDidChangeTabGroups(() => this.updateContext()),
   );
 
-  constructor() {
-    // The editor restores tabs after a reload, but their right sides were in memory.
-    const isStale = (tab: vscode.Tab) => modifiedIn(tab).some((uri) => uri.startsWith(`${PROPOSAL_SCHEME}:`));
-    void vscode.window.tabGroups.close(allTabs().filter(isStale), true);
+  constructor(state: vscode.Memento) {
+    this.handEdits = new HandEdits(state);
+    this.restoredClosed = this.closeRestoredTabs().catch(() => undefined);
   }
 
   /** The proposal in the active tab, and those of its files that the tab shows. */
@@ -53,6 +63,7 @@ export class ProposalDiffs implements vscode.Disposable {
   }
 
   async show(proposal: string, shown: Shown[]): Promise<void> {
+    await this.restoredClosed;
     const diffs = [];
     for (const each of shown) {
       const uri = vscode.Uri.file(each.location);
@@ -76,11 +87,10 @@ export class ProposalDiffs implements vscode.Disposable {
 
   /** What a file becomes if it is accepted: the proposal, with anything that the user typed in its diff. */
   async resultOf(proposal: string, { path, file }: Shown): Promise<string> {
-    const side = this.find(proposal, path);
-    const typed = side && withLineFeeds((await vscode.workspace.openTextDocument(side.uri)).getText());
-    if (!side || typed === undefined || typed === withLineFeeds(side.file.after)) return file.after;
-    const [then, now] = [side.file, file].map(({ before = '' }) => withLineFeeds(before));
-    const result = applyChange(now ?? '', changeBetween(then ?? '', typed));
+    await this.keeping.flush();
+    const change = this.handEdits.get(proposal, path);
+    if (!change) return file.after;
+    const result = applyChange(withLineFeeds(file.before ?? ''), change);
     if (result !== undefined) return restoreLineEnds(file.before ?? '', result);
     throw new LeewayError(vscode.l10n.t('{0} has changed where you edited its proposal.', path));
   }
@@ -88,6 +98,7 @@ export class ProposalDiffs implements vscode.Disposable {
   /** Closes the diffs of these files. Says whether one of them showed other files too. */
   async close(proposal: string, paths: string[]): Promise<boolean> {
     const isDecided = (side: Side) => side.proposal === proposal && paths.includes(side.path);
+    await this.keeping.flush();
     const closed = await this.closeTabs(isDecided);
     for (const side of this.sides.filter(isDecided)) this.files.delete(side.uri);
     this.sides = this.sides.filter((side) => !isDecided(side));
@@ -96,6 +107,43 @@ export class ProposalDiffs implements vscode.Disposable {
 
   dispose(): void {
     this.subscriptions.dispose();
+  }
+
+  private noteTyping({ document, contentChanges }: vscode.TextDocumentChangeEvent): void {
+    const side = this.sides.find(({ uri }) => uri.toString() === document.uri.toString());
+    if (!side || contentChanges.length === 0) return;
+    this.typedIn.set(side, document);
+    this.keeping.schedule();
+  }
+
+  private async keepHandEdits(): Promise<void> {
+    for (const [side, document] of this.typedIn) {
+      this.typedIn.delete(side);
+      const { proposal, path, file } = side;
+      const typed = withLineFeeds(document.getText());
+      const isEdited = typed !== withLineFeeds(file.after);
+      await this.handEdits.set(
+        proposal,
+        path,
+        isEdited ? changeBetween(withLineFeeds(file.before ?? ''), typed) : undefined,
+      );
+    }
+  }
+
+  /** The editor restores tabs after a reload, but their right sides were in memory. */
+  private async closeRestoredTabs(): Promise<void> {
+    const sidesIn = (tab: vscode.Tab) =>
+      modifiedIn(tab).filter((uri) => uri.startsWith(`${PROPOSAL_SCHEME}:`));
+    const tabs = allTabs().filter((tab) => sidesIn(tab).length > 0);
+    // An unsaved side must be saved to close without a question. Its edits have been kept already.
+    for (const uri of tabs.filter(({ isDirty }) => isDirty).flatMap(sidesIn)) {
+      this.files.writeFile(vscode.Uri.parse(uri), new Uint8Array());
+      await (await vscode.workspace.openTextDocument(vscode.Uri.parse(uri))).save();
+    }
+    await vscode.window.tabGroups.close(
+      allTabs().filter((tab) => sidesIn(tab).length > 0),
+      true,
+    );
   }
 
   private async rightSideOf(proposal: string, shown: Shown): Promise<vscode.Uri> {

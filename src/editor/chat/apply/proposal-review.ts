@@ -10,12 +10,13 @@ type Proposals = ChatSession['proposals'];
 
 /** Shows, accepts, discards and undoes proposals. This is the only place where a reply changes a file. */
 export class ProposalReview implements vscode.Disposable {
-  private readonly diffs = new ProposalDiffs();
+  private readonly diffs: ProposalDiffs;
   private readonly undoLog: UndoLog;
   /** Actions take turns, and each looks at the state afresh, so a second click finds nothing left to do. */
   private readonly queue = new Queue();
 
   constructor(state: vscode.Memento) {
+    this.diffs = new ProposalDiffs(state);
     this.undoLog = new UndoLog(state);
   }
 

@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import * as vscode from 'vscode';
 
 export const PROPOSAL_SCHEME = 'leeway-proposal';
@@ -6,11 +7,10 @@ export const PROPOSAL_SCHEME = 'leeway-proposal';
 export class ProposedFiles implements vscode.FileSystemProvider {
   readonly onDidChangeFile = new vscode.EventEmitter<vscode.FileChangeEvent[]>().event;
   private readonly files = new Map<string, { bytes: Uint8Array; version: number }>();
-  private count = 0;
 
   /** The path gives it the file's language. The mark keeps `files.encoding` from applying to it. */
   create(path: string, text: string): vscode.Uri {
-    const uri = vscode.Uri.from({ scheme: PROPOSAL_SCHEME, path, query: String(++this.count) });
+    const uri = vscode.Uri.from({ scheme: PROPOSAL_SCHEME, path, query: randomUUID() });
     this.writeFile(uri, Buffer.from(`\ufeff${text}`));
     return uri;
   }
