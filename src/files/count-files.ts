@@ -25,12 +25,14 @@ export async function countFiles(
   services: FileServices,
   pause: Pause,
 ): Promise<{ tokens: number; files: FileCount[]; skipped: Skipped[] }> {
-  // Both are keyed by real path.
+  // All are keyed by real path.
+  const named = new Set<string>();
   const counted = new Map<string, FileCount>();
   const skipped = new Map<string, Skipped>();
 
   async function countPath(given: string, work: SharedWork<string, number>): Promise<void> {
     const real = realpathSync(given);
+    named.add(real);
     // Joining each of thousands of paths would normalise it again.
     const folder = join(given, '_').slice(0, -1);
     const add = async (file: Readable) => {
@@ -84,6 +86,6 @@ export async function countFiles(
   return {
     tokens: tokensOf(files),
     files,
-    skipped: [...skipped].filter(([key]) => !counted.has(key)).map(([, item]) => item),
+    skipped: [...skipped].filter(([key]) => !counted.has(key) && !named.has(key)).map(([, item]) => item),
   };
 }

@@ -176,6 +176,14 @@ export class ChatSession {
     });
   }
 
+  /** Sets which files and folders are left out of a folder that this branch has attached. */
+  untick(target: string, paths: string[]): Promise<void> {
+    return this.exclusively(async () => {
+      if (!this.history.attachments.has(target)) throw missingMessage();
+      await this.transcript.append([{ kind: 'untick', target, paths }]);
+    });
+  }
+
   previewCompression(options: CompressOptions): Promise<CompressionPreview | undefined> {
     const preview = (signal: AbortSignal) =>
       this.parts.compressions.preview(options, signal).catch((error: unknown) => {

@@ -1,5 +1,6 @@
 import { getTokenLimitErrorMessage } from '../request/messages';
 import type { Audience } from '../request/messages-tips';
+import { locationOf } from '../transcript/attachment-names';
 import type { Attachment, RawNotice } from '../types';
 import { formatCount, formatShort, inEnglish, phrase, shortName, sum, tokensOf, type Wording } from '../util';
 import { hashOf } from '../util/hash';
@@ -220,12 +221,20 @@ function nameIn({ attached }: ContextState, { label }: Attachment): string {
 }
 
 function skippedAndMasked({ state }: Plan): PlanNotice[] {
+  const named = new Set(
+    state.attached.flatMap(({ attachment }) => locationOf(attachment, attachment.label) ?? []),
+  );
   return state.attached.flatMap(({ attachment, scan, isNew }) => {
     const [id, label] = [attachment.id, nameIn(state, attachment)];
     const notices: PlanNotice[] = [];
-    if (scan.skippedCount > 0 && isNew) {
-      const list = scan.skipped.map(({ path, reason }) => phrase('{0}: {1}', path, reason));
-      const text = phrase('Skipped in {0}: {1}', label, formatCount(scan.skippedCount));
+    // What a folder skips is sent all the same if it is attached by name.
+    const skipped = isNew
+      ? scan.skipped.filter(({ path }) => !named.has(locationOf(attachment, path) ?? ''))
+      : [];
+    const skippedCount = scan.skippedCount - (scan.skipped.length - skipped.length);
+    if (skipped.length > 0) {
+      const list = skipped.map(({ path, reason }) => phrase('{0}: {1}', path, reason));
+      const text = phrase('Skipped in {0}: {1}', label, formatCount(skippedCount));
       notices.push({
         notice: { level: 'info', text, list },
         cause: `skipped:${hashOf(id, ...list.map(inEnglish))}`,

@@ -22,13 +22,13 @@ export function marksOf({ id, attachments = [] }: Message, mark: Mark): LinkedEn
 }
 
 /**
- * What the user has decided in `later` entries about things that a new branch keeps: marks, edits of a summary
- * and Undo. Without them, regenerating would send the very message that had just been left out.
+ * What the user has decided in `later` entries about things that a new branch keeps: marks, unticked parts,
+ * edits of a summary and Undo. Without them, regenerating would send the very message that had just been left out.
  */
 function decisionsAbout(kept: History, later: readonly LinkedEntry[]): LinkedEntry[] {
   const checkpoints = new Set([...kept.checkpoints, ...kept.redoable].map(({ id }) => id));
   const applies = (entry: LinkedEntry) =>
-    entry.kind === 'mark'
+    entry.kind === 'mark' || entry.kind === 'untick'
       ? kept.positions.has(entry.target) || kept.attachments.has(entry.target)
       : entry.kind === 'revision'
         ? checkpoints.has(entry.checkpoint) && kept.positions.has(entry.summary.through)

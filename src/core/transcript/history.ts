@@ -195,6 +195,9 @@ function apply(history: History, entry: LinkedEntry): void {
     case 'mark':
       addMark(history, entry.target, entry.mark);
       break;
+    case 'untick':
+      untick(history, entry.target, entry.paths);
+      break;
     case 'repair':
       history.repairedBefore = history.messages.length;
       break;
@@ -211,6 +214,13 @@ function addMark({ marks, attachments }: History, target: string, mark: Mark): v
     if (question === target && wasLeftOut === (marks.get(id) === 'leftOut'))
       marks.set(id, wasLeftOut ? 'none' : mark);
   }
+}
+
+function untick({ attachments }: History, id: string, leftOut: string[]): void {
+  const known = attachments.get(id);
+  if (known?.attachment.source.kind !== 'path') return;
+  const source = { ...known.attachment.source, leftOut };
+  attachments.set(id, { ...known, attachment: { ...known.attachment, source } });
 }
 
 function addMessage(history: History, message: Message): void {

@@ -139,6 +139,13 @@ export const markSchema = z.enum(['pinned', 'leftOut', 'none']);
 /** `target` is the id of a message or of an attachment. */
 const markEntrySchema = linked.extend({ kind: z.literal('mark'), target: z.string(), mark: markSchema });
 
+/** Replaces the `leftOut` paths of the attached folder with the id `target`. */
+const untickSchema = linked.extend({
+  kind: z.literal('untick'),
+  target: z.string(),
+  paths: z.array(z.string()),
+});
+
 /** A notice with a `cause` is given once in a chat. */
 const noticeEntrySchema = linked.extend({
   kind: z.literal('notice'),
@@ -203,6 +210,7 @@ export const entrySchema = z.discriminatedUnion('kind', [
   redoSchema,
   revisionSchema,
   markEntrySchema,
+  untickSchema,
   noticeEntrySchema,
   switchSchema,
   repairSchema,

@@ -1,7 +1,7 @@
 import { basename, dirname, relative, sep } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import * as vscode from 'vscode';
-import { isLeftOut, sum, TokenTree, type FileCount } from '../../core/common';
+import { isLeftOut, Queue, sum, TokenTree, type Attachment, type FileCount } from '../../core/common';
 import type { FolderView } from '../../protocol/dashboard';
 import type { CurrentChat } from '../chat/current-chat';
 
@@ -17,6 +17,7 @@ export class FolderTree {
   private tree = new TokenTree();
   private root = '';
   private folder = '';
+  private readonly changes = new Queue();
 
   constructor(
     private readonly subject: TreeSubject,
@@ -65,12 +66,19 @@ export class FolderTree {
     else await vscode.commands.executeCommand('vscode.open', this.uriOf(path), vscode.ViewColumn.Beside);
   }
 
-  setLeftOut(path: string, isNowLeftOut: boolean): void {
-    const attachment = this.attachment();
-    if (!attachment || !this.tree.has(path)) return;
-    const others = (attachment.source.leftOut ?? []).filter((other) => !isLeftOut(other, [path]));
-    const source = { ...attachment.source, leftOut: isNowLeftOut ? [...others, path] : others };
-    this.current.composing.change(attachment.id, { source }, this.current.session);
+  /** The folder may be in the chat, in the draft or in both. */
+  setLeftOut(path: string, isNowLeftOut: boolean): Promise<void> {
+    return this.changes.run(async () => {
+      const attachment = this.attachment();
+      if (!attachment || !this.tree.has(path)) return;
+      const { session, composing, draft } = this.current;
+      const others = (attachment.source.leftOut ?? []).filter((other) => !isLeftOut(other, [path]));
+      const leftOut = isNowLeftOut ? [...others, path] : others;
+      const isIn = (attachments: Attachment[]) => attachments.some(({ id }) => id === attachment.id);
+      if (isIn(session.attachments())) await session.untick(attachment.id, leftOut);
+      if (isIn(draft.attachments))
+        composing.change(attachment.id, { source: { ...attachment.source, leftOut } }, session);
+    });
   }
 
   /** Makes a part that is left out a line of the attached folder's `.geminiignore`. */
@@ -91,7 +99,7 @@ export class FolderTree {
     );
     if (!(await vscode.workspace.applyEdit(edit)) || !(await document.save()))
       throw new Error(vscode.l10n.t('{0} could not be changed.', uri.fsPath));
-    this.setLeftOut(path, false);
+    await this.setLeftOut(path, false);
     await this.load();
   }
 

@@ -123,8 +123,8 @@ export class DashboardPanel {
         await this.folder?.tree.open(message.path);
         return this.sendFolder();
       case 'leavePartOut':
-        this.folder?.tree.setLeftOut(message.path, message.isLeftOut);
-        return this.sendFolder();
+        // The page has changed its box already, so it needs the true state after a refusal too.
+        return this.folder?.tree.setLeftOut(message.path, message.isLeftOut).finally(() => this.sendFolder());
       case 'ignorePart':
         await this.folder?.tree.ignore(message.path);
         return this.sendFolder();

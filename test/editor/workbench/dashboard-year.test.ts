@@ -210,7 +210,8 @@ describe('the dashboard, with a year of history', function () {
       await readFile(path.join(chat.root, 'web/.geminiignore'), 'utf8'),
       '/parts/part\\[0\\].js\n',
     );
-    const { text } = await chat.ask('And now?');
+    assert.equal(await chat.attachments().locator('.chip.drafted').count(), 0);
+    const { text } = await chat.requestOf(() => chat.button('Regenerate').last().click());
     assert.deepEqual(
       [/route7/, /part-7/, /piece0_/, /piece1_/].map((words) => words.test(text)),
       [true, false, false, true],

@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
+import { join } from 'node:path';
 import { folderOf } from '../../unit/files/fixtures';
-import { ask, attach, closeRigs, meterOf, prose, startRig } from './rig';
+import { ask, attach, closeRigs, draft, itemsOf, meterOf, noticesOf, prose, startRig } from './rig';
 
 describe('a part of a folder that is unticked', () => {
   afterEach(closeRigs);
@@ -24,5 +25,59 @@ describe('a part of a folder that is unticked', () => {
     assert.deepEqual(sent(), ['medlar', 'damson']);
     await ask(rig.chat, 'All of it', whole);
     assert.deepEqual(sent(), ['quince', 'medlar', 'damson']);
+  });
+
+  describe('after it was sent', () => {
+    let rig, folder;
+    const firstOf = (kind) => itemsOf(rig.chat, kind)[0].id;
+    const lastOf = (kind) => itemsOf(rig.chat, kind).at(-1).id;
+    beforeEach(async () => {
+      rig = await startRig();
+      folder = attach(rig.chat, folderOf({ 'auth/a.txt': 'quince', 'b.txt': 'medlar' }));
+      await ask(rig.chat, 'What is here?', folder);
+      await ask(rig.chat, 'Sure?');
+      rig.server.fail('permission');
+      await rig.chat.send(draft('Really?'));
+      await rig.chat.untick(folder.id, ['auth']);
+    });
+
+    for (const [way, send] of Object.entries({
+      Retry: () => rig.chat.retry(),
+      Regenerate: () => rig.chat.regenerate(lastOf('answer')),
+      'Regenerate of the first answer': () => rig.chat.regenerate(firstOf('answer')),
+      'Edit of the first question': () => rig.chat.send(draft('And here?'), { replace: firstOf('question') }),
+      'a fork': async () => ask(await rig.leeway.forkChat(rig.chat, firstOf('answer'), rig.host), 'Now?'),
+      'a restart': async () => ask(await rig.restart().openChat(rig.chat.id, rig.host), 'Now?'),
+    })) {
+      it(`stays out in ${way}`, async () => {
+        const before = rig.last();
+        await send();
+        assert.notEqual(rig.last(), before);
+        assert.deepEqual([/quince/.test(rig.last().text), /medlar/.test(rig.last().text)], [false, true]);
+      });
+    }
+
+    it('comes back when it is ticked', async () => {
+      await rig.chat.untick(folder.id, []);
+      await rig.chat.retry();
+      assert.match(rig.last().text, /quince/);
+    });
+  });
+});
+
+describe('a dependency folder that is attached beside its project', () => {
+  afterEach(closeRigs);
+
+  it('is not said to be skipped', async () => {
+    const rig = await startRig();
+    const root = folderOf({ 'a.py': 'a', 'one/pyvenv.cfg': 'quince', 'two/pyvenv.cfg': 'medlar' });
+    await ask(rig.chat, 'What is here?', attach(rig.chat, root), attach(rig.chat, join(root, 'one')));
+    assert.match(rig.last().text, /quince/);
+    assert.match(noticesOf(rig.chat), /Skipped in .*: 1 +\S+\/two: a dependency folder/);
+    const { skipped } = await rig.leeway.worker.countFiles([root, join(root, 'one')], {});
+    assert.deepEqual(
+      skipped.map(({ path }) => path),
+      [join(root, 'two')],
+    );
   });
 });
