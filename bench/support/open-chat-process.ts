@@ -23,9 +23,9 @@ async function open(distDir: string, home: string, id: string): Promise<void> {
     { readsAhead: true },
   );
   const page = new ItemWindow().next(chat.items());
-  const { meter } = await chat.measure({ text: '', attachments: [] });
+  const { attachments } = await chat.measure({ text: '', attachments: [] });
   console.log(
-    JSON.stringify({ items: page.earlier + page.ids.length, attachedTokens: meter.attachedTokens }),
+    JSON.stringify({ items: page.earlier + page.ids.length, attachedTokens: attachments[0]?.scan?.tokens }),
   );
   await dispose();
 }

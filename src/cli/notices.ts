@@ -16,7 +16,7 @@ import { oneLine } from './terminal';
 const LISTED_ITEMS = 20;
 
 const SETTING_HINTS = new Map([
-  ['maxContextTokens', 'On the command line, only --max-context sets the cap.'],
+  ['maxContextTokens', 'The cap is set with --max-context.'],
   ['focusTokens', 'Set the room for attachments with --focus.'],
   ['model', 'The model is set with --model.'],
   ['baseUrl', 'The endpoint is set by GOOGLE_GEMINI_BASE_URL, or GOOGLE_VERTEX_BASE_URL for Vertex AI.'],

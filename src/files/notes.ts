@@ -49,7 +49,7 @@ export function notesExcerpt(
     ...(garbled.length > 0 ? [remedy] : []),
   ];
   if (lines.length === 0) return undefined;
-  const text = framed(`What could not be sent of ${showName(label)}`, lines.join('\n'));
+  const text = framed(`Not sent as part of ${showName(label)}`, lines.join('\n'));
   return {
     attachment: id,
     path: notesPath(label),

@@ -10,7 +10,7 @@ import { toServerTokens, type Measurement, type Message, type Meter } from '../t
 import type { Billing } from '../usage/billing';
 import { hasPrice, USUAL_REPLY_TOKENS } from '../usage/pricing';
 import type { UsageLedger } from '../usage/usage-ledger';
-import { sum } from '../util';
+import { tokensOf } from '../util';
 import { yieldToEventLoop } from '../util/yield';
 import type { ChatInput, ChatPlanner } from './chat-planner';
 import { estimateAttachmentModes, estimateReadEverything } from './estimates';
@@ -55,7 +55,7 @@ export class ChatMeter {
   /** `draft` is the question, while it is not sent yet. */
   async meterOf(plan: Plan, costUsd: number, draft?: Message): Promise<Meter> {
     const { state } = plan;
-    const { limits, attached } = state;
+    const { limits, focused } = state;
     await yieldToEventLoop();
     const { status: _status, shouldCompress: _shouldCompress, ...figures } = countContext(state, plan, draft);
     await yieldToEventLoop();
@@ -75,10 +75,7 @@ export class ChatMeter {
       ...figures,
       largest: largestOf(state, plan.segments, draft),
       correction: limits.calibrated ? limits.scale : undefined,
-      attachedTokens: toServerTokens(
-        sum(attached, ({ scan }) => scan.wholeTokens),
-        limits,
-      ),
+      focusedTokens: toServerTokens(tokensOf(focused), limits),
       compressible: Math.max(0, toServerTokens(state.stable - compressed.stable, limits)),
       costUsd,
       usageLimits: await this.ledger.usageLimits(

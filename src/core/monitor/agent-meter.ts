@@ -19,7 +19,7 @@ export function agentMeter(model: string, budget: Budget, tokens: number, thresh
       toolResults: 0,
       draft: 0,
     },
-    attachedTokens: 0,
+    focusedTokens: 0,
     largest: [],
     compressible: 0,
     costUsd: 0,

@@ -24,7 +24,7 @@ export function limitTip(bound: Budget['bound'], audience: Audience, isFocused =
   if (bound === 'quota') return quotaTip(audience);
   if (bound === 'cap')
     return {
-      text: phrase('To send more at once, raise or clear the setting leeway.maxContextTokens.'),
+      text: phrase('To send more at once, raise or clear your context cap.'),
       action: { kind: 'openSetting', setting: 'maxContextTokens' },
     };
   return {

@@ -14,7 +14,15 @@ export function* toJson(entries: readonly Entry[]): Generator<string> {
 /** One branch as people read it. Messages are word for word, whether or not they are still in the context. */
 export function* markdownPieces(title: string, lineage: readonly Entry[]): Generator<string> {
   yield `# ${literal(title)}\n`;
-  for (const entry of lineage) for (const block of blocksOf(entry)) if (block) yield `\n${block}\n`;
+  const marks = new Map(
+    lineage.filter((entry) => entry.kind === 'mark').map(({ target, mark }) => [target, mark]),
+  );
+  for (const entry of lineage) {
+    const blocks = blocksOf(entry);
+    if (entry.kind === 'message' && marks.get(entry.id) === 'leftOut')
+      blocks.push(aside(l10n.t('This message is left out of requests.')));
+    for (const block of blocks) if (block) yield `\n${block}\n`;
+  }
 }
 
 export function toMarkdown(title: string, lineage: readonly Entry[]): string {

@@ -75,8 +75,8 @@ export interface Meter {
   measured: ServerTokens;
   /** Server tokens for one locally counted token. Missing until replies have calibrated it. */
   correction?: number;
-  /** What the attachments would take if all were sent whole. */
-  attachedTokens: ServerTokens;
+  /** What is read in Focus would take this much if it were sent whole. */
+  focusedTokens: ServerTokens;
   /** The ten largest, largest first. */
   largest: ContextItem[];
   /** What Compress Context would free now, at the default target. */

@@ -113,8 +113,8 @@ function facts(meter: Meter, turnsLeft: number | undefined): string[] {
     l10n.t('Tokens: {0}', describeBasis(meter)),
     describeCost(meter),
   ];
-  if (meter.stable < meter.tokens) {
-    lines.push(l10n.t('Attached: {0} tokens, read in Focus', formatCount(meter.attachedTokens)));
+  if (meter.focusedTokens > 0) {
+    lines.push(l10n.t('Attached: {0} tokens, read in Focus', formatCount(meter.focusedTokens)));
   }
   if (meter.tokens > meter.budget.tokens)
     lines.push(l10n.t('Leeway will fit the request before sending it.'));

@@ -213,7 +213,7 @@ describe('an attachment that does not fit', () => {
       meter,
       attachments: [estimate],
     } = await rig.chat.measure(draft('What is feature123?', attachment));
-    assert.deepEqual([estimate.mode, meter.level, meter.attachedTokens > 300_000], ['focus', 'ok', true]);
+    assert.deepEqual([estimate.mode, meter.level, meter.focusedTokens > 300_000], ['focus', 'ok', true]);
     assert.deepEqual(
       estimate.offers.map(({ available, requests }) => [available, requests]),
       [

@@ -20,7 +20,7 @@ const meter = {
   stable: 96_120,
   level: 'ok',
   measured: 0,
-  attachedTokens: 0,
+  focusedTokens: 0,
   largest: [],
   compressible: 0,
   costUsd: 0.144,
@@ -65,7 +65,8 @@ describe('viewOfMeter', () => {
   });
 
   for (const [changes, expected] of [
-    [{ stable: 120, attachedTokens: 5_911_388 }, /Attached: 5,911,388 tokens, read in Focus/],
+    [{ stable: 120, focusedTokens: 5_911_388 }, /Attached: 5,911,388 tokens, read in Focus/],
+    [{ stable: 120 }, /^(?![^]*read in Focus)/],
     [{ measured: 96_000 }, /96,000 measured by the server, 120 counted locally/],
     [{ budget: { ...meter.budget, tokens: 250_000, bound: 'quota' } }, /250,000[^]*per-minute token quota/],
     [{ tokens: 5_911_388, stable: 5_911_388 }, /\(564%\)[^]*will fit the request/],

@@ -29,7 +29,7 @@ export function meter(tokens: number, rest: Partial<Meter> = {}): Meter {
     level: stable >= 90_000 ? 'critical' : stable >= 70_000 ? 'warning' : stable >= 50_000 ? 'info' : 'ok',
     breakdown: { ...empty, messages: tokens },
     measured: 0,
-    attachedTokens: 0,
+    focusedTokens: 0,
     largest: [],
     compressible: Math.max(0, stable - 40_000),
     spentUsd: 0,

@@ -25,6 +25,7 @@ describe('toMarkdown', () => {
       '## You',
       '> Attached: src',
       'Hello',
+      '> This message is left out of requests.',
       '## Gemini (gemini-x)',
       'Hi',
       '---',

@@ -1,11 +1,12 @@
 import * as l10n from '@vscode/l10n';
+import { useContext } from 'preact/hooks';
 import { formatCount, formatShort, type AnswerItem, type Finish } from '../../../src/core/common';
 import type { Streamed } from '../../../src/protocol/chat';
 import { IconButton } from '../../shared/icon';
 import { Fold } from '../fold';
 import { post } from '../host';
 import { Markdown } from '../markdown/markdown';
-import { Price } from '../price';
+import { Price, TierContext } from '../price';
 import { describeTokens } from '../wording';
 import { continued } from './continuing';
 import { Coverage } from './coverage';
@@ -44,7 +45,9 @@ function Receipt({ item: { model, usage, used, tokens, costUsd } }: { item: Answ
     ? l10n.t('{0} in, {1} out', formatShort(sent.input), formatShort(sent.output))
     : describeTokens(tokens);
   const requests = used ? [l10n.t('{0} requests', formatCount(used.requests))] : [];
-  const isEstimate = Boolean(model && !usage && costUsd);
+  const isEstimate = !usage && (costUsd ?? 0) >= 0.005;
+  // A price that was assumed before the account turned out to be free no longer applies.
+  const isOutdated = useContext(TierContext) === 'free' && costUsd !== 0;
   const title = isEstimate
     ? l10n.t('The server reported no usage, so the cost is an estimate.')
     : usage &&
@@ -57,7 +60,7 @@ function Receipt({ item: { model, usage, used, tokens, costUsd } }: { item: Answ
       {(model ? [model, ...requests, figures] : [figures]).map((part) => (
         <span key={part}>{part}</span>
       ))}
-      {model && (
+      {model && !isOutdated && (
         <span>
           {isEstimate && '~'}
           <Price usd={costUsd} />
