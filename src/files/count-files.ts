@@ -49,10 +49,11 @@ export async function countFiles(
         const { text, source, facts } = body;
         const { encoding = '', count: known = 0 } = facts?.unreadable ?? {};
         let unreadable = known;
-        const pieces =
-          facts?.streamed && source ? inWholeLines(source(), (more) => (unreadable += more)) : [text];
-        for await (const piece of pieces)
-          await work.add(piece, piece.length, (tokens) => (result.tokens += tokens));
+        const count = (piece: string) => work.add(piece, piece.length, (tokens) => (result.tokens += tokens));
+        if (facts?.streamed && source)
+          for await (const piece of inWholeLines(source(), (more) => (unreadable += more)))
+            await count(piece);
+        else await count(text);
         if (unreadable > 0) result.unreadable = { count: unreadable, encoding };
       }
     };

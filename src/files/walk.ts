@@ -14,6 +14,9 @@ import type { Pause } from './pause';
 import { isSecretPath } from './secret-names';
 import { reasonFor } from './unreadable';
 
+/** An entry takes microseconds, so a pause at each would be much of the work. */
+const ENTRIES_BETWEEN_PAUSES = 16;
+
 export interface FoundFile {
   /** Within the folder, with forward slashes. */
   path: string;
@@ -41,6 +44,7 @@ export async function walk(
   const files: FoundFile[] = [];
   const skipped: Skipped[] = [];
   let bytes = 0;
+  let seen = 0;
 
   function reasonToSkip(entry: Dirent, location: string): Wording | undefined {
     if (entry.isDirectory()) return undefined;
@@ -56,7 +60,7 @@ export async function walk(
   ): Promise<void> {
     const scope = scopeOf(entries.map((entry) => entry.name));
     for (const entry of entries) {
-      await pause();
+      if (seen++ % ENTRIES_BETWEEN_PAUSES === 0) await pause();
       const path = scope.prefix + entry.name;
       const location = pathInside(directory, entry.name);
       if (filter && !(entry.isDirectory() ? filter.entersFolder(path) : filter.keepsFile(path))) continue;
