@@ -97,13 +97,14 @@ export class ProxiedRequests {
     let wasRecovered = false;
     let costUsd = 0;
     let usage: Usage | undefined;
+    let failure: Failure | undefined;
 
     const generate = async (): Promise<ModelOutcome> => {
       caller.onAttempt(current!.attempt);
       const outcome = await caller.send(current!.contents);
       if (caller.hasRelayed()) close();
       usage = outcome.usage;
-      const failure = outcome.kind === 'failed' ? outcome.failure : undefined;
+      failure = outcome.kind === 'failed' ? outcome.failure : undefined;
       const stated = usage?.input ?? (failure?.kind === 'overflow' ? failure.tokens : undefined);
       if (stated) conversation.noteServerCount(stated, current!.counted);
       const signature = outcome.parts.find((part) => part.thoughtSignature)?.thoughtSignature;
@@ -137,9 +138,9 @@ export class ProxiedRequests {
         return { kind: 'relayed', attempt, usage, costUsd, wasRecovered };
       }
       if (result.kind === 'failed') return { kind: 'failed', failure: result.failure };
-      return patience.excessMs === undefined
-        ? { kind: 'stopped' }
-        : { kind: 'mustWait', ms: patience.excessMs };
+      if (patience.excessMs === undefined) return { kind: 'stopped' };
+      // The wait was for another attempt, so the client is told why the last one failed.
+      return failure ? { kind: 'failed', failure } : { kind: 'mustWait', ms: patience.excessMs };
     } catch (error) {
       if (error instanceof CannotFit) return { kind: 'cannotFit', message: error.message };
       if (error instanceof SpendingRefused) return { kind: 'dailyCap', message: error.message };

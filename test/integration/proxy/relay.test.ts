@@ -157,8 +157,9 @@ describe('the proxy’s relay', () => {
 
   it('says in Google’s shape that the upstream cannot be reached', async () => {
     const { send } = await behind((response) => response.destroy());
-    for (const path of [GENERATE, '/v1beta/unknown']) {
-      const { error } = (await send(path, HELLO)).json();
+    const impatient = { headers: { 'x-server-timeout': '4' } };
+    for (const [path, options] of [[GENERATE], [GENERATE, impatient], ['/v1beta/unknown']]) {
+      const { error } = (await send(path, HELLO, options)).json();
       assert.deepEqual([error.code, error.status], [502, 'UNAVAILABLE']);
       assert.match(error.message, /127\.0\.0\.1:\d+ could not be reached/);
     }
