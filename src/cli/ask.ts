@@ -64,7 +64,13 @@ export async function ask(question: string, options: AskOptions): Promise<number
     attachments: attachmentsFor(session, sources, options),
     allowSecrets: options.allowSecrets,
   };
-  return options.dryRun ? printRequest(session, draft) : answer(session, draft, saved);
+  if (options.dryRun) return printRequest(session, draft);
+  if (!saved && draft.attachments.some(({ mode }) => mode === 'everything'))
+    tell('note: only with --chat NAME can an interrupted reading go on where it stopped.');
+  const code = await answer(session, draft, saved);
+  if (saved && options.import !== undefined && code !== EXIT.finished)
+    tell('note: the import is saved, so leave out --import when you ask in this chat again.');
+  return code;
 }
 
 function settingsFor({ model, maxContext, focus, strategy }: AskOptions): Settings {

@@ -42,7 +42,9 @@ export function describeNotice(
 function hintFor(action: Action, saved: boolean): string | undefined {
   switch (action.kind) {
     case 'retry':
-      return 'Run the command again to retry.';
+      return saved
+        ? 'Run the command again to retry.'
+        : 'Run the command again to retry. With no --chat NAME, it starts afresh.';
     case 'continue':
       return saved
         ? 'For the rest, ask "Continue" with the same --chat.'

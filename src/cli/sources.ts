@@ -10,13 +10,16 @@ export interface Globs {
 }
 
 /** Each path once. A file that is named needs no `--include`, but `--exclude` still leaves it out. */
-export function sourcesOf(paths: string[], { include, exclude }: Globs): Source[] {
+export function sourcesOf(
+  paths: string[],
+  { include, exclude, encoding }: Globs & { encoding?: string },
+): Source[] {
   return [...new Set(paths.map((path) => resolve(path)))].flatMap((path): Source[] => {
     // A file or folder goes by its path from the working folder.
     const name = pathWithin(process.cwd(), path) || undefined;
-    if (!isFile(path))
-      return [{ kind: 'path', path, name, ...(include && { include }), ...(exclude && { exclude }) }];
+    const source = { kind: 'path', path, name, ...(encoding && { encoding }) } as const;
+    if (!isFile(path)) return [{ ...source, ...(include && { include }), ...(exclude && { exclude }) }];
     const filter = pathFilter(name ? process.cwd() : dirname(path), { exclude });
-    return filter.keepsFile(name ?? basename(path)) ? [{ kind: 'path', path, name }] : [];
+    return filter.keepsFile(name ?? basename(path)) ? [source] : [];
   });
 }

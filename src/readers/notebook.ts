@@ -1,5 +1,5 @@
 import { countNewlines, safeCut } from '../core/retrieval/text';
-import { messageOf, phrase } from '../core/util';
+import { counted, messageOf, phrase } from '../core/util';
 import { withoutEncodedData } from './bulk';
 import { allBytes } from './bytes';
 import { decode, withLineFeeds } from './decode';
@@ -30,7 +30,9 @@ export async function readNotebook(input: Input): Promise<TextBody> {
 
 async function bodyOfNotebook(json: string, mask: Input['mask']): Promise<TextBody> {
   const { cells, language } = parseNotebook(json);
-  const pieces: Piece[] = [`# Jupyter notebook${language && ` (${language})`}, ${cells.length} cells\n`];
+  const pieces: Piece[] = [
+    `# Jupyter notebook${language && ` (${language})`}, ${counted(cells.length, 'cell')}\n`,
+  ];
   for (const [index, cell] of cells.entries()) {
     const run = typeof cell.execution_count === 'number' ? `, run as [${cell.execution_count}]` : '';
     pieces.push(`\n# %% Cell ${index + 1}: ${joined(cell.cell_type)}${run}\n`);

@@ -45,7 +45,8 @@ export class AttachmentScans {
       }
       try {
         const started = clock.now();
-        const scan = await files.scan(attachment, options, signal);
+        const encoding = options.encoding ?? (source.kind === 'path' ? source.encoding : undefined);
+        const scan = await files.scan(attachment, { ...options, encoding }, signal);
         this.known.set(id, { attachment, scan, staleAt: started + (clock.now() - started) * REUSE_FACTOR });
         this.openScans.add(this);
         result.scans.set(id, scan);

@@ -64,4 +64,14 @@ describe('logs, tables and documents in the CLI', () => {
     );
     assert.match((await cli.run(['count', 'docs'])).stderr, /warning: 1 character of docs\/README\.md/);
   });
+
+  it('keeps to an attachment’s encoding in later questions', async () => {
+    cli.write('old.txt', Buffer.from('un café au lait', 'latin1'));
+    cli.write('new.txt', 'un thé vert');
+    await cli.run(['ask', '--chat', 'a', '--encoding', 'latin1', '--attach', 'old.txt', 'Hi']);
+    await cli.run(['ask', '--chat', 'a', '--attach', 'new.txt', 'Again']);
+    const { text } = cli.server.requests.at(-1);
+    assert.match(text, /café[^]*thé/);
+    assert.doesNotMatch(text, /\ufffd|changed/);
+  });
 });

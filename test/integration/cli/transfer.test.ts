@@ -58,6 +58,13 @@ describe('leeway, importing, previewing and exporting', () => {
     assert.equal(again.code, 1);
   });
 
+  it('says how to go on when the question after an import fails', async () => {
+    cli.server.fail('permission');
+    const { stderr } = await cli.run(['ask', '--chat', 'a', '--import', 'history.json', 'Hi']);
+    assert.match(stderr, /leave out --import/);
+    assert.equal((await cli.run(['ask', '--chat', 'a', 'Hi'])).code, 0);
+  });
+
   it('goes on with a chat that died in Gemini CLI in the middle of a tool call', async () => {
     const toolCalls = [{ id: 'c', name: 'run_shell_command', args: { command: 'ls' } }];
     const lines = jsonLines(
