@@ -104,24 +104,44 @@ describe('working on code from the chat panel', function () {
     assert.equal(server.requests.length, 2);
   });
 
-  it('keeps an unsaved hand edit of a proposal over a reload and an Undo', async () => {
-    await writeFile(inShop('src/kept.py'), 'size = 1\n');
-    await clickApply(`In src/kept.py:\n${fenced('diff', '-size = 1\n+size = 2')}`);
-    await page.locator('.monaco-diff-editor .line-insert').first().waitFor();
-    await page.locator('.editor.modified .lines-content > .view-lines').click();
+  it('keeps an unsaved hand edit over a reload, Discard and Undo, and hands it back at a conflict', async () => {
+    for (const name of ['kept', 'other']) await writeFile(inShop(`src/${name}.py`), 'size = 1\n\nend = 1\n');
+    await clickApply(
+      fenced(
+        'diff',
+        ['kept', 'other']
+          .map((name) => `--- a/src/${name}.py\n+++ b/src/${name}.py\n@@\n-size = 1\n+size = 2`)
+          .join('\n'),
+      ),
+    );
+    await page.locator('.multiDiffEntry .line-insert').first().waitFor();
+    await page.locator('.editor.modified .lines-content > .view-lines').first().click();
+    await page.keyboard.press('Control+End');
     await page.keyboard.insertText('mine = True');
-    await page.locator('.tab.dirty', { hasText: 'Proposed' }).waitFor();
     await chat.ask('Wait a moment');
     await chat.reload();
-    await page.locator('.tab', { hasText: 'Proposed' }).waitFor({ state: 'detached' });
+    await page
+      .locator('.tab', { hasText: /Proposed|kept\.py/ })
+      .first()
+      .waitFor({ state: 'detached' });
     for (const [button, text] of [
-      ['Accept', 'size = 2\nmine = True'],
-      ['Undo', 'size = 1\n'],
-      ['Accept', 'size = 2\nmine = True'],
+      ['Discard All', 'size = 1\n\nend = 1\n'],
+      ['Undo', 'size = 1\n\nend = 1\n'],
+      ['Accept All', 'size = 2\n\nend = 1\nmine = True'],
+      ['Undo', 'size = 1\n\nend = 1\n'],
     ]) {
       await press(button);
       await holds('src/kept.py', text);
     }
+
+    await writeFile(inShop('src/kept.py'), 'size = 1\n\nend = 9\n');
+    await press('Accept All');
+    await chat.see('Your version is in a new tab');
+    await user.editor.getByText('+mine').waitFor();
+    await workbench.screenshot('chat-proposal-conflict');
+    await workbench.runCommand('View: Revert and Close Editor');
+    await press('Accept All');
+    await holds('src/kept.py', 'size = 2\n\nend = 9\n');
   });
 
   it("has the model place any other block, and does not save the user's own edits with it", async () => {

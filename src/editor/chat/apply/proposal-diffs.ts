@@ -27,8 +27,12 @@ function allTabs(): vscode.Tab[] {
   return vscode.window.tabGroups.all.flatMap(({ tabs }) => tabs);
 }
 
-/** The API has no class for the input of a multi-file diff. */
+/**
+ * The API has no class for the input of a multi-file diff. After a reload, each unsaved side of one is in a plain
+ * tab.
+ */
 function modifiedIn({ input }: vscode.Tab): string[] {
+  if (input instanceof vscode.TabInputText) return [input.uri.toString()];
   const diffs = (input as { textDiffs?: unknown[] } | undefined)?.textDiffs ?? [input];
   return diffs.flatMap((diff) => (diff instanceof vscode.TabInputTextDiff ? diff.modified.toString() : []));
 }
@@ -92,7 +96,19 @@ export class ProposalDiffs implements vscode.Disposable {
     if (!change) return file.after;
     const result = applyChange(withLineFeeds(file.before ?? ''), change);
     if (result !== undefined) return restoreLineEnds(file.before ?? '', result);
-    throw new LeewayError(vscode.l10n.t('{0} has changed where you edited its proposal.', path));
+    const content = change.patch.hunks.map(({ lines }) => `${lines.join('\n')}\n`).join('@@\n');
+    await vscode.window.showTextDocument(
+      await vscode.workspace.openTextDocument({ language: 'diff', content }),
+      { preview: false },
+    );
+    await this.close(proposal, [path]);
+    await this.handEdits.set(proposal, path, undefined);
+    throw new LeewayError(
+      vscode.l10n.t(
+        '{0} has changed where you edited its proposal. Your version is in a new tab, and the proposal is the model’s again.',
+        path,
+      ),
+    );
   }
 
   /** Closes the diffs of these files. Says whether one of them showed other files too. */

@@ -29,6 +29,7 @@ export async function readText({
 export async function writeFiles(files: FileWrite[]): Promise<string[]> {
   const change = new vscode.WorkspaceEdit();
   const saves = new Map<string, () => Promise<unknown>>();
+  let writtenAsBytes = 0;
   for (const { path, location, before, after, encoding } of files) {
     const uri = vscode.Uri.file(location);
     if (after === undefined) change.deleteFile(uri);
@@ -44,11 +45,13 @@ export async function writeFiles(files: FileWrite[]): Promise<string[]> {
       } else {
         // The editor gives all of a file's lines one kind of line end, so a mixture is written as bytes.
         const bytes = await encode(after, encoding);
+        writtenAsBytes++;
         saves.set(path, async () => vscode.workspace.fs.writeFile(uri, bytes).then(() => true));
       }
     }
   }
-  if (!(await vscode.workspace.applyEdit(change)))
+  // The editor reports an empty edit as a failure.
+  if (files.length > writtenAsBytes && !(await vscode.workspace.applyEdit(change)))
     throw new LeewayError(vscode.l10n.t('The editor could not make these changes.'));
   const unsaved = await Promise.all(
     Array.from(saves, async ([path, save]) => ((await save().catch(() => false)) ? [] : path)),
