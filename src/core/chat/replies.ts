@@ -74,5 +74,6 @@ function coverageIn({ state, segments }: Plan, jobResults: JobResult[]): Coverag
   const total = sum(distinct, ({ scan }) => scan.files) + pastes.length;
   if (total === 0) return undefined;
   const readings = readingsIn(segments).filter(({ mode }) => mode === 'whole' || mode === 'focus');
-  return coverageOf([...readings, ...jobResults], total);
+  const without = [...(state.history.withheld?.files ?? [])];
+  return { ...coverageOf([...readings, ...jobResults], total), ...(without.length > 0 && { without }) };
 }

@@ -211,12 +211,13 @@ export class ChatSession {
 
   coverage(answerId: string): CoveredFile[] {
     const answer = this.transcript.entry(answerId);
-    const ids = new Set(answer?.kind === 'message' ? answer.reply?.coverage?.readings : []);
+    const coverage = answer?.kind === 'message' ? answer.reply?.coverage : undefined;
+    const [ids, without] = [new Set(coverage?.readings), new Set(coverage?.without)];
     return filesIn(
       this.transcript.entries.flatMap((entry) =>
         ids.has(entry.id) && (entry.kind === 'reading' || entry.kind === 'digest') ? [entry] : [],
       ),
-    );
+    ).filter(({ path }) => !without.has(path));
   }
 
   /** The absolute path of an attached file or, with `inWorkspace`, of any that the model may see. */

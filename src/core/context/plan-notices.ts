@@ -186,7 +186,7 @@ function describeWithheld({ history, question }: ContextState): PlanNotice[] {
   const list = [...files];
   if (list.length > 0) {
     const text = phrase(
-      'Files that were sent earlier are ignored now, and are no longer sent: {0}',
+      'Files that were sent earlier are unticked or ignored now, and are no longer sent: {0}',
       formatCount(list.length),
     );
     notices.push({ notice: { level: 'info', text, list }, cause: `hidden:${hashOf(list.join('\n'))}` });

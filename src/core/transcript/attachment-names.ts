@@ -37,7 +37,9 @@ export function attachmentOf(source: Source, others: readonly Attachment[]): Att
     JSON.stringify(source.kind === 'path' ? source.path.replace(/(?<=.)[\\/]$/, '') : source),
   );
   const known = others.find((other) => other.id === id);
-  if (known) return { id, label: known.label, source };
+  // Naming a folder again is no decision to send the parts that were unticked.
+  const leftOut = known?.source.kind === 'path' ? known.source.leftOut : undefined;
+  if (known) return { id, label: known.label, source: { ...(leftOut && { leftOut }), ...source } };
   const name = nameOf(source);
   let label = name;
   for (let number = 2; others.some((other) => clash({ label, source }, other)); number++)

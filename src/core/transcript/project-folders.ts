@@ -7,9 +7,12 @@ function asFolder(path: string): string {
 }
 
 function leftOutPaths({ attachments, marks }: History): string[] {
-  return [...attachments.values()].flatMap(({ attachment: { id, source } }) =>
-    marks.get(id) === 'leftOut' && source.kind !== 'bytes' && source.path ? asFolder(source.path) : [],
-  );
+  return [...attachments.values()].flatMap(({ attachment: { id, source } }) => {
+    if (source.kind === 'bytes' || !source.path) return [];
+    const folder = asFolder(source.path);
+    if (marks.get(id) === 'leftOut') return folder;
+    return source.kind === 'path' ? (source.leftOut ?? []).map((part) => asFolder(folder + part)) : [];
+  });
 }
 
 /** The workspace's folders as attachments. What the user has left out of a chat cannot come back through them. */

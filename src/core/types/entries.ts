@@ -23,6 +23,8 @@ const coverageSchema = z.object({
   outline: z.number(),
   /** The readings that were in the request, and the parts of Read everything. */
   readings: z.array(z.string()),
+  /** The paths that were kept out of those readings, since they had been hidden or unticked by then. */
+  without: z.array(z.string()).optional(),
 });
 
 const usedSchema = z.object({ requests: z.number(), input: z.number(), output: z.number() });

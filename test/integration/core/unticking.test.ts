@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { folderOf } from '../../unit/files/fixtures';
 import { ask, attach, closeRigs, draft, itemsOf, meterOf, noticesOf, prose, startRig } from './rig';
 
@@ -47,6 +47,7 @@ describe('a part of a folder that is unticked', () => {
       'Regenerate of the first answer': () => rig.chat.regenerate(firstOf('answer')),
       'Edit of the first question': () => rig.chat.send(draft('And here?'), { replace: firstOf('question') }),
       'a fork': async () => ask(await rig.leeway.forkChat(rig.chat, firstOf('answer'), rig.host), 'Now?'),
+      'attaching the folder again': () => ask(rig.chat, 'Again?', attach(rig.chat, folder.source.path)),
       'a restart': async () => ask(await rig.restart().openChat(rig.chat.id, rig.host), 'Now?'),
     })) {
       it(`stays out in ${way}`, async () => {
@@ -56,6 +57,31 @@ describe('a part of a folder that is unticked', () => {
         assert.deepEqual([/quince/.test(rig.last().text), /medlar/.test(rig.last().text)], [false, true]);
       });
     }
+
+    it('is listed as read only by the replies that had it', async () => {
+      await rig.chat.retry();
+      const listed = (id) => rig.chat.coverage(id).map(({ path }) => basename(path));
+      assert.deepEqual(
+        [listed(firstOf('answer')), listed(lastOf('answer'))],
+        [['a.txt', 'b.txt'], ['b.txt']],
+      );
+    });
+
+    it('is passed over by a search of the workspace, which still finds the rest', async () => {
+      const root = folderOf({ 'src/auth/a.txt': 'fig quince', 'src/b.txt': 'fig medlar' });
+      const chat = rig.leeway.newChat({
+        ...rig.host,
+        project: () => ({ folders: [{ path: root, name: 'shop' }] }),
+      });
+      const source = chat.attachment({ kind: 'path', path: join(root, 'src'), name: 'shop/src' }, []);
+      await ask(chat, 'What is here?', source);
+      await chat.untick(source.id, ['auth']);
+      const replies = [{ text: '', calls: [{ name: 'grep', args: { pattern: 'fig' } }] }];
+      rig.server.set({ reply: () => replies.shift() ?? 'Done.' });
+      await ask(chat, 'Find it');
+      assert.match(JSON.stringify(rig.last().body.contents.at(-1)), /fig medlar/);
+      assert.doesNotMatch(JSON.stringify(rig.last().body), /quince/);
+    });
 
     it('comes back when it is ticked', async () => {
       await rig.chat.untick(folder.id, []);
