@@ -115,7 +115,8 @@ describe('working on code from the chat panel', function () {
       ),
     );
     await page.locator('.multiDiffEntry .line-insert').first().waitFor();
-    await page.locator('.editor.modified .lines-content > .view-lines').first().click();
+    const entry = page.locator('.multiDiffEntry:visible', { hasText: 'kept.py' });
+    await entry.locator('.editor.modified .lines-content > .view-lines').click();
     await page.keyboard.press('Control+End');
     await page.keyboard.insertText('mine = True');
     await chat.ask('Wait a moment');

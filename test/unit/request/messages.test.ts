@@ -68,9 +68,13 @@ describe('the message for too much input', () => {
     for (const bound of ['window', 'enforced', 'cap']) {
       const notice = tooLong({ bound, audience: { auth: 'apiKey', tier: 'free' } });
       assert.doesNotMatch(JSON.stringify(notice), /quota|billing|https/i);
+      assert.equal(
+        notice.actions.some(({ setting }) => setting === 'maxContextTokens'),
+        bound === 'cap',
+      );
       assert.match(
         notice.detail,
-        bound === 'cap' ? /maxContextTokens/ : /Focus or Read everything.*Compress Context/,
+        bound === 'cap' ? /raise or clear your context cap/ : /Focus or Read everything.*Compress Context/,
       );
     }
   });
