@@ -110,7 +110,7 @@ async function openSession(options: AskOptions, host: Host, saved: boolean): Pro
 function attachmentsFor(
   session: ChatSession,
   sources: Source[],
-  { read, readEverything, allowSecrets }: AskOptions,
+  { read, readEverything, allowSecrets, encoding }: AskOptions,
 ): Attachment[] {
   const attachments: Attachment[] = [];
   for (const source of sources) {
@@ -121,14 +121,10 @@ function attachmentsFor(
     attachments.push({ ...session.attachment(source, attachments), ...(isAllowed && { allowSecret: true }) });
   }
   const mode = readEverything ? 'everything' : read;
-  if (!mode) return attachments;
-
-  // With nothing new attached, the flag applies to what the chat has already.
-  const earlier = session
-    .lineage()
-    .flatMap((entry) => (entry.kind === 'message' ? (entry.attachments ?? []) : []));
-  const chosen = new Map((attachments.length > 0 ? attachments : earlier).map((each) => [each.id, each]));
-  if (chosen.size === 0) {
+  // With nothing new attached, --read and --encoding apply to what the chat has already.
+  const chosen = attachments.length > 0 ? attachments : attachedAgain(session, mode, encoding);
+  if (!mode) return chosen;
+  if (chosen.length === 0) {
     throw new LeewayError(
       `${readEverything ? '--read-everything' : '--read'} has nothing to read. Add --attach PATH.`,
     );
@@ -137,7 +133,20 @@ function attachmentsFor(
     tell(
       'A search for exact text is free, and misses nothing: to list or count, ask without reading everything.',
     );
-  return Array.from(chosen.values(), (attachment) => ({ ...attachment, mode }));
+  return chosen.map((attachment) => ({ ...attachment, mode }));
+}
+
+/** The chat's attachments that the flags change. Read everything is for one question, and is not paid for again unasked. */
+function attachedAgain(
+  session: ChatSession,
+  read: ReadMode | undefined,
+  encoding: string | undefined,
+): Attachment[] {
+  return session.attachments().flatMap(({ mode, source, ...rest }) => {
+    const encoded = source.kind === 'path' && encoding ? { ...source, encoding } : undefined;
+    if (!read && !encoded) return [];
+    return { ...rest, mode: mode === 'everything' ? undefined : mode, source: encoded ?? source };
+  });
 }
 
 async function printRequest(session: ChatSession, draft: Draft): Promise<number> {

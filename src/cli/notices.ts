@@ -43,7 +43,7 @@ function hintFor(action: Action, saved: boolean): string | undefined {
   switch (action.kind) {
     case 'retry':
       return saved
-        ? 'Run the command again to retry.'
+        ? 'Ask again with the same --chat to retry.'
         : 'Run the command again to retry. With no --chat NAME, it starts afresh.';
     case 'continue':
       return saved

@@ -37,9 +37,15 @@ export function attachmentOf(source: Source, others: readonly Attachment[]): Att
     JSON.stringify(source.kind === 'path' ? source.path.replace(/(?<=.)[\\/]$/, '') : source),
   );
   const known = others.find((other) => other.id === id);
-  // Naming a folder again is no decision to send the parts that were unticked.
-  const leftOut = known?.source.kind === 'path' ? known.source.leftOut : undefined;
-  if (known) return { id, label: known.label, source: { ...(leftOut && { leftOut }), ...source } };
+  if (known) {
+    // Naming it again is no decision to send the parts that were unticked, or to read it in another encoding.
+    const { leftOut, encoding } = known.source.kind === 'path' ? known.source : {};
+    return {
+      id,
+      label: known.label,
+      source: { ...(leftOut && { leftOut }), ...(encoding && { encoding }), ...source },
+    };
+  }
   const name = nameOf(source);
   let label = name;
   for (let number = 2; others.some((other) => clash({ label, source }, other)); number++)

@@ -74,4 +74,14 @@ describe('logs, tables and documents in the CLI', () => {
     assert.match(text, /café[^]*thé/);
     assert.doesNotMatch(text, /\ufffd|changed/);
   });
+
+  it('keeps to an encoding that was named after a warning, also when the file is attached again', async () => {
+    cli.write('old.txt', Buffer.from('un café au lait', 'latin1'));
+    const ask = (...args) => cli.run(['ask', '--chat', 'a', ...args, 'Hi']);
+    assert.match((await ask('--attach', 'old.txt')).stderr, /--encoding/);
+    for (const args of [['--encoding', 'latin1'], [], ['--attach', 'old.txt']]) {
+      await ask(...args);
+      assert.match(cli.server.requests.at(-1).text.match(/caf./g).at(-1), /é/);
+    }
+  });
 });

@@ -9,7 +9,7 @@ type File = ProposalItem['files'][number];
 type Act = (action: IntentOf<'proposal'>['action'], path?: string) => void;
 
 function Counts({ added, removed }: Pick<File, 'added' | 'removed'>) {
-  const label = l10n.t('Lines added: {0}. Lines removed: {1}.', added, removed);
+  const label = l10n.t('Lines that the model adds: {0}. Lines that it removes: {1}.', added, removed);
   return (
     <span class="counts" role="img" aria-label={label} title={label}>
       <span class="added">+{added}</span> <span class="removed">−{removed}</span>
