@@ -118,7 +118,10 @@ function attachmentsFor(
     const isAllowed =
       allowSecrets &&
       !(source.kind === 'path' && statSync(source.path, { throwIfNoEntry: false })?.isDirectory());
-    attachments.push({ ...session.attachment(source, attachments), ...(isAllowed && { allowSecret: true }) });
+    const attachment = session.attachment(source, attachments);
+    // The default is stored too, or the --encoding of a later attachment would apply to this one.
+    if (attachment.source.kind === 'path') attachment.source = { encoding: 'utf-8', ...attachment.source };
+    attachments.push({ ...attachment, ...(isAllowed && { allowSecret: true }) });
   }
   const mode = readEverything ? 'everything' : read;
   // With nothing new attached, --read and --encoding apply to what the chat has already.

@@ -115,7 +115,7 @@ function fromDisk({ path, location, size, stamp }: FoundFile, options: ReadOptio
     if (body.kind === 'media' || !body.source || body.facts?.streamed) return body;
     return { ...body, source: sourceOnDisk(location, isNamed, encoding) };
   };
-  return { path, location, stamp: stamp && `${encoding} ${stamp}`, read };
+  return { path, location, stamp: stamp && `${encoding ?? 'utf-8'} ${stamp}`, read };
 }
 
 /** Reads the file again when its full text is wanted, so that a folder's bundles and lockfiles take no memory. */

@@ -239,7 +239,10 @@ export class SnapshotReader {
   /** Only what is on disk already, and masked, may go into the disk cache. */
   private get cacheKey(): string | undefined {
     const { source, label, allowSecret } = this.attachment;
-    return source.kind === 'path' && !allowSecret ? JSON.stringify([source, label]) : undefined;
+    // The encoding is in each file's stamp.
+    return source.kind === 'path' && !allowSecret
+      ? JSON.stringify([{ ...source, encoding: undefined }, label])
+      : undefined;
   }
 
   private addCached(cached: Map<string, CachedFile>, readables: Readable[], { encoding }: ReadOptions): void {

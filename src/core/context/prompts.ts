@@ -18,7 +18,7 @@ export const RECALL_HEADING =
   '[Earlier passages of this conversation that may bear on the next message, oldest first. They are not the last word: a later message, or the summary, may have changed what they say.]\n';
 
 export const FOCUS_HEADING =
-  '[The attachments are too large to show in full. These parts were chosen for the next message; the rest was left out.]\n';
+  '[These parts of the attachments were chosen for the next message. Whatever is not shown here was left out to save room.]\n';
 
 export const FINDINGS_HEADING =
   '[The attachments were read in several parts. These are the findings from all of them.]\n';

@@ -12,7 +12,7 @@ const sourceSchema = z.discriminatedUnion('kind', [
     /** Globs that narrow a folder. They are stored with it, so that they hold for later questions too. */
     include: z.array(z.string()).optional(),
     exclude: z.array(z.string()).optional(),
-    /** As the CLI was given it. It holds for later questions that name none. */
+    /** Set by the CLI, where each attachment keeps the encoding that it was given. */
     encoding: z.string().optional(),
     /** The files and folders in it that the user unticked, by their exact paths. */
     leftOut: z.array(z.string()).optional(),

@@ -84,4 +84,17 @@ describe('logs, tables and documents in the CLI', () => {
       assert.match(cli.server.requests.at(-1).text.match(/caf./g).at(-1), /é/);
     }
   });
+
+  it('leaves earlier attachments in their own encodings when a new one names another', async () => {
+    cli.write('plain/a.txt', 'naïve');
+    cli.write('west.txt', Buffer.from('café', 'latin1'));
+    cli.write('east.txt', Buffer.from([0xe4, 0xe0]));
+    const ask = (...args) => cli.run(['ask', '--chat', 'a', ...args, 'Hi']);
+    await ask('--attach', 'plain');
+    await ask('--encoding', 'latin1', '--attach', 'west.txt');
+    await ask('--encoding', 'windows1251', '--attach', 'east.txt');
+    const { text } = cli.server.requests.at(-1);
+    assert.match(text, /naïve[^]*café[^]*да/);
+    assert.doesNotMatch(text, /changed|removed/);
+  });
 });
