@@ -84,7 +84,7 @@ export function run(): Promise<Row[]> {
         return [
           ...rows,
           await exporting('JSON', () => toJson(chat!.entries())),
-          await exporting('Markdown', () => markdownPieces(chat!.title, chat!.lineage())),
+          await exporting('Markdown', () => markdownPieces(chat!)),
         ];
       },
     );

@@ -15,5 +15,5 @@ export async function exportChat(name: string): Promise<void> {
   }
   const session = await leeway.openChat(name, hostFor({}));
   tellDamage(session);
-  print(toMarkdown(session.title, session.lineage()));
+  print(toMarkdown(session));
 }

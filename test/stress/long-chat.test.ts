@@ -32,6 +32,6 @@ describe('a chat on a budget of 100,000', () => {
       `      ${compressions} compressions; ${((100 * sent.repeated) / sent.tokens).toFixed(1)}% of tokens repeat a prefix`,
     );
     assert.ok(compressions >= 20 && sent.repeated / sent.tokens >= 0.8);
-    assert.equal(toMarkdown('Long', rig.chat.lineage()).match(/^Answer \d+\. /gm).length, 1001);
+    assert.equal(toMarkdown(rig.chat).match(/^Answer \d+\. /gm).length, 1001);
   }).timeout(600_000);
 });

@@ -1,3 +1,6 @@
-import { toJson } from '../../src/core/transfer/export';
+import { toJson, toMarkdown } from '../../src/core/transfer/export';
 
 export const exportText = (entries) => [...toJson(entries)].join('');
+
+export const markdownOf = (title, entries) =>
+  toMarkdown({ title, lineage: () => entries, entries: () => entries });

@@ -82,11 +82,8 @@ export class Presenter {
       else if (entry.kind === 'proposal') {
         const { id } = entry;
         const missing = entry.missing.map(translate);
-        const files = entry.files.map(({ edits, location, ...file }) => ({
-          ...file,
-          state: this.transcript.decisions.stateOf(id, file.path),
-        }));
-        add(id, files.map(({ state }) => state).join(), () => ({ kind: 'proposal', id, files, missing }));
+        const files = this.transcript.decisions.filesOf(entry);
+        add(id, JSON.stringify(files), () => ({ kind: 'proposal', id, files, missing }));
       } else if (entry.kind === 'checkpoint') {
         const item = checkpointItem(entry, inForce.get(entry.id), history);
         // An undone checkpoint is no longer in the history, but what the user wrote in it stays readable.

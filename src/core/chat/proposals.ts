@@ -5,7 +5,7 @@ import { proposedFile } from '../edits/proposed-file';
 import type { EditedFile, EditOptions, FileEditor, Host } from '../ports';
 import { attachmentsIn } from '../transcript/history';
 import type { Transcript } from '../transcript/transcript';
-import type { Edit, FileState, Proposal, ProposedFile } from '../types';
+import type { Edit, EditedByHand, FileState, Proposal, ProposedFile } from '../types';
 import { LeewayError, translate } from '../util';
 import { newId } from '../util/hash';
 import type { ChatLock } from './chat-lock';
@@ -23,15 +23,17 @@ export class ChatProposals {
   ) {}
 
   get options(): EditOptions {
-    return { ...this.host.readOptions(), roots: this.host.roots?.() ?? [] };
+    const attached = attachmentsIn(this.transcript.history).flatMap(({ source }) =>
+      source.kind === 'path' ? source : [],
+    );
+    return { ...this.host.readOptions(), roots: this.host.roots?.() ?? [], attached };
   }
 
   /** The paths of a proposal's files that are in a state. */
   pathsIn(id: string, state: FileState): string[] {
-    const { files } = this.find(id);
-    return files
-      .map(({ path }) => path)
-      .filter((path) => this.transcript.decisions.stateOf(id, path) === state);
+    return this.transcript.decisions
+      .filesOf(this.find(id))
+      .flatMap((file) => (file.state === state ? file.path : []));
   }
 
   /** The newest proposal on this branch that has a file still to be decided. */
@@ -57,9 +59,10 @@ export class ChatProposals {
     );
   }
 
-  async decide(id: string, paths: string[], state: FileState): Promise<void> {
-    if (paths.length > 0)
-      await this.lock.run(() => this.transcript.append([{ kind: 'decision', proposal: id, paths, state }]));
+  async decide(id: string, paths: string[], state: FileState, edited: EditedByHand[] = []): Promise<void> {
+    if (paths.length === 0) return;
+    const decision = { proposal: id, paths, state, ...(edited.length > 0 && { edited }) };
+    await this.lock.run(() => this.transcript.append([{ kind: 'decision', ...decision }]));
   }
 
   /**

@@ -1,4 +1,4 @@
-import { applyPatch, structuredPatch, type StructuredPatch } from 'diff';
+import { applyPatch, formatPatch, OMIT_HEADERS, structuredPatch, type StructuredPatch } from 'diff';
 import { sum } from '../util';
 import { hashOf } from '../util/hash';
 import { applyEdit } from './apply-edit';
@@ -34,6 +34,10 @@ export function applyChange(text: string, { from, to, patch }: Change): string |
     revised = result.text;
   }
   return restoreLineEnds(text, revised);
+}
+
+export function diffOf({ patch }: Change): string {
+  return formatPatch(patch, OMIT_HEADERS);
 }
 
 export function countLines(before: string, after: string): { added: number; removed: number } {

@@ -4,6 +4,8 @@ import type { ReadOptions } from './read-options';
 export interface EditOptions extends ReadOptions {
   /** The workspace's folders. Nothing outside them is edited. */
   roots: string[];
+  /** The attached files and folders, some of which have an encoding of their own. */
+  attached?: { path: string; encoding?: string }[];
 }
 
 /** A file with some edits made in memory. Both texts have the file's own line ends and its real credentials. */

@@ -1,5 +1,14 @@
 import * as l10n from '@vscode/l10n';
-import { textOf, thinkingOf, type Checkpoint, type Entry, type Message, type Part } from '../types';
+import { Decisions } from '../transcript/decisions';
+import {
+  textOf,
+  thinkingOf,
+  type Checkpoint,
+  type Entry,
+  type Message,
+  type Part,
+  type ProposalItem,
+} from '../types';
 import { formatCount, formatShort, translate } from '../util';
 import { EXPORT_FORMAT } from './format';
 import { closeFences, fenced, literal } from './markdown';
@@ -11,25 +20,30 @@ export function* toJson(entries: readonly Entry[]): Generator<string> {
   yield '\n]}\n';
 }
 
+type Chat = { title: string; lineage(): readonly Entry[]; entries(): readonly Entry[] };
+
 /** One branch as people read it. Messages are word for word, whether or not they are still in the context. */
-export function* markdownPieces(title: string, lineage: readonly Entry[]): Generator<string> {
-  yield `# ${literal(title)}\n`;
+export function* markdownPieces(chat: Chat): Generator<string> {
+  yield `# ${literal(chat.title)}\n`;
+  const lineage = chat.lineage();
+  const decisions = new Decisions();
+  for (const entry of chat.entries()) if (entry.kind === 'decision') decisions.add(entry);
   const marks = new Map(
     lineage.filter((entry) => entry.kind === 'mark').map(({ target, mark }) => [target, mark]),
   );
   for (const entry of lineage) {
-    const blocks = blocksOf(entry);
+    const blocks = blocksOf(entry, decisions);
     if (entry.kind === 'message' && marks.get(entry.id) === 'leftOut')
       blocks.push(aside(l10n.t('This message is left out of requests.')));
     for (const block of blocks) if (block) yield `\n${block}\n`;
   }
 }
 
-export function toMarkdown(title: string, lineage: readonly Entry[]): string {
-  return [...markdownPieces(title, lineage)].join('');
+export function toMarkdown(chat: Chat): string {
+  return [...markdownPieces(chat)].join('');
 }
 
-function blocksOf(entry: Entry): string[] {
+function blocksOf(entry: Entry, decisions: Decisions): string[] {
   switch (entry.kind) {
     case 'message':
       return messageBlocks(entry);
@@ -43,6 +57,10 @@ function blocksOf(entry: Entry): string[] {
       return [aside(l10n.t('A compression was redone.'))];
     case 'notice':
       return [aside(`${translate(entry.notice.text)}\n${translate(entry.notice.detail ?? '')}`)];
+    case 'proposal':
+      return [
+        aside([...decisions.filesOf(entry).map(outcomeOf), ...entry.missing.map(translate)].join('\n')),
+      ];
     default:
       return [];
   }
@@ -82,6 +100,15 @@ function endingOf({ reply }: Message): string {
     interrupted: l10n.t('This reply was interrupted.'),
     blocked: l10n.t('This reply was blocked.'),
   }[reply?.finish ?? 'complete'];
+}
+
+function outcomeOf({ path, state, isEditedByHand }: ProposalItem['files'][number]): string {
+  if (isEditedByHand) return l10n.t('Edited by hand and accepted: the change to {0}', path);
+  return {
+    pending: l10n.t('Proposed: a change to {0}', path),
+    accepted: l10n.t('Accepted: the change to {0}', path),
+    discarded: l10n.t('Discarded: the change to {0}', path),
+  }[state];
 }
 
 function checkpointBlocks({ report: { before, after }, selection }: Checkpoint): string[] {

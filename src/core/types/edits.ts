@@ -19,10 +19,14 @@ export const proposedFileSchema = z.object({
   removed: z.number(),
 });
 
+/** A proposed file that the user changed by hand, with the line counts of the result. */
+export const editedByHandSchema = proposedFileSchema.pick({ path: true, added: true, removed: true });
+
 export const fileStateSchema = z.enum(['pending', 'accepted', 'discarded']);
 
 export type Edit = z.infer<typeof editSchema>;
 export type ProposedFile = z.infer<typeof proposedFileSchema>;
+export type EditedByHand = z.infer<typeof editedByHandSchema>;
 export type FileState = z.infer<typeof fileStateSchema>;
 
 /** Why an edit cannot be made. Lines are counted from 1. */

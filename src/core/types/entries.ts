@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { attachmentSchema, excerptSchema } from './attachment';
 import { compiledByKind } from './compiled-by-kind';
 import { partSchema, usageSchema } from './content-schemas';
-import { fileStateSchema, proposedFileSchema } from './edits';
+import { editedByHandSchema, fileStateSchema, proposedFileSchema } from './edits';
 import { noticeSchema } from './notice';
 import { editorViewSchema } from './project';
 import { STRATEGIES } from './settings';
@@ -202,6 +202,7 @@ const decisionSchema = stamped.extend({
   proposal: z.string(),
   paths: z.array(z.string()),
   state: fileStateSchema,
+  edited: z.array(editedByHandSchema).optional(),
 });
 
 export const entrySchema = z.discriminatedUnion('kind', [

@@ -62,7 +62,7 @@ export interface CheckpointItem {
 export interface ProposalItem {
   kind: 'proposal';
   id: string;
-  files: (Omit<ProposedFile, 'edits' | 'location'> & { state: FileState })[];
+  files: (Omit<ProposedFile, 'edits' | 'location'> & { state: FileState; isEditedByHand?: boolean })[];
   /** Why some of the reply's edits are not among these. */
   missing: string[];
 }

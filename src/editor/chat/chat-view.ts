@@ -40,6 +40,10 @@ export class ChatView implements vscode.WebviewViewProvider, vscode.Disposable {
     this.subscriptions = [
       this.flushing,
       this.review,
+      review.handEdits.onDidChange((proposal) => {
+        this.feed?.sendAgain(proposal);
+        this.flushing.schedule();
+      }),
       current.onDidChange(() => this.flushing.schedule()),
       // The pickers must not wait for the meter, which takes seconds when a large folder is attached.
       vscode.workspace.onDidChangeConfiguration(() => this.flushing.schedule()),
@@ -117,7 +121,11 @@ export class ChatView implements vscode.WebviewViewProvider, vscode.Disposable {
   private startFeed(): void {
     const { session, draft } = this.current;
     this.post({ kind: 'snapshot', chat: session.id, draft: draft.text, panel: this.panel(this.chips()) });
-    this.feed = new PageFeed(session, (update) => this.post(update));
+    this.feed = new PageFeed(
+      session,
+      (proposal) => this.review.handEdits.filesOf(proposal),
+      (update) => this.post(update),
+    );
     this.flush();
   }
 

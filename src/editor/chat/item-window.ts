@@ -61,6 +61,10 @@ export class ItemWindow {
     this.endAt(items, pageAfter(items, index));
   }
 
+  forget(id: string): void {
+    this.held.delete(id);
+  }
+
   /** What the page needs in order to catch up with `items`. */
   next(items: ChatItem[]): ItemPage {
     const end = Math.min(this.end, items.length);

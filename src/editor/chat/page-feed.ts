@@ -1,6 +1,6 @@
 import type { ChatSession } from '../../core';
-import { CONTINUE_PROMPT, type ChatEvent } from '../../core/common';
-import type { Chip, Panel, Update } from '../../protocol/chat';
+import { CONTINUE_PROMPT, type ChatEvent, type EditedByHand } from '../../core/common';
+import type { Chip, Panel, ShownItem, Update } from '../../protocol/chat';
 import { ItemWindow } from './item-window';
 
 const RECALLED_PROMPTS = 50;
@@ -16,6 +16,7 @@ export class PageFeed {
 
   constructor(
     private readonly session: ChatSession,
+    private readonly editedByHand: (proposal: string) => EditedByHand[],
     private readonly post: (update: Update) => void,
   ) {}
 
@@ -36,6 +37,11 @@ export class PageFeed {
     this.itemsStale = true;
   }
 
+  sendAgain(id: string): void {
+    this.window.forget(id);
+    this.itemsStale = true;
+  }
+
   flush(panel: Panel, chips: Chip[]): void {
     if (this.itemsStale) this.postItems();
     this.postStream();
@@ -45,13 +51,26 @@ export class PageFeed {
 
   private postItems(): void {
     const items = this.session.items();
-    this.post({ kind: 'items', page: this.window.next(items), streamEnded: this.streamEnded });
+    const page = this.window.next(items);
+    const changed = page.changed.map((item) => this.withHandEdits(item));
+    this.post({ kind: 'items', page: { ...page, changed }, streamEnded: this.streamEnded });
     this.itemsStale = this.streamEnded = false;
     const prompts = items
       .flatMap((item) => (item.kind === 'question' && item.text.length <= LONGEST_RECALLED ? item.text : []))
       .filter((text) => text !== CONTINUE_PROMPT)
       .slice(-RECALLED_PROMPTS);
     this.postIfNew({ kind: 'prompts', prompts });
+  }
+
+  /** The chat learns of hand edits only when they are accepted. */
+  private withHandEdits(item: ShownItem): ShownItem {
+    if (item.kind !== 'proposal') return item;
+    const edited = this.editedByHand(item.id);
+    const files = item.files.map((file) => {
+      const byHand = file.state !== 'accepted' && edited.find(({ path }) => path === file.path);
+      return byHand ? { ...file, ...byHand, isEditedByHand: true } : file;
+    });
+    return { ...item, files };
   }
 
   private postStream(): void {

@@ -69,7 +69,7 @@ export async function exportChat(current: CurrentChat): Promise<void> {
         label: 'Markdown',
         detail: vscode.l10n.t('This branch of the conversation, to read or share'),
         extension: 'md',
-        render: () => markdownPieces(session.title, session.lineage()),
+        render: () => markdownPieces(session),
       },
       {
         label: 'JSON',

@@ -1,14 +1,16 @@
+import { Queue } from '../../core/common';
+
 /**
  * Runs a task soon after it is asked for, one run at a time, so that results come in order. However many
  * requests arrive before a run starts, it answers them all.
  */
 export class SerialTask {
   private timer: NodeJS.Timeout | undefined;
-  private running: Promise<void> = Promise.resolve();
-  private queued = false;
+  private readonly queue = new Queue();
+  /** The run that has not started yet. */
+  private next: Promise<void> | undefined;
   private disposed = false;
 
-  /** The task must not reject. */
   constructor(
     private readonly task: () => void | Promise<void>,
     private readonly delayMs: number,
@@ -20,22 +22,19 @@ export class SerialTask {
   }
 
   /** Skips the delay, and resolves when a run that started after this call has ended. */
-  run(): Promise<void> {
+  async run(): Promise<void> {
     clearTimeout(this.timer);
     this.timer = undefined;
-    if (!this.queued) {
-      this.queued = true;
-      this.running = this.running.then(() => {
-        this.queued = false;
-        return this.disposed ? undefined : this.task();
-      });
-    }
-    return this.running;
+    this.next ??= this.queue.run(async () => {
+      this.next = undefined;
+      if (!this.disposed) await this.task();
+    });
+    await this.next;
   }
 
   /** Runs at once if a run is due, and resolves when none is left. */
-  flush(): Promise<void> {
-    return this.timer ? this.run() : this.running;
+  flush(): Promise<unknown> {
+    return this.timer ? this.run() : this.queue.idle;
   }
 
   dispose(): void {

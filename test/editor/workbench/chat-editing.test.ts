@@ -119,6 +119,13 @@ describe('working on code from the chat panel', function () {
     await entry.locator('.editor.modified .lines-content > .view-lines').click();
     await page.keyboard.press('Control+End');
     await page.keyboard.insertText('mine = True');
+    const isMarked = async () => {
+      const row = card().getByRole('listitem').filter({ hasText: 'kept.py' });
+      await row.getByRole('img', { name: 'Edited by you' }).waitFor();
+      await row.getByRole('img', { name: 'Lines added: 2. Lines removed: 1.' }).waitFor();
+    };
+    await isMarked();
+    await workbench.screenshot('chat-proposal-edited');
     await chat.ask('Wait a moment');
     await chat.reload();
     await page
@@ -133,12 +140,14 @@ describe('working on code from the chat panel', function () {
     ]) {
       await press(button);
       await holds('src/kept.py', text);
+      await isMarked();
     }
 
     await writeFile(inShop('src/kept.py'), 'size = 1\n\nend = 9\n');
     await press('Accept All');
     await chat.see('Your version is in a new tab');
     await user.editor.getByText('+mine').waitFor();
+    await card().getByRole('img', { name: 'Edited by you' }).waitFor({ state: 'detached' });
     await workbench.screenshot('chat-proposal-conflict');
     await workbench.runCommand('View: Revert and Close Editor');
     await press('Accept All');

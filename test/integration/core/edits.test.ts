@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { parseImport, toJson } from '../../../src/core';
+import { parseImport, toJson, toMarkdown } from '../../../src/core';
 import { folderOf } from '../../unit/files/fixtures';
 import { ask, attach, closeRigs, draft, itemsOf, noticesOf, startRig } from './rig';
 
@@ -77,6 +77,22 @@ describe('the model’s edits', () => {
     await chat.regenerate(itemsOf(chat, 'answer').at(-1).id);
     assert.match(rig.last().question, /has undone, your edits to src\/a\.js/);
     rig.assertNoRejection();
+  });
+
+  it('tell the model, the card and an export of a file that was changed by hand', async () => {
+    const { rig, chat, proposal } = await start([GOOD]);
+    const counts = { path: 'src/a.js', added: 7, removed: 2 };
+    await chat.proposals.decide(proposal.id, ['src/a.js'], 'accepted', [counts]);
+    const shown = () => itemsOf(chat, 'proposal')[0].files[0];
+    assert.deepEqual(shown(), { ...counts, isNew: false, state: 'accepted', isEditedByHand: true });
+    await ask(chat, 'Next');
+    assert.match(rig.last().question, /changed your edits by hand, and then accepted them, in src\/a\.js\./);
+    assert.match(
+      toMarkdown(chat),
+      /by hand and accepted: the change to src\/a\.js\\\n> Proposed: .*src\/new\.js/,
+    );
+    await chat.proposals.decide(proposal.id, ['src/a.js'], 'pending');
+    assert.deepEqual(shown(), proposal.files[0]);
   });
 
   it('keep their state with the chat, in a fork and in an export, which holds no credential', async () => {

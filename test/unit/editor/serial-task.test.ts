@@ -23,6 +23,17 @@ describe('SerialTask', () => {
     assert.deepEqual(seen, [10, 50]);
   });
 
+  it('goes on after a run that fails', async () => {
+    let runs = 0;
+    const task = new SerialTask(() => {
+      if (++runs === 1) throw new Error('No room');
+    }, 100);
+    await assert.rejects(task.run(), /No room/);
+    await task.flush();
+    await task.run();
+    assert.equal(runs, 2);
+  });
+
   it('runs nothing once disposed', async () => {
     let runs = 0;
     const task = new SerialTask(() => {

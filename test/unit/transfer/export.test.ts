@@ -1,7 +1,6 @@
 import assert from 'node:assert/strict';
 import MarkdownIt from 'markdown-it';
-import { toMarkdown } from '../../../src/core/transfer/export';
-import { exportText } from '../../support/export-text';
+import { exportText, markdownOf } from '../../support/export-text';
 import { chain, checkpoint, message } from './sample';
 
 const render = (markdown) => new MarkdownIt({ html: true }).render(markdown);
@@ -20,7 +19,7 @@ describe('toMarkdown', () => {
       { kind: 'mark', target: '1', mark: 'leftOut' },
       { kind: 'notice', notice: { level: 'info', text: 'It was long.', detail: 'It was fitted.' } },
     );
-    assert.deepEqual(toMarkdown('Greeting', lineage).split('\n\n'), [
+    assert.deepEqual(markdownOf('Greeting', lineage).split('\n\n'), [
       '# Greeting',
       '## You',
       '> Attached: src',
@@ -42,7 +41,7 @@ describe('toMarkdown', () => {
   });
 
   it('shows thinking, tool steps and media, but no signature', () => {
-    const markdown = toMarkdown(
+    const markdown = markdownOf(
       'Tools',
       chain(
         message('model', '', {
@@ -76,7 +75,7 @@ describe('toMarkdown', () => {
   ]) {
     it(`does not let ${JSON.stringify(text)} swallow the next message`, () => {
       const html = render(
-        toMarkdown('T', chain(message('model', text, reply('stopped')), message('user', 'Next'))),
+        markdownOf('T', chain(message('model', text, reply('stopped')), message('user', 'Next'))),
       );
       assert.match(html, /<p>This reply was stopped\.<\/p>\n<\/blockquote>\n<h2>You<\/h2>\n<p>Next<\/p>/);
     });
@@ -84,7 +83,7 @@ describe('toMarkdown', () => {
 
   it('keeps a title as text', () => {
     assert.equal(
-      render(toMarkdown('<b>a</b>\n![b](c) *d*', [])),
+      render(markdownOf('<b>a</b>\n![b](c) *d*', [])),
       '<h1>&lt;b&gt;a&lt;/b&gt; ![b](c) *d*</h1>\n',
     );
   });

@@ -3,9 +3,8 @@ import fc from 'fast-check';
 import { partSchema } from '../../../src/core/types/content-schemas';
 import { entrySchema } from '../../../src/core/types/entries';
 import { LeewayError } from '../../../src/core/util/errors';
-import { toMarkdown } from '../../../src/core/transfer/export';
 import { parseImport } from '../../../src/core/transfer/import';
-import { exportText } from '../../support/export-text';
+import { exportText, markdownOf } from '../../support/export-text';
 import { chain, checkpoint, jsonLines, message, SESSION, turn } from './sample';
 
 const RUNS = { seed: 20_260_101, numRuns: Number(process.env.LEEWAY_FUZZ_RUNS ?? 1500) };
@@ -47,7 +46,7 @@ function importsOrRefuses(text: string): void {
   }
   if (chat.kind === 'entries') {
     assert.deepEqual(chat.entries, entrySchema.array().parse(chat.entries));
-    assert.match(toMarkdown('T', chat.entries), /^## /m);
+    assert.match(markdownOf('T', chat.entries), /^## /m);
     return;
   }
   for (const { role, parts } of chat.contents) {
@@ -97,7 +96,7 @@ describe('parseImport, fuzzed', () => {
         assert.deepEqual(parseImport(JSON.stringify(contents)), { kind: 'contents', contents });
         const entries = chain(...turns.map(([role, text]) => message(role, text)));
         assert.deepEqual(parseImport(exportText(entries)), { kind: 'entries', entries });
-        const markdown = toMarkdown('T', entries);
+        const markdown = markdownOf('T', entries);
         for (const [, text] of turns) assert.ok(markdown.includes(text));
       }),
       { ...RUNS, numRuns: 200 },

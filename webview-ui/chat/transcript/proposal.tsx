@@ -9,7 +9,7 @@ type File = ProposalItem['files'][number];
 type Act = (action: IntentOf<'proposal'>['action'], path?: string) => void;
 
 function Counts({ added, removed }: Pick<File, 'added' | 'removed'>) {
-  const label = l10n.t('Lines that the model adds: {0}. Lines that it removes: {1}.', added, removed);
+  const label = l10n.t('Lines added: {0}. Lines removed: {1}.', added, removed);
   return (
     <span class="counts" role="img" aria-label={label} title={label}>
       <span class="added">+{added}</span> <span class="removed">−{removed}</span>
@@ -18,7 +18,7 @@ function Counts({ added, removed }: Pick<File, 'added' | 'removed'>) {
 }
 
 function FileRow({ file, act }: { file: File; act: Act }) {
-  const { path, state, isNew } = file;
+  const { path, state, isNew, isEditedByHand } = file;
   const nameAt = path.lastIndexOf('/') + 1;
   return (
     <li class={state}>
@@ -34,6 +34,16 @@ function FileRow({ file, act }: { file: File; act: Act }) {
           <span class="muted">{path.slice(0, Math.max(0, nameAt - 1))}</span>
         </span>
       </button>
+      {isEditedByHand && (
+        <span
+          class="muted edited"
+          role="img"
+          aria-label={l10n.t('Edited by you')}
+          title={l10n.t('Edited by you')}
+        >
+          <Icon name="edit" />
+        </span>
+      )}
       <Counts {...file} />
       {state === 'pending' ? (
         <span class="decide">

@@ -1,36 +1,53 @@
-import type * as vscode from 'vscode';
-import type { Change } from '../../../core';
+import * as vscode from 'vscode';
+import { applyChange, changeBetween, countLines, restoreLineEnds, type Change } from '../../../core';
+import type { EditedByHand, EditedFile } from '../../../core/common';
+import { withLineFeeds } from '../../../readers/decode';
+import { FileRecords, type FileOfProposal } from './file-records';
 
-const KEY = 'leeway.editedProposals';
-const MOST_FILES = 200;
-
-interface HandEdit {
-  proposal: string;
-  path: string;
+interface HandEdit extends FileOfProposal, EditedByHand {
   /** From the file as it was to the proposal as the user left it. */
   change: Change;
 }
 
-/**
- * The proposed files that the user has edited, kept over a reload and an Undo. Like the undo log, this holds real
- * text, so it is in the editor's own state and not in the chat.
- */
-export class HandEdits {
-  constructor(private readonly state: vscode.Memento) {}
+/** What the user has typed into proposed files, kept over a reload and an Undo. */
+export class HandEdits implements vscode.Disposable {
+  private readonly changed = new vscode.EventEmitter<string>();
+  /** Gives the proposal's id. */
+  readonly onDidChange = this.changed.event;
+  private readonly records: FileRecords<HandEdit>;
 
-  get(proposal: string, path: string): Change | undefined {
-    return this.all().find((each) => each.proposal === proposal && each.path === path)?.change;
+  constructor(state: vscode.Memento) {
+    this.records = new FileRecords(state, 'leeway.editedProposals');
   }
 
-  async set(proposal: string, path: string, change: Change | undefined): Promise<void> {
-    const others = this.all().filter((each) => each.proposal !== proposal || each.path !== path);
-    await this.state.update(
-      KEY,
-      change ? [...others, { proposal, path, change }].slice(-MOST_FILES) : others,
-    );
+  filesOf(proposal: string): EditedByHand[] {
+    return this.records.all
+      .filter((each) => each.proposal === proposal)
+      .map(({ path, added, removed }) => ({ path, added, removed }));
   }
 
-  private all(): HandEdit[] {
-    return this.state.get(KEY, []);
+  /** What a file becomes if it is accepted. It is a conflict if the file has since changed where the user typed. */
+  resultOf(proposal: string, path: string, file: EditedFile): { text: string } | { conflict: Change } {
+    const change = this.records.get(proposal, path)?.change;
+    if (!change) return { text: file.after };
+    const text = applyChange(withLineFeeds(file.before ?? ''), change);
+    return text === undefined ? { conflict: change } : { text: restoreLineEnds(file.before ?? '', text) };
+  }
+
+  async keep(proposal: string, path: string, file: EditedFile, typed: string): Promise<void> {
+    const [before, after] = [withLineFeeds(file.before ?? ''), withLineFeeds(typed)];
+    if (after === withLineFeeds(file.after)) return this.drop(proposal, path);
+    const change = changeBetween(before, after);
+    await this.records.set([{ proposal, path, change, ...countLines(before, after) }]);
+    this.changed.fire(proposal);
+  }
+
+  async drop(proposal: string, path: string): Promise<void> {
+    await this.records.delete({ proposal, path });
+    this.changed.fire(proposal);
+  }
+
+  dispose(): void {
+    this.changed.dispose();
   }
 }

@@ -1,10 +1,9 @@
 import { posix } from 'node:path';
 import * as vscode from 'vscode';
-import { applyChange, changeBetween, restoreLineEnds } from '../../../core';
+import { diffOf, type Change } from '../../../core';
 import { LeewayError, type EditedFile } from '../../../core/common';
-import { withLineFeeds } from '../../../readers/decode';
 import { SerialTask } from '../../common/serial-task';
-import { HandEdits } from './hand-edits';
+import type { HandEdits } from './hand-edits';
 import { PROPOSAL_SCHEME, ProposedFiles } from './proposed-files';
 
 const KEEP_DELAY_MS = 200;
@@ -41,7 +40,6 @@ function modifiedIn({ input }: vscode.Tab): string[] {
 export class ProposalDiffs implements vscode.Disposable {
   private sides: Side[] = [];
   private readonly files = new ProposedFiles();
-  private readonly handEdits: HandEdits;
   /** The right sides that were typed in since their edits were last kept. */
   private readonly typedIn = new Map<Side, vscode.TextDocument>();
   private readonly keeping = new SerialTask(() => this.keepHandEdits(), KEEP_DELAY_MS);
@@ -54,8 +52,7 @@ export class ProposalDiffs implements vscode.Disposable {
     vscode.window.tabGroups.onDidChangeTabGroups(() => this.updateContext()),
   );
 
-  constructor(state: vscode.Memento) {
-    this.handEdits = new HandEdits(state);
+  constructor(private readonly handEdits: HandEdits) {
     this.restoredClosed = this.closeRestoredTabs().catch(() => undefined);
   }
 
@@ -92,17 +89,9 @@ export class ProposalDiffs implements vscode.Disposable {
   /** What a file becomes if it is accepted: the proposal, with anything that the user typed in its diff. */
   async resultOf(proposal: string, { path, file }: Shown): Promise<string> {
     await this.keeping.flush();
-    const change = this.handEdits.get(proposal, path);
-    if (!change) return file.after;
-    const result = applyChange(withLineFeeds(file.before ?? ''), change);
-    if (result !== undefined) return restoreLineEnds(file.before ?? '', result);
-    const content = change.patch.hunks.map(({ lines }) => `${lines.join('\n')}\n`).join('@@\n');
-    await vscode.window.showTextDocument(
-      await vscode.workspace.openTextDocument({ language: 'diff', content }),
-      { preview: false },
-    );
-    await this.close(proposal, [path]);
-    await this.handEdits.set(proposal, path, undefined);
+    const result = this.handEdits.resultOf(proposal, path, file);
+    if ('text' in result) return result.text;
+    await this.handBack(proposal, path, result.conflict);
     throw new LeewayError(
       vscode.l10n.t(
         '{0} has changed where you edited its proposal. Your version is in a new tab, and the proposal is the model’s again.',
@@ -125,6 +114,14 @@ export class ProposalDiffs implements vscode.Disposable {
     this.subscriptions.dispose();
   }
 
+  /** Opens hand edits that no longer fit in a tab of their own, so that they are not lost. */
+  private async handBack(proposal: string, path: string, change: Change): Promise<void> {
+    const document = await vscode.workspace.openTextDocument({ language: 'diff', content: diffOf(change) });
+    await vscode.window.showTextDocument(document, { preview: false });
+    await this.close(proposal, [path]);
+    await this.handEdits.drop(proposal, path);
+  }
+
   private noteTyping({ document, contentChanges }: vscode.TextDocumentChangeEvent): void {
     const side = this.sides.find(({ uri }) => uri.toString() === document.uri.toString());
     if (!side || contentChanges.length === 0) return;
@@ -135,31 +132,21 @@ export class ProposalDiffs implements vscode.Disposable {
   private async keepHandEdits(): Promise<void> {
     for (const [side, document] of this.typedIn) {
       this.typedIn.delete(side);
-      const { proposal, path, file } = side;
-      const typed = withLineFeeds(document.getText());
-      const isEdited = typed !== withLineFeeds(file.after);
-      await this.handEdits.set(
-        proposal,
-        path,
-        isEdited ? changeBetween(withLineFeeds(file.before ?? ''), typed) : undefined,
-      );
+      await this.handEdits.keep(side.proposal, side.path, side.file, document.getText());
     }
   }
 
   /** The editor restores tabs after a reload, but their right sides were in memory. */
   private async closeRestoredTabs(): Promise<void> {
-    const sidesIn = (tab: vscode.Tab) =>
+    const proposedIn = (tab: vscode.Tab) =>
       modifiedIn(tab).filter((uri) => uri.startsWith(`${PROPOSAL_SCHEME}:`));
-    const tabs = allTabs().filter((tab) => sidesIn(tab).length > 0);
     // An unsaved side must be saved to close without a question. Its edits have been kept already.
-    for (const uri of tabs.filter(({ isDirty }) => isDirty).flatMap(sidesIn)) {
+    for (const uri of allTabs().flatMap((tab) => (tab.isDirty ? proposedIn(tab) : []))) {
       this.files.writeFile(vscode.Uri.parse(uri), new Uint8Array());
       await (await vscode.workspace.openTextDocument(vscode.Uri.parse(uri))).save();
     }
-    await vscode.window.tabGroups.close(
-      allTabs().filter((tab) => sidesIn(tab).length > 0),
-      true,
-    );
+    const restored = allTabs().filter((tab) => proposedIn(tab).length > 0);
+    await vscode.window.tabGroups.close(restored, true);
   }
 
   private async rightSideOf(proposal: string, shown: Shown): Promise<vscode.Uri> {

@@ -2,6 +2,7 @@ import * as vscode from 'vscode';
 import type { ChatSession } from '../../../core';
 import { LeewayError, Queue } from '../../../core/common';
 import type { IntentOf } from '../../../protocol/chat';
+import { HandEdits } from './hand-edits';
 import { ProposalDiffs, type Shown } from './proposal-diffs';
 import { UndoLog } from './undo-log';
 import { writeFiles, type FileWrite } from './write-files';
@@ -10,13 +11,15 @@ type Proposals = ChatSession['proposals'];
 
 /** Shows, accepts, discards and undoes proposals. This is the only place where a reply changes a file. */
 export class ProposalReview implements vscode.Disposable {
+  readonly handEdits: HandEdits;
   private readonly diffs: ProposalDiffs;
   private readonly undoLog: UndoLog;
   /** Actions take turns, and each looks at the state afresh, so a second click finds nothing left to do. */
   private readonly queue = new Queue();
 
   constructor(state: vscode.Memento) {
-    this.diffs = new ProposalDiffs(state);
+    this.handEdits = new HandEdits(state);
+    this.diffs = new ProposalDiffs(this.handEdits);
     this.undoLog = new UndoLog(state);
   }
 
@@ -33,7 +36,9 @@ export class ProposalReview implements vscode.Disposable {
       if (paths.length === 0) return;
       if (action === 'show') return this.show(proposals, id, paths);
       const unsaved = action === 'accept' ? await this.write(proposals, id, paths) : [];
-      await proposals.decide(id, paths, action === 'accept' ? 'accepted' : 'discarded');
+      const edited = this.handEdits.filesOf(id).filter(({ path }) => paths.includes(path));
+      if (action === 'accept') await proposals.decide(id, paths, 'accepted', edited);
+      else await proposals.decide(id, paths, 'discarded');
       const showedOthers = await this.diffs.close(id, paths);
       if (showedOthers) await this.show(proposals, id, proposals.pathsIn(id, 'pending'));
       refuseUnsaved(unsaved);
@@ -55,6 +60,7 @@ export class ProposalReview implements vscode.Disposable {
 
   dispose(): void {
     this.diffs.dispose();
+    this.handEdits.dispose();
   }
 
   private async show(proposals: Proposals, id: string, paths: string[]): Promise<void> {

@@ -1,23 +1,21 @@
 import * as vscode from 'vscode';
 import { applyChange, changeBetween, type Change } from '../../../core';
 import { LeewayError } from '../../../core/common';
+import { FileRecords, type FileOfProposal } from './file-records';
 import { readText, type FileWrite } from './write-files';
 
-const KEY = 'leeway.acceptedFiles';
-const MOST_FILES = 200;
-
-interface Accepted extends Pick<FileWrite, 'path' | 'location' | 'encoding'> {
-  proposal: string;
+interface Accepted extends FileOfProposal, Pick<FileWrite, 'location' | 'encoding'> {
   wasNew: boolean;
   back: Change;
 }
 
-/**
- * How to take back the files that were accepted last. It holds their real text, credentials included, so it is
- * kept in the editor's own state, and not in the chat, which may be exported.
- */
+/** How to take back the files that were accepted last. */
 export class UndoLog {
-  constructor(private readonly state: vscode.Memento) {}
+  private readonly records: FileRecords<Accepted>;
+
+  constructor(state: vscode.Memento) {
+    this.records = new FileRecords(state, 'leeway.acceptedFiles');
+  }
 
   /** The files are read again, since a formatter may have run when they were saved. */
   async record(proposal: string, files: FileWrite[]): Promise<void> {
@@ -27,14 +25,14 @@ export class UndoLog {
         return { proposal, path, location, encoding, wasNew: before === undefined, back };
       }),
     );
-    await this.state.update(KEY, [...this.all(), ...accepted].slice(-MOST_FILES));
+    await this.records.set(accepted);
   }
 
   /** The writes that take these files back, and keep what has changed elsewhere in them since. */
   async writesFor(proposal: string, paths: string[]): Promise<FileWrite[]> {
     const writes: FileWrite[] = [];
     for (const path of paths) {
-      const accepted = this.all().findLast((each) => each.proposal === proposal && each.path === path);
+      const accepted = this.records.get(proposal, path);
       if (!accepted)
         throw new LeewayError(vscode.l10n.t('This window has no record of how to undo {0}.', path));
       const { wasNew, back } = accepted;
@@ -48,9 +46,5 @@ export class UndoLog {
       if (wasNew || after !== before) writes.push({ ...accepted, before, after: wasNew ? undefined : after });
     }
     return writes;
-  }
-
-  private all(): Accepted[] {
-    return this.state.get(KEY, []);
   }
 }
