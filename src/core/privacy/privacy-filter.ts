@@ -12,6 +12,7 @@ import type { Transcript } from '../transcript/transcript';
 import type { Message, Reading, ResultSources, Summary } from '../types';
 import { LeewayError, phrase } from '../util';
 import { hashOf } from '../util/hash';
+import { isLeftOut } from '../util/left-out';
 import { yieldToEventLoop } from '../util/yield';
 import { filesIn, filesOf, Hidden } from './hidden';
 import { HiddenFiles, type ShownFile } from './hidden-files';
@@ -164,6 +165,11 @@ export class PrivacyFilter {
       this.files.attachmentsIn(history),
     ]);
     for (const path of leftOutAmong(drawnOn, folders, history)) files.add(path);
+    for (const [id, paths] of history.importedUnticks) {
+      if (history.attachments.has(id)) continue;
+      for (const { attachment, path } of drawnOn)
+        if (attachment === id && isLeftOut(path, paths)) files.add(path);
+    }
     // What came from a workspace that is now switched off goes as a left-out attachment does.
     const known = new Set([...folders, ...attached].map(({ id }) => id));
     const closed = [

@@ -28,12 +28,15 @@ export function marksOf({ id, attachments = [] }: Message, mark: Mark): LinkedEn
 function decisionsAbout(kept: History, later: readonly LinkedEntry[]): LinkedEntry[] {
   const checkpoints = new Set([...kept.checkpoints, ...kept.redoable].map(({ id }) => id));
   const applies = (entry: LinkedEntry) =>
-    entry.kind === 'mark' || entry.kind === 'untick'
+    entry.kind === 'mark'
       ? kept.positions.has(entry.target) || kept.attachments.has(entry.target)
       : entry.kind === 'revision'
         ? checkpoints.has(entry.checkpoint) && kept.positions.has(entry.summary.through)
         : (entry.kind === 'undo' || entry.kind === 'redo') && checkpoints.has(entry.checkpoint);
-  return later.filter(applies).map((entry) => ({ ...entry, ...unstored() }));
+  // Every untick is kept, since an imported chat has the text of a folder but not the folder.
+  return later
+    .filter((entry) => entry.kind === 'untick' || applies(entry))
+    .map((entry) => ({ ...entry, ...unstored() }));
 }
 
 /** A branch up to a message, followed by what has been decided about it since. */

@@ -34,6 +34,8 @@ export interface History {
   /** Every attachment that a focus has covered. */
   everFocused: Set<string>;
   marks: Map<string, Mark>;
+  /** What was unticked in the folders that an import took off the chat, by its shown paths. */
+  importedUnticks: Map<string, string[]>;
   /** The checkpoints in force, oldest first, with their revisions applied. The last decides what is sent. */
   checkpoints: Checkpoint[];
   /** The last thing done to a checkpoint was an Undo. */
@@ -123,6 +125,7 @@ const EMPTY: History = {
   readings: [],
   everFocused: new Set(),
   marks: new Map(),
+  importedUnticks: new Map(),
   checkpoints: [],
   undone: false,
   redoable: [],
@@ -145,6 +148,7 @@ export function readHistory(entries: readonly LinkedEntry[], before = EMPTY): Hi
     readings: before.readings.slice(),
     everFocused: new Set(before.everFocused),
     marks: new Map(before.marks),
+    importedUnticks: new Map(before.importedUnticks),
     checkpoints: [...before.checkpoints],
     causes: new Set(before.causes),
   };
@@ -216,8 +220,9 @@ function addMark({ marks, attachments }: History, target: string, mark: Mark): v
   }
 }
 
-function untick({ attachments }: History, id: string, leftOut: string[]): void {
+function untick({ attachments, importedUnticks }: History, id: string, leftOut: string[]): void {
   const known = attachments.get(id);
+  if (!known) importedUnticks.set(id, leftOut);
   if (known?.attachment.source.kind !== 'path') return;
   const source = { ...known.attachment.source, leftOut };
   attachments.set(id, { ...known, attachment: { ...known.attachment, source } });

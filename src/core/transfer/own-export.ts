@@ -18,7 +18,9 @@ export function readExport(file: JsonObject, changes: Changes): Entry[] {
   const given = check(z.array(z.unknown()), file.entries, 'entries');
   const entries = given.map((entry, index) => check(entryParser, entry, `entries[${index}]`));
   checkTree(entries);
-  return entries.flatMap((entry, index) => withoutPermissions(entry, `entries[${index}]`, changes));
+  return withShownUnticks(entries).flatMap((entry, index) =>
+    withoutPermissions(entry, `entries[${index}]`, changes),
+  );
 }
 
 /** A parent that comes no earlier than its child could close a loop. A missing one is only a damaged log. */
@@ -33,6 +35,16 @@ function checkTree(entries: Entry[]): void {
       refuse(`entries[${index}].parent`, l10n.t('An entry must come after its parent.'));
     }
   }
+}
+
+/** An untick is relative to its folder, which the import takes off the chat, so it gets the folder's label. */
+function withShownUnticks(entries: Entry[]): Entry[] {
+  const labels = new Map<string, string>();
+  return entries.map((entry) => {
+    if (entry.kind === 'message') for (const { id, label } of entry.attachments ?? []) labels.set(id, label);
+    const label = entry.kind === 'untick' && labels.get(entry.target);
+    return label ? { ...entry, paths: entry.paths.map((path) => `${label}/${path}`) } : entry;
+  });
 }
 
 function withoutPermissions(entry: Entry, place: string, changes: Changes): Entry[] {

@@ -1,5 +1,7 @@
 import assert from 'node:assert/strict';
 import { basename, join } from 'node:path';
+import { parseImport } from '../../../src/core';
+import { exportText } from '../../support/export-text';
 import { folderOf } from '../../unit/files/fixtures';
 import { ask, attach, closeRigs, draft, itemsOf, meterOf, noticesOf, prose, startRig } from './rig';
 
@@ -31,6 +33,7 @@ describe('a part of a folder that is unticked', () => {
     let rig, folder;
     const firstOf = (kind) => itemsOf(rig.chat, kind)[0].id;
     const lastOf = (kind) => itemsOf(rig.chat, kind).at(-1).id;
+    const imported = () => rig.leeway.importChat(parseImport(exportText(rig.chat.entries())), rig.host);
     beforeEach(async () => {
       rig = await startRig();
       folder = attach(rig.chat, folderOf({ 'auth/a.txt': 'quince', 'b.txt': 'medlar' }));
@@ -48,6 +51,10 @@ describe('a part of a folder that is unticked', () => {
       'Edit of the first question': () => rig.chat.send(draft('And here?'), { replace: firstOf('question') }),
       'a fork': async () => ask(await rig.leeway.forkChat(rig.chat, firstOf('answer'), rig.host), 'Now?'),
       'attaching the folder again': () => ask(rig.chat, 'Again?', attach(rig.chat, folder.source.path)),
+      'an import': async () => ask(await imported(), 'Now?'),
+      'Regenerate in an import': async () => (await imported()).regenerate(lastOf('answer')),
+      'Regenerate of the first answer in an import': async () =>
+        (await imported()).regenerate(firstOf('answer')),
       'a restart': async () => ask(await rig.restart().openChat(rig.chat.id, rig.host), 'Now?'),
     })) {
       it(`stays out in ${way}`, async () => {
