@@ -46,7 +46,7 @@ export async function ask(question: string, options: AskOptions): Promise<number
   const isPiped = options.attach?.includes('-') ?? false;
   if (isPiped && question === '-')
     throw new LeewayError('stdin can give the question or an attachment, not both.');
-  if (!isPiped && question !== '-') tellOfUnreadStdin();
+  if (!isPiped && question !== '-' && options.import !== '/dev/stdin') tellOfUnreadStdin();
   const { text } = withoutHiddenFiles(await readQuestion(question, options.encoding), process.cwd());
   const paths = options.attach?.filter((path) => path !== '-') ?? [];
   if (paths.length === 0 && (options.include ?? options.exclude))
@@ -119,8 +119,6 @@ function attachmentsFor(
       allowSecrets &&
       !(source.kind === 'path' && statSync(source.path, { throwIfNoEntry: false })?.isDirectory());
     const attachment = session.attachment(source, attachments);
-    // The default is stored too, or the --encoding of a later attachment would apply to this one.
-    if (attachment.source.kind === 'path') attachment.source = { encoding: 'utf-8', ...attachment.source };
     attachments.push({ ...attachment, ...(isAllowed && { allowSecret: true }) });
   }
   const mode = readEverything ? 'everything' : read;

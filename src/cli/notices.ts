@@ -54,7 +54,7 @@ function hintFor(action: Action, saved: boolean): string | undefined {
     case 'setApiKey':
       return 'Set GEMINI_API_KEY to a key from https://aistudio.google.com/apikey.';
     case 'signIn':
-      return 'For Vertex AI, run "gcloud auth application-default login" and set GOOGLE_GENAI_USE_VERTEXAI=true and GOOGLE_CLOUD_PROJECT.';
+      return 'To sign in with Vertex AI instead of a key, run "gcloud auth application-default login" and set GOOGLE_GENAI_USE_VERTEXAI=true and GOOGLE_CLOUD_PROJECT.';
     case 'selectModel':
       return SETTING_HINTS.get('model');
     case 'compress':

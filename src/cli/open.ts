@@ -58,10 +58,10 @@ function storageWarnings(): Logger {
 }
 
 /** A working folder is not a trusted workspace, so its GEMINI.md gives no instructions. */
-export function hostFor({ encoding, yes = false }: { encoding?: string; yes?: boolean }): Host {
+export function hostFor({ yes = false }: { yes?: boolean }): Host {
   return {
     confirm: (question, signal) => confirm(question, yes, signal),
-    readOptions: () => ({ encoding }),
+    readOptions: () => ({}),
     instructions: async () => undefined,
     background: false,
   };

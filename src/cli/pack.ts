@@ -23,7 +23,7 @@ export async function pack(paths: string[], options: PackOptions): Promise<void>
     focusTokens: budget ?? DEFAULT_SETTINGS.focusTokens,
   };
   const services = createServices(__dirname, sharedHome());
-  const result = await packSources(sourcesOf(paths, options), { encoding }, query, services, asPrinted);
+  const result = await packSources(sourcesOf(paths, options), {}, query, services, asPrinted);
   print(result.text);
   for (const line of describe(result, query.question)) tell(line);
 }

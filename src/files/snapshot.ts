@@ -115,11 +115,13 @@ export class SnapshotReader {
 
   /** Lists the attachment, and starts the work on each file that is not known as it stands. */
   private async readChanged(
-    options: ReadOptions,
+    given: ReadOptions,
     work: SharedWork<AnalysisJob, AnalysisResult>,
     pause: Pause,
   ): Promise<Listing> {
     const { source } = this.attachment;
+    const options =
+      source.kind === 'path' && source.encoding ? { ...given, encoding: source.encoding } : given;
     const name = source.kind === 'path' ? source.path : source.name;
     const { cacheKey } = this;
     const cached =

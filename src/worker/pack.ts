@@ -13,7 +13,7 @@ import { selectFocus, selectWhole, withoutRepeats } from './selection';
 
 /** The reader of a pack has no tools to look further with, so it is told to ask. */
 const FOCUS_HEADING =
-  '[The files are too large to show in full. These parts were chosen; the rest was left out. If the answer depends on something that you cannot see, say what.]\n';
+  '[These parts of the files were chosen; the rest was left out. If the answer depends on something that you cannot see, say what.]\n';
 /** With less room than this beside the question, nothing useful can be quoted. */
 const LEAST_ROOM = 100;
 

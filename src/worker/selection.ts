@@ -52,7 +52,7 @@ function unsentNotes({ attachment, notes }: Snapshot, held: SentExcerpt[], count
   );
   if (notes) return last?.hash === notes.hash ? [] : [notes];
   if (last?.form !== 'map') return [];
-  const text = `${showName(last.path)} no longer apply.\n`;
+  const text = `Ignore the earlier ${showName(last.path)}: nothing is skipped or garbled there now.\n`;
   return [{ attachment, path: last.path, hash: '', form: 'removed', text, tokens: count(text) }];
 }
 

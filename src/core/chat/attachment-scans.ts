@@ -45,8 +45,7 @@ export class AttachmentScans {
       }
       try {
         const started = clock.now();
-        const encoding = (source.kind === 'path' ? source.encoding : undefined) ?? options.encoding;
-        const scan = await files.scan(attachment, { ...options, encoding }, signal);
+        const scan = await files.scan(attachment, options, signal);
         this.known.set(id, { attachment, scan, staleAt: started + (clock.now() - started) * REUSE_FACTOR });
         this.openScans.add(this);
         result.scans.set(id, scan);

@@ -54,7 +54,7 @@ export function outdatedNote(carried: Reading[], { attachments }: History): stri
   }
   if (names.size === 0) return undefined;
   const list = labelOf([...names.values()].map(showName).join(', '));
-  return `[Deleted, moved or otherwise unreadable now, so what is shown of it above may be out of date: ${list}]\n`;
+  return `[Not read again (deleted, moved, unreadable or from an imported chat), so what is shown of it above may be out of date: ${list}]\n`;
 }
 
 export function readingTokens(readings: readonly Reading[]): number {

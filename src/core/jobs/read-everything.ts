@@ -137,7 +137,7 @@ export class ReadEverythingJob {
     const { length } = this.progress.parts;
     if (length === 0) return result.kind === 'stopped' ? result : { kind: 'failed', notice: result.notice };
     const kept = phrase(
-      'In a saved chat, the parts read so far ({0}) are kept: asking again goes on from there.',
+      'Parts read so far: {0}. Asking again in this same chat goes on from there.',
       formatCount(length),
     );
     if (result.kind === 'stopped') {

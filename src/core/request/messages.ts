@@ -164,7 +164,7 @@ function nameOfLimit(bound: Budget['bound']): Wording {
         "The limit is one that the server enforces for now, below the model's advertised window.",
       );
     case 'quota':
-      return phrase('The limit is your quota of tokens a minute, so waiting would not help.');
+      return phrase('The limit is your quota of tokens a minute, which no one request can exceed.');
     case 'cap':
       return phrase('The limit is your own cap on the context.');
   }

@@ -49,7 +49,7 @@ function withFreeTurns(records: LedgerRecord[]): LedgerRecord[] {
   return records.map((record) => {
     if (record.kind === 'request') freeChats[record.free ? 'add' : 'delete'](record.chat);
     if (!freeChats.has(record.chat)) return record;
-    if (record.kind === 'turn') return { ...record, costUsd: 0 };
+    if (record.kind === 'turn') return record.costUsd === 0 ? record : { ...record, costUsd: 0 };
     return record.kind === 'compression' ? { ...record, report: { ...record.report, costUsd: 0 } } : record;
   });
 }

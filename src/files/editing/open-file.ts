@@ -23,11 +23,18 @@ function realLocation(location: string): string {
   return join(realLocation(dirname(location)), basename(location));
 }
 
+/** A file is edited in the encoding that it was read in, which is that of the innermost attachment. */
+function encodingFor(location: string, { attached = [], encoding }: EditOptions): string | undefined {
+  const around = attached.filter(({ path }) => pathWithin(path, location) !== undefined);
+  return around.sort((a, b) => a.path.length - b.path.length).at(-1)?.encoding ?? encoding;
+}
+
 /** Reads a file that may be edited, or finds that it is new. Throws what `reasonFor` puts into words. */
 export async function openFile(
   location: string,
-  { roots, exclude, unsaved, encoding: chosen }: EditOptions,
+  options: EditOptions,
 ): Promise<Pick<EditedFile, 'path' | 'before' | 'encoding'>> {
+  const { roots, exclude, unsaved } = options;
   if (/\p{Cc}/u.test(location)) throw new Unreadable(phrase('a name with control characters'));
   const root = roots.find((each) => pathWithin(each, location));
   const within = root && pathWithin(realLocation(root), realLocation(location));
@@ -39,6 +46,7 @@ export async function openFile(
   if (CONVERTED.test(location)) throw new Unreadable(phrase('not plain text'));
 
   const path = roots.length > 1 ? `${basename(root)}/${within}` : within;
+  const chosen = encodingFor(location, options);
   if (!existsSync(location)) return { path, encoding: { name: chosen ?? 'utf-8', hasMark: false } };
   if (statSync(location).isDirectory()) throw new Unreadable(phrase('a folder'));
   checkFile(statSync(location), MAX_EDITED_BYTES);

@@ -27,6 +27,15 @@ describe('leeway ask, when the model edits', function () {
     );
   });
 
+  it('edits a file in the encoding that it was attached in earlier', async () => {
+    cli.write('old/a.txt', Buffer.from('un café\n', 'latin1'));
+    await cli.run(['ask', '--chat', 'a', '--encoding', 'latin1', '--attach', 'old', 'Hi']);
+    cli.server.set({ reply: () => ({ calls: [edit('old/a.txt', 'un café', 'un cafe noir')] }) });
+    const { code, stdout } = await cli.run(['ask', '--chat', 'a', 'Change it']);
+    assert.equal(code, 0);
+    assert.match(stdout, /^-un caf.\n\+un cafe noir$/m);
+  });
+
   it('fails when some of the edits are missing from the patch', async () => {
     cli.write('src/a.py', 'a = 1\n');
     const replies = [

@@ -262,7 +262,10 @@ describe('an attachment that does not fit', () => {
     const question = (chat) => draft('List every feature', attach(chat, root, { mode: 'everything' }));
     assert.match((await rig.chat.nextRequest(question(rig.chat))).notices[0].text, /complete reading/);
     rig.server.set({ reply: ({ text }) => text.match(/feature\d+/g).join('\n') });
-    assert.match((await rig.chat.send(question(rig.chat))).notice.detail, /parts read so far \(3\) are kept/);
+    assert.match(
+      (await rig.chat.send(question(rig.chat))).notice.detail,
+      /Parts read so far: 3\. Asking again/,
+    );
 
     rig.server.set({ requestsPerDay: undefined });
     rig.clock.time += 2 * 86_400_000;
@@ -321,7 +324,7 @@ describe('an attachment that does not fit', () => {
       ),
     });
     assert.equal((await rig.chat.send(question)).kind, 'stopped');
-    assert.match(noticesOf(rig.chat), /parts read so far \(4\) are kept/);
+    assert.match(noticesOf(rig.chat), /Parts read so far: 4\. Asking again/);
     const modeWith = async (text) => (await rig.chat.measure(draft(text))).attachments[0].mode;
     assert.deepEqual(
       [await modeWith(''), await modeWith('List every feature'), await modeWith('Something else')],

@@ -226,7 +226,7 @@ describe('a complete reading', () => {
       const attachment = attach(rig.chat, folderOf(sources(90, 1000)), { mode: 'everything' });
       rig.chat.subscribe((event) => event.kind === 'accepted' && (rig.consent = 'no'));
       assert.equal((await rig.chat.send(draft('List it all', attachment))).kind, 'failed');
-      assert.match(noticesOf(rig.chat), /Leeway stopped after.*parts read so far/);
+      assert.match(noticesOf(rig.chat), /Leeway stopped after.*Parts read so far/);
       assert.deepEqual([rig.asked.at(-1).kind, partsRead(rig).length < 90], [kind, true]);
       rig.consent = 'yes';
       assert.equal((await rig.chat.retry()).kind, 'answered');
