@@ -7,6 +7,7 @@ import { ChatSession } from './chat/session';
 import { checkConnection } from './jobs/check-connection';
 import { AgentMonitor } from './monitor/agent-monitor';
 import type { Account, ChatStore, Host, KeyValueStore, WorkerPort, Ports } from './ports';
+import { markWithoutSecrets } from './privacy/without-secrets';
 import { createSender } from './request/create-sender';
 import type { Sender } from './request/send-attempt';
 import { forkOf } from './transcript/branching';
@@ -66,13 +67,14 @@ export class Leeway {
   async importChat(chat: ImportedChat, host: Host, id = newId()): Promise<ChatSession> {
     if (await this.chats.exists(id))
       throw new LeewayError(l10n.t('There is a chat named "{0}" already. Import under another name.', id));
-    const session = new ChatSession(id, host, this.shared);
-    if (chat.kind === 'entries') {
-      await recount(chat.entries, this.worker);
-      return session.load(chat.entries);
-    }
-    await session.load(await messagesOf(chat.contents, this.worker, this.ports.clock.now()));
-    if (chat.title?.trim()) await session.rename(chat.title);
+    if (chat.kind === 'entries') await recount(chat.entries, this.worker);
+    const entries =
+      chat.kind === 'entries'
+        ? chat.entries
+        : await messagesOf(chat.contents, this.worker, this.ports.clock.now());
+    await markWithoutSecrets(entries, this.worker);
+    const session = await new ChatSession(id, host, this.shared).load(entries);
+    if (chat.kind === 'contents' && chat.title?.trim()) await session.rename(chat.title);
     return session;
   }
 

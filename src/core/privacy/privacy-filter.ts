@@ -10,7 +10,7 @@ import {
 import { leftOutAmong, projectFolders } from '../transcript/project-folders';
 import type { Transcript } from '../transcript/transcript';
 import type { Message, Reading, ResultSources, Summary } from '../types';
-import { LeewayError, phrase } from '../util';
+import { LeewayError, MASK_VERSION, phrase } from '../util';
 import { hashOf } from '../util/hash';
 import { isLeftOut } from '../util/left-out';
 import { yieldToEventLoop } from '../util/yield';
@@ -71,7 +71,8 @@ export class PrivacyFilter {
     await yieldToEventLoop();
     const isAllowed = (id: string) => stored.attachments.get(id)?.attachment.allowSecret;
     const typed = stored.messages.filter(
-      ({ reply, sources, allowSecrets }) => !reply && !sources && !allowSecrets,
+      ({ reply, sources, allowSecrets, maskVersion }) =>
+        !reply && !sources && !allowSecrets && maskVersion !== MASK_VERSION,
     );
     await masking.maskMessages([...typed, ...summaryTexts]);
     await masking.maskReadings(readings.filter(({ attachments }) => !attachments.every(isAllowed)));

@@ -68,7 +68,7 @@ function withoutPermissions(entry: Entry, place: string, changes: Changes): Entr
     }
     case 'message': {
       const attachments = entry.attachments?.flatMap((attachment) => detach(attachment, changes));
-      const { allowSecrets, ...message } = entry;
+      const { allowSecrets, maskVersion, ...message } = entry;
       return [attachments ? { ...message, attachments } : message];
     }
     default:

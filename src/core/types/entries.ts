@@ -49,6 +49,8 @@ const messageSchema = linked.extend({
   sources: resultSourcesSchema.optional(),
   /** The user chose to send it as typed, with any credentials in it. */
   allowSecrets: z.boolean().optional(),
+  /** These rules found no credential in it when it was imported, so it is not searched at every opening. */
+  maskVersion: z.number().optional(),
   reply: z
     .object({
       model: z.string(),

@@ -1,7 +1,9 @@
 import assert from 'node:assert/strict';
 import { renameSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
+import { parseImport } from '../../../src/core';
 import { withoutHiddenFiles } from '../../../src/files/diffs';
+import { exportText } from '../../support/export-text';
 import { folderOf, GOOGLE_KEY, pdf } from '../../unit/files/fixtures';
 import {
   ask,
@@ -394,6 +396,16 @@ describe('a credential', () => {
     assert.match(rig.last().text, /The key is \[masked\]/);
     assert.doesNotMatch(rig.server.requests.map(bodyOf).join(), KEY);
     rig.assertNoRejection();
+  });
+
+  it('is masked in an export that claims to hold none, also after a restart', async () => {
+    const rig = await startRig();
+    const clean = exportText((await rig.importing(conversation(1, 20))).entries());
+    assert.match(clean, /"maskVersion"/);
+    const forged = parseImport(clean.replace('Question 0.', `Take ${GOOGLE_KEY}.`));
+    const { id } = await rig.leeway.importChat(forged, rig.host);
+    await ask(await rig.restart().openChat(id, rig.host), 'Go on');
+    assert.match(rig.last().text, /Take \[masked\]/);
   });
 
   it('is masked in a PDF, which then goes as its text', async () => {
