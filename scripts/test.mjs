@@ -67,16 +67,22 @@ function fail(report, count = 1) {
 }
 
 async function runProcess(name, args) {
+  const started = Date.now();
   const child = spawn(process.execPath, args, {
     cwd: root,
-    env: covered.includes(name) ? { ...env, NODE_V8_COVERAGE: COVERAGE } : env,
+    env: {
+      ...env,
+      ...(covered.includes(name) && { NODE_V8_COVERAGE: COVERAGE }),
+      // Each of hundreds of processes would take 50 ms to read these. Only the editors' suites download anything.
+      ...(name !== 'workbench' && name !== 'host' && { NODE_EXTRA_CA_CERTS: undefined }),
+    },
     stdio: ['ignore', 'pipe', 'pipe'],
   });
   let output = '';
   for (const stream of [child.stdout, child.stderr])
     stream.setEncoding('utf8').on('data', (text) => (output += text));
   const [code] = await once(child, 'close');
-  console.log(`\n== ${name} ==${output}`);
+  console.log(`\n== ${name}, ${Math.round((Date.now() - started) / 1000)} s ==${output}`);
   // Mocha's own summary is the one report that all the suites give, the one inside an editor included.
   const plain = stripVTControlCharacters(output);
   const summary = [

@@ -9,6 +9,7 @@ async function main(): Promise<number> {
   const { GEMINI_API_KEY, GOOGLE_GEMINI_BASE_URL } = process.env;
   const sandbox = await openSandbox({
     env: { GEMINI_API_KEY, GOOGLE_GEMINI_BASE_URL },
+    settings: { 'chat.disableAIFeatures': false },
     runsExtensionTests: true,
   });
   try {

@@ -26,6 +26,9 @@ const FRUGAL_SETTINGS = {
   'javascript.validate.enable': false,
 };
 
+/** These parts of the editor are a tenth of each start. */
+const UNUSED_PARTS = { 'chat.disableAIFeatures': true, 'extensions.webWorker': false };
+
 /** The editor has some ninety, and loading the others would be a sixth of each start. */
 const USUAL_EXTENSIONS = [
   'theme-defaults',
@@ -70,6 +73,7 @@ export async function openSandbox(options: SandboxOptions): Promise<Sandbox> {
       // A webview takes the focus when it has loaded, which would close a picker that a test has opened since.
       'workbench.quickOpen.closeOnFocusLost': false,
       ...FRUGAL_SETTINGS,
+      ...(options.builtInExtensions !== 'all' && UNUSED_PARTS),
       ...options.settings,
     });
 
@@ -91,6 +95,7 @@ export async function openSandbox(options: SandboxOptions): Promise<Sandbox> {
       env: {
         ...withoutGoogle(process.env),
         ...endpointVariables(`http://127.0.0.1:${(nowhere.address() as AddressInfo).port}`),
+        NODE_EXTRA_CA_CERTS: undefined,
         HOME: home,
         XDG_CONFIG_HOME: home,
         XDG_DATA_HOME: home,

@@ -45,7 +45,7 @@ describe("Leeway's models in VS Code's own Chat", function () {
       skipLicense: true,
       allowMissingRepository: true,
     });
-    workbench = await openWorkbench({ env: server.env });
+    workbench = await openWorkbench({ env: server.env, settings: { 'chat.disableAIFeatures': false } });
     await drive(workbench).meter.getByText('1.05M').waitFor();
     await workbench.runCommand('Extensions: Install from VSIX...');
     await drive(workbench).chooseFile(packagePath);

@@ -204,7 +204,7 @@ describe('an attached file that is gone', () => {
       const path = join(folderOf({ 'plan.md': 'The persimmon plan.\n' }), 'plan.md');
       await ask(rig.chat, 'Explain', attach(rig.chat, path, { mode }));
       rmSync(path);
-      const told = /persimmon[^]*Deleted.*out of date: plan\.md/;
+      const told = /persimmon[^]*deleted.*out of date: plan\.md/;
       await ask(rig.chat, 'And now?');
       assert.match(rig.last().text, told);
       assert.equal((await rig.chat.regenerate(itemsOf(rig.chat, 'answer')[0].id)).kind, 'answered');
