@@ -3,7 +3,7 @@ import { constants } from 'node:os';
 import spawn from 'cross-spawn';
 import { LeewayError, messageOf } from '../core/common';
 import { variablesForChild } from '../proxy/environment';
-import { describeSavings, openProxy, type ProxyFlags } from './proxy';
+import { openProxy, type ProxyFlags } from './proxy';
 import { tell } from './terminal';
 
 /** A terminal sends these to the command as well, and an agent takes a second Ctrl-C for "quit". */
@@ -23,7 +23,7 @@ const NEVER_CAME =
 /** Runs a command with its Gemini clients pointed at a proxy, and gives the command's exit code. */
 export async function run([command = '', ...args]: string[], flags: ProxyFlags): Promise<number> {
   if (command.trim() === '') throw new LeewayError('The command is empty.');
-  const { proxy, env } = await openProxy(flags);
+  const { proxy, env, summary } = await openProxy(flags);
   const child = spawn(command, args, {
     stdio: 'inherit',
     env: { ...env, ...variablesForChild(proxy.url, env) },
@@ -35,7 +35,7 @@ export async function run([command = '', ...args]: string[], flags: ProxyFlags):
   try {
     const [code, signal] = (await once(child, 'exit')) as [number | null, NodeJS.Signals];
     await proxy.close();
-    tell(proxy.requestCount === 0 ? NEVER_CAME : describeSavings(proxy));
+    tell(proxy.requestCount === 0 ? NEVER_CAME : await summary());
     return code ?? KILLED_BY_SIGNAL + constants.signals[signal];
   } catch (error) {
     const isMissing = (error as NodeJS.ErrnoException).code === 'ENOENT';

@@ -159,9 +159,12 @@ export class ProxiedRequests {
     limits: Limits,
   ): Promise<ProxiedFit> {
     const { clock } = this.ports;
-    const { model, budget, scale } = limits;
+    const { model, budget } = limits;
     const started = clock.now();
-    const { contents, turns, tokens, expected, shrunkFrom, fits } = await conversation.fit(limits, started);
+    const { contents, turns, tokens, expected, scale, shrunkFrom, fits } = await conversation.fit(
+      limits,
+      started,
+    );
     if (!fits) {
       const text = l10n.t(
         'The instructions, tools and newest step need {0} tokens, and at most {1} may be sent.',
@@ -185,7 +188,7 @@ export class ProxiedRequests {
       request: { contents: [], maxOutputTokens: body && maxOutputTokensOf(body) },
       keepsOutputLimit: true,
       counted,
-      thoughts: body ? expected - counted * scale : 0,
+      thoughts: body ? expected - counted * limits.scale : 0,
       isInexact: !body || !limits.counting.perContent || hasTools || !isText || usesCachedContent(body),
       mediaBytes: mediaBytesIn(turns),
       leftOutTokens: leftOutTokens || undefined,

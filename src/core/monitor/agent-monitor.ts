@@ -16,7 +16,7 @@ export class AgentMonitor {
   private readonly id = newId();
   /** Missing until a request has left. */
   status?: AgentStatus;
-  private readonly totals = { requests: 0, shrunk: 0, recovered: 0, leftOutTokens: 0, costUsd: 0 };
+  private readonly totals = { requests: 0, failed: 0, shrunk: 0, recovered: 0, leftOutTokens: 0, costUsd: 0 };
   private events: AgentEvent[] = [];
   private usesTools = false;
   private readonly alerts = new LRUCache<string, ProactiveTokenMonitor>({ max: WATCHED_CONVERSATIONS });
@@ -46,12 +46,14 @@ export class AgentMonitor {
     const at = clock.now();
     const records: LedgerRecord[] = [];
     if (result.kind === 'relayed') records.push(...this.noteReply(result, at));
-    else if (result.kind !== 'stopped')
+    else if (result.kind !== 'stopped') {
+      this.totals.failed++;
       this.addEvent({
         kind: 'failure',
         at,
         outcome: result.kind === 'failed' ? result.failure.kind : result.kind,
       });
+    }
     this.update({ waitingUntil: undefined });
     for (const record of records) await this.sender.ledger.record(record);
   }

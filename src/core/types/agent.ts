@@ -42,7 +42,9 @@ export const agentStatusSchema = z.object({
   /** A request is held back until then. */
   waitingUntil: z.number().optional(),
   totals: z.object({
+    /** Those that were answered. */
     requests: z.number(),
+    failed: z.number(),
     shrunk: z.number(),
     recovered: z.number(),
     leftOutTokens: z.number(),

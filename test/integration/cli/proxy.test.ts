@@ -24,10 +24,24 @@ describe('leeway run', () => {
     assert.equal(code, 0);
     assert.match(stdout, /^200 .*The answer/s);
     assert.ok(cli.server.requests[0].tokens <= 5000);
-    assert.match(stderr, /^Leeway made 1 of 1 requests smaller, and saved [\d,]+ tokens\. .*\$0\.01\.\n$/);
+    assert.match(
+      stderr,
+      /^Leeway made 1 of 1 answered requests smaller, and saved about [\d,]+ tokens\. .*\$0\.01, if billed\.\n$/,
+    );
     const stored = Object.values(cli.stored()).join();
     assert.match(stored, /"client":"shop-bot"/);
     assert.doesNotMatch(stored, new RegExp(`big_1|${cli.server.key}`));
+  });
+
+  it('counts what failed, and gives the cost that `usage` does', async () => {
+    cli.server.set({ requestsPerDay: 1 });
+    const twice = CLIENT.replace(/fetch\(([^]*);$/, 'const ask = () => fetch($1; ask().then(ask);');
+    const { stderr } = await cli.run(['run', ...node(twice)], { stdin: 'Hello' });
+    assert.match(
+      stderr,
+      /every answered request fitted \(1\)\. 1 more ended in an error\. Estimated cost: Free\.\n$/,
+    );
+    assert.match((await cli.run(['usage'])).stdout, /^total .* Free$/m);
   });
 
   it('hands over the arguments and the exit code, and says when no client came', async () => {

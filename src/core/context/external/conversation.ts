@@ -42,6 +42,8 @@ export interface FittedContents {
   tokens: number;
   /** What the server is expected to count. */
   expected: number;
+  /** Server tokens for one local token, by this conversation's own counts. */
+  scale: number;
   /** False when what must stay exceeds the budget. */
   fits: boolean;
   /** Set if the history was shrunk anew, and did not just go on from the previous request. */
@@ -79,7 +81,7 @@ export class ExternalConversation {
     const isWithin = tokens <= (atMost === undefined ? budget : room) && mediaBytesIn(turns) <= mediaBytes;
     if (isWithin || turns.length === 0) {
       state.shrunk = undefined;
-      return { turns, tokens, expected: expectedFor(tokens), fits: true };
+      return { turns, tokens, expected: expectedFor(tokens), scale: limits.scale, fits: true };
     }
 
     const recall = (question: string, most: number, shown: number[]) => this.recall(question, most, shown);
@@ -104,6 +106,7 @@ export class ExternalConversation {
       turns: shown,
       tokens: size,
       expected: expectedFor(size),
+      scale: limits.scale,
       fits: size <= budget,
       shrunkFrom: shrunk.isNew ? before : undefined,
     };
