@@ -70,7 +70,9 @@ export async function answer(session: ChatSession, draft: Draft, saved: boolean)
   switch (result.kind) {
     case 'answered':
       if (meter) tell(describeMeter(meter));
-      return lacksEdits || (reply && leftPartsUnread(session, reply)) ? EXIT.failed : EXIT.finished;
+      return lacksEdits || result.lacksEdits || (reply && leftPartsUnread(session, reply))
+        ? EXIT.failed
+        : EXIT.finished;
     case 'stopped':
       tell(reply && saved ? 'Stopped. The partial reply is saved in the chat.' : 'Stopped.');
       return EXIT.interrupted;

@@ -20,6 +20,7 @@ export async function printPatch(
   { proposals }: ChatSession,
 ): Promise<boolean> {
   const problems = missing.map(translate);
+  const printed: string[] = [];
   for (const matched of await proposals.match(
     id,
     files.map(({ path }) => path),
@@ -31,7 +32,9 @@ export async function printPatch(
     const { path, before, after, encoding } = matched.file;
     const saved = before === undefined ? undefined : await encode(before, encoding);
     printBytes(gitPatch(path, saved, await encode(after, encoding)));
+    printed.push(matched.path);
   }
+  await proposals.decide(id, printed, 'pending', { isPrinted: true });
   tell(`No file was changed. The patch is for git apply, run in ${proposals.options.roots.join()}.`);
   if (problems.length > 0) tell(`warning: Some edits are missing. ${problems.join(' ')}`);
   return problems.length === 0;

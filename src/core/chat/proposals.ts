@@ -5,7 +5,7 @@ import { proposedFile } from '../edits/proposed-file';
 import type { EditedFile, EditOptions, FileEditor, Host } from '../ports';
 import { attachmentsIn } from '../transcript/history';
 import type { Transcript } from '../transcript/transcript';
-import type { Edit, EditedByHand, FileState, Proposal, ProposedFile } from '../types';
+import type { Decision, Edit, FileState, Proposal, ProposedFile } from '../types';
 import { LeewayError, translate } from '../util';
 import { newId } from '../util/hash';
 import type { ChatLock } from './chat-lock';
@@ -59,10 +59,16 @@ export class ChatProposals {
     );
   }
 
-  async decide(id: string, paths: string[], state: FileState, edited: EditedByHand[] = []): Promise<void> {
-    if (paths.length === 0) return;
-    const decision = { proposal: id, paths, state, ...(edited.length > 0 && { edited }) };
-    await this.lock.run(() => this.transcript.append([{ kind: 'decision', ...decision }]));
+  async decide(
+    id: string,
+    paths: string[],
+    state: FileState,
+    more: Pick<Decision, 'edited' | 'isPrinted'> = {},
+  ): Promise<void> {
+    if (paths.length > 0)
+      await this.lock.run(() =>
+        this.transcript.append([{ kind: 'decision', proposal: id, paths, state, ...more }]),
+      );
   }
 
   /**

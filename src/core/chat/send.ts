@@ -101,7 +101,7 @@ async function prepareEntries(
   if (!replacing) return { history: readHistory([question], history), entries: [question], scanned };
   const isGone = (id: string) => found.errors.has(id) || !(history.attachments.has(id) || isPaste({ id }));
   return {
-    ...branchWith(question, replacing, transcript, isGone),
+    ...branchWith({ ...question, detached: replacing.original.detached }, replacing, transcript, isGone),
     parent: transcript.parentOf(replacing.original.id),
     scanned,
   };

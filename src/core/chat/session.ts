@@ -113,7 +113,11 @@ export class ChatSession {
   }
 
   attachment(source: Source, draft: Attachment[]): Attachment {
-    return attachmentOf(source, [...this.attachments(), ...draft]);
+    const attachment = attachmentOf(source, [...this.attachments(), ...draft]);
+    const { leftOut } = this.history.detached.get(attachment.id) ?? {};
+    return leftOut && attachment.source.kind === 'path'
+      ? { ...attachment, source: { leftOut, ...attachment.source } }
+      : attachment;
   }
 
   async measure(draft: Draft): Promise<Measurement> {

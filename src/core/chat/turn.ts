@@ -342,7 +342,15 @@ export class Turn {
       if (!signal.aborted) chat.log.warn(`The turn was not measured: ${messageOf(error)}`);
     });
 
-    if (!sent.truncated) return { kind: 'answered' };
+    const { files, missing } = this.proposal.result;
+    const lacksEdits = files.length === 0 && missing.length > 0;
+    if (lacksEdits)
+      await chat.notices.tell({
+        level: 'warning',
+        text: phrase('None of the reply’s edits could be made.'),
+        list: missing,
+      });
+    if (!sent.truncated) return { kind: 'answered', ...(lacksEdits && { lacksEdits }) };
     if (sent.reply.repeats) {
       const text = phrase(
         '{0} kept repeating itself, so Leeway ended the reply and cut the repeats.',
@@ -373,6 +381,7 @@ export class Turn {
     await ledger.record({
       ...turnRecordOf(sent, meter),
       chat: id,
+      checkpoints: input.history.checkpoints.map((checkpoint) => checkpoint.id),
       costUsd: this.cost.usd,
       prefixBreak: this.prefixBreak,
     });

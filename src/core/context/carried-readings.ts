@@ -46,11 +46,14 @@ export function carriedReadings(choices: Choices, through: number): Reading[] {
 }
 
 /** Tells the model which of the text above is not as the files now are. */
-export function outdatedNote(carried: Reading[], { attachments }: History): string | undefined {
+export function outdatedNote(carried: Reading[], { attachments, detached }: History): string | undefined {
   const names = new Map<string, string>();
   for (const { excerpts } of carried.filter(({ mode }) => mode !== 'findings')) {
     for (const { attachment, path } of excerpts)
-      names.set(attachment, attachments.get(attachment)?.attachment.label ?? path);
+      names.set(
+        attachment,
+        (attachments.get(attachment)?.attachment ?? detached.get(attachment))?.label ?? path,
+      );
   }
   if (names.size === 0) return undefined;
   const list = labelOf([...names.values()].map(showName).join(', '));

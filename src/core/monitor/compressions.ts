@@ -1,4 +1,5 @@
 import type { LedgerRecord, RecordOf, StrategyName } from '../types';
+import { sum } from '../util';
 import {
   addCost,
   addRequest,
@@ -34,14 +35,6 @@ export interface CompressionStatistics {
   saved: { tokens: number; cost: Cost };
 }
 
-/** What one chat's compressions free for as long as they are not undone. */
-interface ChatSavings {
-  /** What each freed when it was made, and frees again if it is redone. */
-  whenMade: Map<string, number>;
-  byCheckpoint: Map<string, number>;
-  freed: number;
-}
-
 /** Compressions from before `since` are ignored: both their later savings and the cost of their summaries. */
 export function compressionStatisticsOf(
   records: readonly LedgerRecord[],
@@ -49,7 +42,9 @@ export function compressionStatisticsOf(
   prices: PriceList,
 ): CompressionStatistics {
   const strategies = new Map<StrategyName, StrategyTotals>();
-  const savings = new Map<string | undefined, ChatSavings>();
+  const freedBy = new Map<string, number>();
+  const byChat = new Map<string | undefined, Set<string>>();
+  const inForce = (chat: string | undefined) => entryOf(byChat, chat, () => new Set<string>());
   const undone = new Set<string>();
   const counts = { prevented: 0, recovered: 0 };
   const summaries = noTotals();
@@ -57,15 +52,24 @@ export function compressionStatisticsOf(
 
   for (const record of records) {
     if (record.at < since) continue;
-    if (record.kind === 'compression' || record.kind === 'undo' || record.kind === 'redo')
-      track(savings, record);
-    if (record.kind === 'compression') addCompression(strategies, record);
-    else if (record.kind === 'undo') undone.add(`${record.chat}/${record.checkpoint}`);
-    else if (record.kind === 'redo') undone.delete(`${record.chat}/${record.checkpoint}`);
-    else if (record.kind === 'overflow') counts[record.how]++;
+    if (record.kind === 'compression') {
+      addCompression(strategies, record);
+      freedBy.set(record.checkpoint, record.report.before.tokens - record.report.after.tokens);
+      inForce(record.chat).add(record.checkpoint);
+    } else if (record.kind === 'undo') {
+      undone.add(`${record.chat}/${record.checkpoint}`);
+      inForce(record.chat).delete(record.checkpoint);
+    } else if (record.kind === 'redo') {
+      undone.delete(`${record.chat}/${record.checkpoint}`);
+      inForce(record.chat).add(record.checkpoint);
+    } else if (record.kind === 'overflow') counts[record.how]++;
     else if (record.kind === 'request' && record.purpose === 'summary') addRequest(summaries, record);
     else if (record.kind === 'turn') {
-      const unsent = (savings.get(record.chat)?.freed ?? 0) - (record.recalledTokens ?? 0);
+      const freed = sum(
+        record.checkpoints ?? inForce(record.chat),
+        (checkpoint) => freedBy.get(checkpoint) ?? 0,
+      );
+      const unsent = freed - (record.recalledTokens ?? 0);
       // No request could have carried more than its budget, so what lies beyond it is no saving.
       const tokens = Math.min(unsent, record.budget - record.context);
       if (tokens <= 0) continue;
@@ -86,22 +90,6 @@ export function compressionStatisticsOf(
     summaries,
     saved,
   };
-}
-
-function track(
-  savings: Map<string | undefined, ChatSavings>,
-  record: RecordOf<'compression' | 'undo' | 'redo'>,
-): void {
-  const chat = entryOf(savings, record.chat, () => ({
-    whenMade: new Map(),
-    byCheckpoint: new Map(),
-    freed: 0,
-  }));
-  if (record.kind === 'compression')
-    chat.whenMade.set(record.checkpoint, record.report.before.tokens - record.report.after.tokens);
-  const freed = record.kind === 'undo' ? 0 : (chat.whenMade.get(record.checkpoint) ?? 0);
-  chat.freed += freed - (chat.byCheckpoint.get(record.checkpoint) ?? 0);
-  chat.byCheckpoint.set(record.checkpoint, freed);
 }
 
 function addCompression(strategies: Map<StrategyName, StrategyTotals>, { report }: RecordOf<'compression'>) {

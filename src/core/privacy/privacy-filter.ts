@@ -166,10 +166,10 @@ export class PrivacyFilter {
       this.files.attachmentsIn(history),
     ]);
     for (const path of leftOutAmong(drawnOn, folders, history)) files.add(path);
-    for (const [id, paths] of history.importedUnticks) {
-      if (history.attachments.has(id)) continue;
+    for (const { id, label, leftOut = [] } of history.detached.values()) {
+      const unticked = leftOut.map((path) => `${label}/${path}`);
       for (const { attachment, path } of drawnOn)
-        if (attachment === id && isLeftOut(path, paths)) files.add(path);
+        if (attachment === id && isLeftOut(path, unticked)) files.add(path);
     }
     // What came from a workspace that is now switched off goes as a left-out attachment does.
     const known = new Set([...folders, ...attached].map(({ id }) => id));

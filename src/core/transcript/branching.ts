@@ -28,15 +28,12 @@ export function marksOf({ id, attachments = [] }: Message, mark: Mark): LinkedEn
 function decisionsAbout(kept: History, later: readonly LinkedEntry[]): LinkedEntry[] {
   const checkpoints = new Set([...kept.checkpoints, ...kept.redoable].map(({ id }) => id));
   const applies = (entry: LinkedEntry) =>
-    entry.kind === 'mark'
-      ? kept.positions.has(entry.target) || kept.attachments.has(entry.target)
+    entry.kind === 'mark' || entry.kind === 'untick'
+      ? [kept.positions, kept.attachments, kept.detached].some((known) => known.has(entry.target))
       : entry.kind === 'revision'
         ? checkpoints.has(entry.checkpoint) && kept.positions.has(entry.summary.through)
         : (entry.kind === 'undo' || entry.kind === 'redo') && checkpoints.has(entry.checkpoint);
-  // Every untick is kept, since an imported chat has the text of a folder but not the folder.
-  return later
-    .filter((entry) => entry.kind === 'untick' || applies(entry))
-    .map((entry) => ({ ...entry, ...unstored() }));
+  return later.filter(applies).map((entry) => ({ ...entry, ...unstored() }));
 }
 
 /** A branch up to a message, followed by what has been decided about it since. */

@@ -1,10 +1,12 @@
 import type { Decision, FileState, Proposal, ProposalItem } from '../types';
 
 type File = ProposalItem['files'][number];
+type Outcome = FileState | 'edited' | 'printed';
 
-const HEADINGS: Record<FileState | 'edited', string> = {
+const HEADINGS: Record<Outcome, string> = {
   accepted: 'The user accepted your edits to',
   edited: 'The user changed your edits by hand, and then accepted them, in',
+  printed: 'The user was given a patch, which they may have applied, of your edits to',
   discarded: 'The user discarded your edits to',
   pending: 'The user has not accepted, or has undone, your edits to',
 };
@@ -22,7 +24,7 @@ export class Decisions {
   /** A proposal's files as they stand now. */
   filesOf({ id, files }: Proposal): File[] {
     return files.map(({ edits, location, ...file }) => {
-      const { state = 'pending', edited = [] } = this.byProposal.get(id)?.byPath.get(file.path) ?? {};
+      const { state = 'pending', edited = [] } = this.lastOn(id, file.path) ?? {};
       const byHand = edited.find(({ path }) => path === file.path);
       return { ...file, state, ...(byHand && { ...byHand, isEditedByHand: true }) };
     });
@@ -32,15 +34,22 @@ export class Decisions {
   noteSince(time: number, proposals: readonly Proposal[]): string {
     return proposals
       .filter(({ id, at }) => (this.byProposal.get(id)?.at ?? at) >= time)
-      .map((proposal) => this.filesOf(proposal))
-      .flatMap((files) =>
+      .flatMap(({ id, files }) =>
         Object.entries(HEADINGS).flatMap(([outcome, heading]) => {
-          const paths = files
-            .filter(({ state, isEditedByHand }) => (isEditedByHand ? 'edited' : state) === outcome)
-            .map(({ path }) => path);
+          const paths = files.map(({ path }) => path).filter((path) => this.outcomeOf(id, path) === outcome);
           return paths.length > 0 ? `[${heading} ${paths.join(', ')}.]\n` : [];
         }),
       )
       .join('');
+  }
+
+  private outcomeOf(proposal: string, path: string): Outcome {
+    const { state = 'pending', edited = [], isPrinted } = this.lastOn(proposal, path) ?? {};
+    if (edited.some((file) => file.path === path)) return 'edited';
+    return isPrinted ? 'printed' : state;
+  }
+
+  private lastOn(proposal: string, path: string): Decision | undefined {
+    return this.byProposal.get(proposal)?.byPath.get(path);
   }
 }

@@ -2,6 +2,7 @@ import type {
   Attachment,
   Checkpoint,
   Content,
+  Detached,
   LinkedEntry,
   Mark,
   Message,
@@ -34,8 +35,8 @@ export interface History {
   /** Every attachment that a focus has covered. */
   everFocused: Set<string>;
   marks: Map<string, Mark>;
-  /** What was unticked in the folders that an import took off the chat, by its shown paths. */
-  importedUnticks: Map<string, string[]>;
+  /** The attachments that an import took off the chat, and that have not been attached again. */
+  detached: Map<string, Detached>;
   /** The checkpoints in force, oldest first, with their revisions applied. The last decides what is sent. */
   checkpoints: Checkpoint[];
   /** The last thing done to a checkpoint was an Undo. */
@@ -125,7 +126,7 @@ const EMPTY: History = {
   readings: [],
   everFocused: new Set(),
   marks: new Map(),
-  importedUnticks: new Map(),
+  detached: new Map(),
   checkpoints: [],
   undone: false,
   redoable: [],
@@ -148,7 +149,7 @@ export function readHistory(entries: readonly LinkedEntry[], before = EMPTY): Hi
     readings: before.readings.slice(),
     everFocused: new Set(before.everFocused),
     marks: new Map(before.marks),
-    importedUnticks: new Map(before.importedUnticks),
+    detached: new Map(before.detached),
     checkpoints: [...before.checkpoints],
     causes: new Set(before.causes),
   };
@@ -220,9 +221,10 @@ function addMark({ marks, attachments }: History, target: string, mark: Mark): v
   }
 }
 
-function untick({ attachments, importedUnticks }: History, id: string, leftOut: string[]): void {
+function untick({ attachments, detached }: History, id: string, leftOut: string[]): void {
+  const imported = detached.get(id);
+  if (imported) detached.set(id, { ...imported, leftOut });
   const known = attachments.get(id);
-  if (!known) importedUnticks.set(id, leftOut);
   if (known?.attachment.source.kind !== 'path') return;
   const source = { ...known.attachment.source, leftOut };
   attachments.set(id, { ...known, attachment: { ...known.attachment, source } });
@@ -235,7 +237,9 @@ function addMessage(history: History, message: Message): void {
   history.positions.indexLast();
   history.messages.push(message);
   if (message.role === 'model') history.anchor = message;
+  for (const each of message.detached ?? []) history.detached.set(each.id, each);
   for (const attachment of message.attachments ?? []) {
+    history.detached.delete(attachment.id);
     history.attachments.set(attachment.id, { attachment, question: message.id });
     // Attaching again what was left out brings it back.
     if (history.marks.get(attachment.id) === 'leftOut') history.marks.delete(attachment.id);

@@ -3,9 +3,11 @@ import { Decisions } from '../transcript/decisions';
 import {
   textOf,
   thinkingOf,
+  translateNotice,
   type Checkpoint,
   type Entry,
   type Message,
+  type Notice,
   type Part,
   type ProposalItem,
 } from '../types';
@@ -56,10 +58,15 @@ function blocksOf(entry: Entry, decisions: Decisions): string[] {
     case 'redo':
       return [aside(l10n.t('A compression was redone.'))];
     case 'notice':
-      return [aside(`${translate(entry.notice.text)}\n${translate(entry.notice.detail ?? '')}`)];
+      return [aside(noticeLines(translateNotice(entry.notice)))];
     case 'proposal':
       return [
-        aside([...decisions.filesOf(entry).map(outcomeOf), ...entry.missing.map(translate)].join('\n')),
+        aside(
+          [
+            ...decisions.filesOf(entry).map(outcomeOf),
+            ...entry.missing.map((why) => l10n.t('Missing: {0}', translate(why))),
+          ].join('\n'),
+        ),
       ];
     default:
       return [];
@@ -67,8 +74,8 @@ function blocksOf(entry: Entry, decisions: Decisions): string[] {
 }
 
 function messageBlocks(message: Message): string[] {
-  const { parts, attachments = [] } = message;
-  const labels = attachments.map((attachment) => attachment.label).join(', ');
+  const { parts, attachments = [], detached = [] } = message;
+  const labels = [...attachments, ...detached].map((attachment) => attachment.label).join(', ');
   return [
     `## ${speakerOf(message)}`,
     labels && aside(l10n.t('Attached: {0}', labels)),
@@ -100,6 +107,10 @@ function endingOf({ reply }: Message): string {
     interrupted: l10n.t('This reply was interrupted.'),
     blocked: l10n.t('This reply was blocked.'),
   }[reply?.finish ?? 'complete'];
+}
+
+function noticeLines({ text, detail, list = [] }: Notice): string {
+  return [text, ...(detail ? [detail] : []), ...list].join('\n');
 }
 
 function outcomeOf({ path, state, isEditedByHand }: ProposalItem['files'][number]): string {

@@ -1,6 +1,6 @@
 import * as l10n from '@vscode/l10n';
 import * as z from 'zod';
-import type { Attachment, Entry } from '../types';
+import type { Attachment, Entry, Message } from '../types';
 import { entryParser } from '../types/entries';
 import { LeewayError, phrase } from '../util';
 import { check, refuse, type Changes, type JsonObject } from './checks';
@@ -18,9 +18,7 @@ export function readExport(file: JsonObject, changes: Changes): Entry[] {
   const given = check(z.array(z.unknown()), file.entries, 'entries');
   const entries = given.map((entry, index) => check(entryParser, entry, `entries[${index}]`));
   checkTree(entries);
-  return withShownUnticks(entries).flatMap((entry, index) =>
-    withoutPermissions(entry, `entries[${index}]`, changes),
-  );
+  return entries.flatMap((entry, index) => withoutPermissions(entry, `entries[${index}]`, changes));
 }
 
 /** A parent that comes no earlier than its child could close a loop. A missing one is only a damaged log. */
@@ -35,16 +33,6 @@ function checkTree(entries: Entry[]): void {
       refuse(`entries[${index}].parent`, l10n.t('An entry must come after its parent.'));
     }
   }
-}
-
-/** An untick is relative to its folder, which the import takes off the chat, so it gets the folder's label. */
-function withShownUnticks(entries: Entry[]): Entry[] {
-  const labels = new Map<string, string>();
-  return entries.map((entry) => {
-    if (entry.kind === 'message') for (const { id, label } of entry.attachments ?? []) labels.set(id, label);
-    const label = entry.kind === 'untick' && labels.get(entry.target);
-    return label ? { ...entry, paths: entry.paths.map((path) => `${label}/${path}`) } : entry;
-  });
 }
 
 function withoutPermissions(entry: Entry, place: string, changes: Changes): Entry[] {
@@ -67,13 +55,25 @@ function withoutPermissions(entry: Entry, place: string, changes: Changes): Entr
       return [reading];
     }
     case 'message': {
-      const attachments = entry.attachments?.flatMap((attachment) => detach(attachment, changes));
       const { allowSecrets, maskVersion, ...message } = entry;
-      return [attachments ? { ...message, attachments } : message];
+      return [withoutFiles(message, changes)];
     }
     default:
       return [entry];
   }
+}
+
+function withoutFiles(message: Message, changes: Changes): Message {
+  if (!message.attachments) return message;
+  const taken = message.attachments.flatMap(({ id, label, source }) =>
+    source.kind === 'path' ? { id, label, ...(source.leftOut && { leftOut: source.leftOut }) } : [],
+  );
+  const attachments = message.attachments.flatMap((attachment) => detach(attachment, changes));
+  return {
+    ...message,
+    attachments,
+    ...(taken.length > 0 && { detached: [...(message.detached ?? []), ...taken] }),
+  };
 }
 
 /** Removes an attachment's references to local files, and its permission to send secrets. */

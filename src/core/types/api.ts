@@ -51,7 +51,8 @@ export type ChatEvent =
   | { kind: 'meter'; meter: Meter; moment: 'send' | 'stream' | 'reply' };
 
 export type SendResult<Told = Notice> =
-  | { kind: 'answered' }
+  /** With `lacksEdits`, the model tried to edit files and none of its edits could be made. */
+  | { kind: 'answered'; lacksEdits?: boolean }
   /** The question is saved, and `notice`, which is among the items, says why there is no complete answer. */
   | { kind: 'failed'; notice: Told }
   | { kind: 'stopped' }

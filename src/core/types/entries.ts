@@ -37,6 +37,12 @@ const resultSourcesSchema = z.object({
   passages: z.array(excerptSchema.omit({ text: true, media: true })).optional(),
 });
 
+const detachedSchema = z.object({
+  id: z.string(),
+  label: z.string(),
+  leftOut: z.array(z.string()).optional(),
+});
+
 /** A question, a reply, a tool call (role `model`) or a tool's results (role `user`). */
 const messageSchema = linked.extend({
   kind: z.literal('message'),
@@ -45,6 +51,8 @@ const messageSchema = linked.extend({
   /** The local count of the parts. */
   tokens: z.number(),
   attachments: z.array(attachmentSchema).optional(),
+  /** The files and folders that an import took off it. What was sent of them is still in the chat. */
+  detached: z.array(detachedSchema).optional(),
   view: editorViewSchema.optional(),
   sources: resultSourcesSchema.optional(),
   /** The user chose to send it as typed, with any credentials in it. */
@@ -205,6 +213,8 @@ const decisionSchema = stamped.extend({
   paths: z.array(z.string()),
   state: fileStateSchema,
   edited: z.array(editedByHandSchema).optional(),
+  /** The CLI printed them as a patch, and cannot know what became of it. */
+  isPrinted: z.boolean().optional(),
 });
 
 export const entrySchema = z.discriminatedUnion('kind', [
@@ -231,6 +241,7 @@ export const entryParser = compiledByKind(entrySchema);
 export type Entry = z.infer<typeof entrySchema>;
 export type LinkedEntry = Extract<Entry, { parent: string | null }>;
 export type Message = z.infer<typeof messageSchema>;
+export type Detached = z.infer<typeof detachedSchema>;
 export type ResultSources = z.infer<typeof resultSourcesSchema>;
 export type Reading = z.infer<typeof readingSchema>;
 export type Checkpoint = z.infer<typeof checkpointSchema>;

@@ -92,6 +92,8 @@ const turnSchema = stamped.extend({
   questionTokens: z.number(),
   /** What was brought back from compressed messages, and so was not saved. */
   recalledTokens: z.number().optional(),
+  /** The compressions in force on its branch, which a fork may have inherited. Format 1 did not name them. */
+  checkpoints: z.array(z.string()).optional(),
   /** Of the turn's last request. */
   usage: usageSchema.optional(),
   /** Of all of the turn's steps. */

@@ -36,6 +36,27 @@ describe('leeway ask, when the model edits', function () {
     assert.match(stdout, /^-un caf.\n\+un cafe noir$/m);
   });
 
+  it('tells the model of a printed patch, and not that it was turned down', async () => {
+    cli.write('a.txt', 'one\n');
+    const replies = [{ calls: [edit('a.txt', 'one', 'two')] }];
+    cli.server.set({ reply: () => replies.shift() });
+    await cli.run(['ask', '--chat', 'a', '--attach', 'a.txt', 'Change it']);
+    await cli.run(['ask', '--chat', 'a', 'Next']);
+    assert.match(cli.server.requests.at(-1).question, /^\[The user was given a patch, .* a\.txt\.\]\s+Next$/);
+  });
+
+  it('fails when no edit could be made, whatever the reply says', async () => {
+    cli.write('a.txt', 'one\n');
+    const replies = [{ calls: [edit('a.txt', 'three', 'two')] }, 'Done.'];
+    cli.server.set({ reply: () => replies.shift() });
+    const { code, stdout, stderr } = await cli.run(['ask', '--attach', 'a.txt', 'Change it']);
+    assert.deepEqual([code, stdout], [1, 'Done.\n']);
+    assert.match(
+      stderr,
+      /warning: None of the reply’s edits could be made\.\s+- The text to replace is not in a\.txt/,
+    );
+  });
+
   it('fails when some of the edits are missing from the patch', async () => {
     cli.write('src/a.py', 'a = 1\n');
     const replies = [

@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { compressionStatisticsOf } from '../../../src/core/monitor/compressions';
 import { setImmediate } from 'node:timers/promises';
 import { compressionStatisticsOf } from '../../../src/core/monitor/compressions';
 import { STRATEGIES } from '../../../src/core/types/settings';
@@ -316,3 +317,20 @@ function withResolvers() {
   let resolve;
   return { promise: new Promise((given) => (resolve = given)), resolve };
 }
+
+describe('the tokens that compression has saved', () => {
+  it('count in a fork that inherits it, and not on a branch from before it', async () => {
+    const rig = await startRig();
+    const chat = await rig.importing(conversation(10, 400));
+    const saved = () => compressionStatisticsOf(rig.storage.records, 0, () => undefined).saved.tokens;
+    const preview = await chat.previewCompression({ strategy: 'recent-first', targetTokens: 3000 });
+    await chat.applyCompression(preview);
+    await ask(chat, 'Thanks');
+    const once = saved();
+    assert.ok(once > 3000);
+    await ask(await rig.leeway.forkChat(chat, itemsOf(chat, 'answer').at(-1).id, rig.host), 'Thanks');
+    assert.equal(saved(), 2 * once);
+    await chat.regenerate(itemsOf(chat, 'answer')[8].id);
+    assert.equal(saved(), 2 * once);
+  });
+});

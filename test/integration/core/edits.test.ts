@@ -82,7 +82,7 @@ describe('the model’s edits', () => {
   it('tell the model, the card and an export of a file that was changed by hand', async () => {
     const { rig, chat, proposal } = await start([GOOD]);
     const counts = { path: 'src/a.js', added: 7, removed: 2 };
-    await chat.proposals.decide(proposal.id, ['src/a.js'], 'accepted', [counts]);
+    await chat.proposals.decide(proposal.id, ['src/a.js'], 'accepted', { edited: [counts] });
     const shown = () => itemsOf(chat, 'proposal')[0].files[0];
     assert.deepEqual(shown(), { ...counts, isNew: false, state: 'accepted', isEditedByHand: true });
     await ask(chat, 'Next');

@@ -44,6 +44,11 @@ describe('a part of a folder that is unticked', () => {
       await rig.chat.untick(folder.id, ['auth']);
     });
 
+    it('leaves the model told of the whole folder, in an import, that it is not read again', async () => {
+      await ask(await imported(), 'Now?');
+      assert.ok(rig.last().question.includes(`out of date: ${folder.label}]`));
+    });
+
     for (const [way, send] of Object.entries({
       Retry: () => rig.chat.retry(),
       Regenerate: () => rig.chat.regenerate(lastOf('answer')),
@@ -55,6 +60,10 @@ describe('a part of a folder that is unticked', () => {
       'Regenerate in an import': async () => (await imported()).regenerate(lastOf('answer')),
       'Regenerate of the first answer in an import': async () =>
         (await imported()).regenerate(firstOf('answer')),
+      'attaching the folder again in an import': async () => {
+        const chat = await imported();
+        await ask(chat, 'Again?', attach(chat, folder.source.path));
+      },
       'a restart': async () => ask(await rig.restart().openChat(rig.chat.id, rig.host), 'Now?'),
     })) {
       it(`stays out in ${way}`, async () => {

@@ -38,7 +38,11 @@ describe("importing Leeway's own export", () => {
     );
     const chat = roundTrip(entries);
     assert.deepEqual(chat.entries, [
-      { ...entries[0], attachments: [{ id: 'b', label: '.env', source: text }, bytes] },
+      {
+        ...entries[0],
+        attachments: [{ id: 'b', label: '.env', source: text }, bytes],
+        detached: [{ id: 'a', label: 'keys' }],
+      },
       entries[1],
       { kind: 'notice', id: '3', at: 1002, parent: '2', notice: { level: 'info', text: 'Hello' } },
     ]);

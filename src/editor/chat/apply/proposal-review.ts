@@ -37,7 +37,7 @@ export class ProposalReview implements vscode.Disposable {
       if (action === 'show') return this.show(proposals, id, paths);
       const unsaved = action === 'accept' ? await this.write(proposals, id, paths) : [];
       const edited = this.handEdits.filesOf(id).filter(({ path }) => paths.includes(path));
-      if (action === 'accept') await proposals.decide(id, paths, 'accepted', edited);
+      if (action === 'accept') await proposals.decide(id, paths, 'accepted', { edited });
       else await proposals.decide(id, paths, 'discarded');
       const showedOthers = await this.diffs.close(id, paths);
       if (showedOthers) await this.show(proposals, id, proposals.pathsIn(id, 'pending'));
