@@ -1,5 +1,4 @@
 import assert from 'node:assert/strict';
-import { compressionStatisticsOf } from '../../../src/core/monitor/compressions';
 import { setImmediate } from 'node:timers/promises';
 import { compressionStatisticsOf } from '../../../src/core/monitor/compressions';
 import { STRATEGIES } from '../../../src/core/types/settings';
