@@ -154,6 +154,20 @@ describe('working on code from the chat panel', function () {
     await holds('src/kept.py', 'size = 2\n\nend = 9\n');
   });
 
+  it('hands a hand edit back when the file no longer has what the model replaced', async () => {
+    await writeFile(inShop('src/moved.py'), 'size = 1\n');
+    await clickApply(`In src/moved.py:\n${fenced('diff', '-size = 1\n+size = 2')}`);
+    await page.locator('.monaco-diff-editor .line-insert').first().waitFor();
+    await page.locator('.editor.modified .lines-content > .view-lines').click();
+    await page.keyboard.insertText('typed = True');
+    await card().getByRole('img', { name: 'Edited by you' }).waitFor();
+    await writeFile(inShop('src/moved.py'), 'size = 77\n');
+    await press('Accept');
+    await chat.see(/The text to replace is not in src\/moved\.py\. .* Your version is in a new tab/);
+    await user.editor.getByText('+typed').waitFor();
+    await workbench.runCommand('View: Revert and Close Editor');
+  });
+
   it("has the model place any other block, and does not save the user's own edits with it", async () => {
     await workbench.runCommand('View: Close All Editors');
     await writeFile(inShop('src/mine.py'), 'a = 1\n');

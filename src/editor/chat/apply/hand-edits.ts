@@ -26,12 +26,16 @@ export class HandEdits implements vscode.Disposable {
       .map(({ path, added, removed }) => ({ path, added, removed }));
   }
 
-  /** What a file becomes if it is accepted. It is a conflict if the file has since changed where the user typed. */
-  resultOf(proposal: string, path: string, file: EditedFile): { text: string } | { conflict: Change } {
-    const change = this.records.get(proposal, path)?.change;
-    if (!change) return { text: file.after };
+  changeOf(proposal: string, path: string): Change | undefined {
+    return this.records.get(proposal, path)?.change;
+  }
+
+  /** What a file becomes if it is accepted. Undefined if it has since changed where the user typed. */
+  resultOf(proposal: string, path: string, file: EditedFile): string | undefined {
+    const change = this.changeOf(proposal, path);
+    if (!change) return file.after;
     const text = applyChange(withLineFeeds(file.before ?? ''), change);
-    return text === undefined ? { conflict: change } : { text: restoreLineEnds(file.before ?? '', text) };
+    return text === undefined ? undefined : restoreLineEnds(file.before ?? '', text);
   }
 
   async keep(proposal: string, path: string, file: EditedFile, typed: string): Promise<void> {

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import * as vscode from 'vscode';
-import { diffOf, type Change } from '../../../core';
+import { diffOf } from '../../../core';
 import { LeewayError, type EditedFile } from '../../../core/common';
 import { SerialTask } from '../../common/serial-task';
 import type { HandEdits } from './hand-edits';
@@ -90,13 +90,22 @@ export class ProposalDiffs implements vscode.Disposable {
   async resultOf(proposal: string, { path, file }: Shown): Promise<string> {
     await this.keeping.flush();
     const result = this.handEdits.resultOf(proposal, path, file);
-    if ('text' in result) return result.text;
-    await this.handBack(proposal, path, result.conflict);
-    throw new LeewayError(
-      vscode.l10n.t(
-        '{0} has changed where you edited its proposal. Your version is in a new tab, and the proposal is the model’s again.',
-        path,
-      ),
+    if (result === undefined) throw new LeewayError(await this.handBack(proposal, path));
+    return result;
+  }
+
+  /** Opens a file's hand edits, which no longer fit it, in a tab of their own. Gives what to tell the user. */
+  async handBack(proposal: string, path: string): Promise<string> {
+    await this.keeping.flush();
+    const change = this.handEdits.changeOf(proposal, path);
+    if (!change) return '';
+    const document = await vscode.workspace.openTextDocument({ language: 'diff', content: diffOf(change) });
+    await vscode.window.showTextDocument(document, { preview: false });
+    await this.close(proposal, [path]);
+    await this.handEdits.drop(proposal, path);
+    return vscode.l10n.t(
+      '{0} has changed under your edits to its proposal. Your version is in a new tab, and the proposal is the model’s again.',
+      path,
     );
   }
 
@@ -112,14 +121,6 @@ export class ProposalDiffs implements vscode.Disposable {
 
   dispose(): void {
     this.subscriptions.dispose();
-  }
-
-  /** Opens hand edits that no longer fit in a tab of their own, so that they are not lost. */
-  private async handBack(proposal: string, path: string, change: Change): Promise<void> {
-    const document = await vscode.workspace.openTextDocument({ language: 'diff', content: diffOf(change) });
-    await vscode.window.showTextDocument(document, { preview: false });
-    await this.close(proposal, [path]);
-    await this.handEdits.drop(proposal, path);
   }
 
   private noteTyping({ document, contentChanges }: vscode.TextDocumentChangeEvent): void {

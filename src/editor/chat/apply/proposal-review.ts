@@ -64,14 +64,14 @@ export class ProposalReview implements vscode.Disposable {
   }
 
   private async show(proposals: Proposals, id: string, paths: string[]): Promise<void> {
-    const { matched, problems } = await match(proposals, id, paths);
+    const { matched, problems } = await this.match(proposals, id, paths);
     await this.diffs.show(id, matched);
     if (problems) throw new LeewayError(problems);
   }
 
   /** Half of a change may not even compile, so it writes all of these files or none. */
   private async write(proposals: Proposals, id: string, paths: string[]): Promise<string[]> {
-    const { matched, problems } = await match(proposals, id, paths);
+    const { matched, problems } = await this.match(proposals, id, paths);
     if (problems) throw new LeewayError(`${vscode.l10n.t('Nothing was changed.')} ${problems}`);
     const writes: FileWrite[] = [];
     for (const each of matched)
@@ -92,18 +92,18 @@ export class ProposalReview implements vscode.Disposable {
     await proposals.decide(id, [...accepted, ...proposals.pathsIn(id, 'discarded')], 'pending');
     refuseUnsaved(unsaved);
   }
-}
 
-async function match(
-  proposals: Proposals,
-  id: string,
-  paths: string[],
-): Promise<{ matched: Shown[]; problems: string }> {
-  const files = await proposals.match(id, paths);
-  return {
-    matched: files.filter((file) => 'file' in file),
-    problems: files.flatMap((file) => ('problem' in file ? file.problem : [])).join(' '),
-  };
+  private async match(
+    proposals: Proposals,
+    id: string,
+    paths: string[],
+  ): Promise<{ matched: Shown[]; problems: string }> {
+    const files = await proposals.match(id, paths);
+    const problems: string[] = [];
+    for (const file of files)
+      if ('problem' in file) problems.push(file.problem, await this.diffs.handBack(id, file.path));
+    return { matched: files.filter((file) => 'file' in file), problems: problems.filter(Boolean).join(' ') };
+  }
 }
 
 function refuseUnsaved(paths: string[]): void {
