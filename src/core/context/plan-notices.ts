@@ -183,7 +183,8 @@ function describeWithheld({ history, question }: ContextState): PlanNotice[] {
     const detail = phrase('To send it all the same, attach it again.');
     return { notice: { level: 'info', text, detail }, cause: `hidden:${id}:${since}` };
   });
-  const list = [...files];
+  // A map of the workspace names folders too.
+  const list = [...files].filter((path) => !path.endsWith('/'));
   if (list.length > 0) {
     const text = phrase(
       'Files that were sent earlier are unticked or ignored now, and are no longer sent: {0}',

@@ -6,12 +6,15 @@ function asFolder(path: string): string {
   return path.replaceAll('\\', '/').replace(/\/?$/, '/');
 }
 
-function leftOutPaths({ attachments, marks }: History): string[] {
-  return [...attachments.values()].flatMap(({ attachment: { id, source } }) => {
-    if (source.kind === 'bytes' || !source.path) return [];
-    const folder = asFolder(source.path);
-    if (marks.get(id) === 'leftOut') return folder;
-    return source.kind === 'path' ? (source.leftOut ?? []).map((part) => asFolder(folder + part)) : [];
+function leftOutPaths({ attachments, detached, marks }: History): string[] {
+  const attached = [...attachments.values()].flatMap(({ attachment: { id, source } }) =>
+    source.kind === 'bytes' || !source.path
+      ? []
+      : { id, path: source.path, leftOut: source.kind === 'path' ? source.leftOut : [] },
+  );
+  return [...attached, ...detached.values()].flatMap(({ id, path, leftOut = [] }) => {
+    const folder = asFolder(path);
+    return marks.get(id) === 'leftOut' ? folder : leftOut.map((part) => asFolder(folder + part));
   });
 }
 

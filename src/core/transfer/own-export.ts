@@ -66,7 +66,9 @@ function withoutPermissions(entry: Entry, place: string, changes: Changes): Entr
 function withoutFiles(message: Message, changes: Changes): Message {
   if (!message.attachments) return message;
   const taken = message.attachments.flatMap(({ id, label, source }) =>
-    source.kind === 'path' ? { id, label, ...(source.leftOut && { leftOut: source.leftOut }) } : [],
+    source.kind === 'path'
+      ? { id, label, path: source.path, ...(source.leftOut && { leftOut: source.leftOut }) }
+      : [],
   );
   const attachments = message.attachments.flatMap((attachment) => detach(attachment, changes));
   return {

@@ -23,7 +23,7 @@ const coverageSchema = z.object({
   outline: z.number(),
   /** The readings that were in the request, and the parts of Read everything. */
   readings: z.array(z.string()),
-  /** The paths that were kept out of those readings, since they had been hidden or unticked by then. */
+  /** The paths that were kept out of those readings, since they were hidden, unticked or unreadable. */
   without: z.array(z.string()).optional(),
 });
 
@@ -37,8 +37,10 @@ const resultSourcesSchema = z.object({
   passages: z.array(excerptSchema.omit({ text: true, media: true })).optional(),
 });
 
+/** Its `path` comes from an imported file, so it is never read. It serves only to keep things out of the workspace. */
 const detachedSchema = z.object({
   id: z.string(),
+  path: z.string(),
   label: z.string(),
   leftOut: z.array(z.string()).optional(),
 });

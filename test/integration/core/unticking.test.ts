@@ -83,21 +83,23 @@ describe('a part of a folder that is unticked', () => {
       );
     });
 
-    it('is passed over by a search of the workspace, which still finds the rest', async () => {
-      const root = folderOf({ 'src/auth/a.txt': 'fig quince', 'src/b.txt': 'fig medlar' });
-      const chat = rig.leeway.newChat({
-        ...rig.host,
-        project: () => ({ folders: [{ path: root, name: 'shop' }] }),
+    for (const isImported of [false, true]) {
+      it(`is passed over by a search of the workspace${isImported ? ', in an import' : ''}, which still finds the rest`, async () => {
+        const root = folderOf({ 'src/auth/a.txt': 'fig quince', 'src/b.txt': 'fig medlar' });
+        const host = { ...rig.host, project: () => ({ folders: [{ path: root, name: 'shop' }] }) };
+        let chat = rig.leeway.newChat(host);
+        const source = chat.attachment({ kind: 'path', path: join(root, 'src'), name: 'shop/src' }, []);
+        await ask(chat, 'What is here?', source);
+        await chat.untick(source.id, ['auth']);
+        if (isImported) chat = await rig.leeway.importChat(parseImport(exportText(chat.entries())), host);
+        const replies = [{ text: '', calls: [{ name: 'grep', args: { pattern: 'fig' } }] }];
+        rig.server.set({ reply: () => replies.shift() ?? 'Done.' });
+        await ask(chat, 'Find it');
+        assert.match(JSON.stringify(rig.last().body.contents.at(-1)), /fig medlar/);
+        assert.doesNotMatch(JSON.stringify(rig.last().body), /quince/);
+        assert.match(noticesOf(chat), /no longer sent: 1 +shop\/src\/auth\/a\.txt$/m);
       });
-      const source = chat.attachment({ kind: 'path', path: join(root, 'src'), name: 'shop/src' }, []);
-      await ask(chat, 'What is here?', source);
-      await chat.untick(source.id, ['auth']);
-      const replies = [{ text: '', calls: [{ name: 'grep', args: { pattern: 'fig' } }] }];
-      rig.server.set({ reply: () => replies.shift() ?? 'Done.' });
-      await ask(chat, 'Find it');
-      assert.match(JSON.stringify(rig.last().body.contents.at(-1)), /fig medlar/);
-      assert.doesNotMatch(JSON.stringify(rig.last().body), /quince/);
-    });
+    }
 
     it('comes back when it is ticked', async () => {
       await rig.chat.untick(folder.id, []);

@@ -18,7 +18,7 @@ describe("importing Leeway's own export", () => {
     assert.deepEqual(roundTrip(entries), { kind: 'entries', entries });
   });
 
-  it('lets no entry name a local path or answer a confirmation', () => {
+  it('lets no entry attach a local path or answer a confirmation', () => {
     const text = { kind: 'text', name: '.env', text: 'A=1' };
     const bytes = { id: 'c', label: 'c', source: { kind: 'bytes', name: 'c', data: 'AAAA' } };
     const attachments = [
@@ -41,7 +41,7 @@ describe("importing Leeway's own export", () => {
       {
         ...entries[0],
         attachments: [{ id: 'b', label: '.env', source: text }, bytes],
-        detached: [{ id: 'a', label: 'keys' }],
+        detached: [{ id: 'a', label: 'keys', path: '/home/me/.ssh' }],
       },
       entries[1],
       { kind: 'notice', id: '3', at: 1002, parent: '2', notice: { level: 'info', text: 'Hello' } },
