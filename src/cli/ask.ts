@@ -64,6 +64,9 @@ export async function ask(question: string, options: AskOptions): Promise<number
     attachments: attachmentsFor(session, sources, options),
     allowSecrets: options.allowSecrets,
   };
+  for (const { id, label, allowSecret } of session.attachments())
+    if (allowSecret && !options.allowSecrets && !draft.attachments.some((again) => again.id === id))
+      tell(`note: ${label} still goes unmasked, as was allowed earlier in this chat.`);
   if (options.dryRun) return printRequest(session, draft);
   if (!saved && draft.attachments.some(({ mode }) => mode === 'everything'))
     tell('note: only with --chat NAME can an interrupted reading go on where it stopped.');

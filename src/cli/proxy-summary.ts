@@ -17,20 +17,21 @@ export function describeRun(agents: AgentStatus[], records: LedgerRecord[]): str
     total('recovered'),
     total('failed'),
   ];
-  if (answered === 0) return 'Leeway saved nothing: no request to generate was answered.';
   const ids = new Set<string | undefined>(agents.map(({ id }) => id));
   const booked = noTotals();
   for (const record of records)
     if (record.kind === 'request' && ids.has(record.chat)) addRequest(booked, record);
   const { cost } = booked;
   return [
-    shrunk === 0
-      ? `Leeway saved nothing: every answered request fitted (${formatCount(answered)}).`
-      : `Leeway made ${formatCount(shrunk)} of ${formatCount(answered)} answered requests smaller, and saved about ${formatCount(total('leftOutTokens'))} tokens.`,
+    answered === 0
+      ? 'Leeway saved nothing: no request to generate was answered.'
+      : shrunk === 0
+        ? `Leeway saved nothing: every answered request fitted (${formatCount(answered)}).`
+        : `Leeway made ${formatCount(shrunk)} of ${formatCount(answered)} answered requests smaller, and saved about ${formatCount(total('leftOutTokens'))} tokens.`,
     recovered > 0 &&
       `It recovered from ${formatCount(recovered)} ${recovered === 1 ? 'rejection' : 'rejections'} for size.`,
-    failed > 0 && `${formatCount(failed)} more ended in an error.`,
-    booked.requests > 0 &&
+    failed > 0 && `${formatCount(failed)} ${failed === 1 ? 'request' : 'requests'} ended in an error.`,
+    booked.input > 0 &&
       `Estimated cost: ${describeCost({ ...cost, listUsd: 0 })}${cost.listUsd > 0 ? ', if billed' : ''}.`,
   ]
     .filter(Boolean)

@@ -57,7 +57,14 @@ export interface ProxiedCaller {
 }
 
 export type ProxiedResult =
-  | { kind: 'relayed'; attempt: ProxiedAttempt; usage?: Usage; costUsd: number; wasRecovered: boolean }
+  | {
+      kind: 'relayed';
+      attempt: ProxiedAttempt;
+      usage?: Usage;
+      costUsd: number;
+      wasRecovered: boolean;
+      hasFailed: boolean;
+    }
   | { kind: 'stopped' }
   | { kind: 'failed'; failure: Failure }
   /** The next attempt would have to wait longer than the client does. */
@@ -135,7 +142,7 @@ export class ProxiedRequests {
       if (result.kind === 'replied') costUsd = result.costUsd ?? 0;
       if (caller.hasRelayed()) {
         const attempt = { ...current!.attempt, compression: current!.attempt.compression ?? compression };
-        return { kind: 'relayed', attempt, usage, costUsd, wasRecovered };
+        return { kind: 'relayed', attempt, usage, costUsd, wasRecovered, hasFailed: failure !== undefined };
       }
       if (result.kind === 'failed') return { kind: 'failed', failure: result.failure };
       if (patience.excessMs === undefined) return { kind: 'stopped' };

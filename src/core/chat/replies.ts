@@ -4,11 +4,13 @@ import type { Plan } from '../context/planner';
 import { readingsIn } from '../context/segments';
 import type { Sent } from '../request/call';
 import { liesIn } from '../transcript/attachment-names';
+import { withoutFiles } from '../transcript/history';
 import {
   textOf,
   type Coverage,
   type JobResult,
   type Finish,
+  type Media,
   type NewEntry,
   type Part,
   type ResultSources,
@@ -34,7 +36,7 @@ export interface Ending {
 
 /** Stores a reply and ends its stream. One that cannot be stored is shown all the same, and then this rejects. */
 export async function storeReply(
-  { fitted, reply: { parts, usage }, model }: Sent<Plan>,
+  { fitted, reply: { parts, usage }, model, refusedMedia }: Sent<Plan>,
   { finish, costUsd, used, jobResults = [], results, sources, endsTurn, proposal = [] }: Ending,
   { transcript, notices, events, counter }: Pick<ChatParts, 'transcript' | 'notices' | 'events' | 'counter'>,
 ): Promise<void> {
@@ -47,7 +49,7 @@ export async function storeReply(
     request: { counted: fitted.counted, thoughts: fitted.thoughts },
     instructions: hashOf(fitted.state.instructions.text),
     endsTurn,
-    coverage: results && !endsTurn ? undefined : coverageIn(fitted, jobResults),
+    coverage: results && !endsTurn ? undefined : coverageIn(fitted, jobResults, refusedMedia),
   };
   try {
     const entries: NewEntry[] = [{ kind: 'message', role: 'model', ...(await counter.sizeOf(parts)), reply }];
@@ -65,7 +67,11 @@ export async function storeReply(
   }
 }
 
-function coverageIn({ state, segments }: Plan, jobResults: JobResult[]): Coverage | undefined {
+function coverageIn(
+  { state, segments }: Plan,
+  jobResults: JobResult[],
+  refusedMedia: Media[],
+): Coverage | undefined {
   const pastes = state.focused.filter(({ attachment }) => isPaste(attachment));
   const { attached } = state;
   const distinct = attached.filter(
@@ -74,6 +80,14 @@ function coverageIn({ state, segments }: Plan, jobResults: JobResult[]): Coverag
   const total = sum(distinct, ({ scan }) => scan.files) + pastes.length;
   if (total === 0) return undefined;
   const readings = readingsIn(segments).filter(({ mode }) => mode === 'whole' || mode === 'focus');
-  const without = [...(state.history.withheld?.files ?? [])];
-  return { ...coverageOf([...readings, ...jobResults], total), ...(without.length > 0 && { without }) };
+  const unread = readings.flatMap(({ excerpts }) =>
+    excerpts.flatMap(({ media, path }) =>
+      refusedMedia.some(({ data }) => data === media?.data) ? path : [],
+    ),
+  );
+  const without = [...(state.history.withheld?.files ?? []), ...unread];
+  return {
+    ...coverageOf([...withoutFiles(readings, unread), ...jobResults], total),
+    ...(without.length > 0 && { without }),
+  };
 }

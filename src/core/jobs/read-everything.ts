@@ -120,7 +120,13 @@ export class ReadEverythingJob {
     else if (result.truncated)
       unread.push(phrase('{0}: its findings met the output limit and are incomplete', spanOf(excerpts)));
     const found = await countFindings(replied ? textOf(result.reply.parts) : '', this.sources.tokenizer);
-    const files = replied ? [...new Set(excerpts.map(({ path }) => path))] : [];
+    const isRefused = ({ media }: Excerpt) =>
+      replied && result.refusedMedia.some(({ data }) => data === media?.data);
+    for (const { path } of excerpts.filter(isRefused))
+      unread.push(phrase('{0}: the model could not read it', path));
+    const files = replied
+      ? [...new Set(excerpts.filter((each) => !isRefused(each)).map(({ path }) => path))]
+      : [];
     const finished = replied ? finishedIn(slice) : [];
     const { key } = this.progress;
     const paid = replied ? { usage: result.reply.usage, costUsd: result.costUsd } : {};

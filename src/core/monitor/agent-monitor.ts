@@ -64,6 +64,7 @@ export class AgentMonitor {
     const stamp = { at, chat: this.id, client: this.names.client };
     const records: LedgerRecord[] = [];
     totals.requests++;
+    totals.failed += Number(result.hasFailed);
     totals.shrunk += Number(attempt.leftOutTokens > 0);
     totals.recovered += Number(wasRecovered);
     totals.leftOutTokens += attempt.leftOutTokens;

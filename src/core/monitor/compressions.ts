@@ -71,7 +71,7 @@ export function compressionStatisticsOf(
       );
       const unsent = freed - (record.recalledTokens ?? 0);
       // No request could have carried more than its budget, so what lies beyond it is no saving.
-      const tokens = Math.min(unsent, record.budget - record.context);
+      const tokens = Math.min(unsent, record.budget - (record.usage?.input ?? record.context));
       if (tokens <= 0) continue;
       saved.tokens += tokens;
       addCost(saved.cost, inputCost(record, tokens, prices));

@@ -5,7 +5,7 @@ import type { Hidden } from './hidden';
 import { textsIn } from './part-texts';
 
 const WITHDRAWN =
-  '[Withdrawn: this quoted something that the user has since hidden. Call the tool again if you need the rest.]';
+  '[Withdrawn: this quoted something that the user has since hidden. If you need the rest and still have the tool, call it again.]';
 
 const FILE_HEADING = /^File (.+?)(?::\d+(?:-\d+)?)?(?: \(.*\))?$/gm;
 

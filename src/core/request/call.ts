@@ -70,6 +70,8 @@ export interface Sent<F extends Fitted> {
   model: string;
   fitted: F;
   reply: Reply;
+  /** What `fitted` holds but was not sent, since the model cannot read it. */
+  refusedMedia: Media[];
   costUsd?: number;
   /** The spending limits left the reply less room than the model has. */
   isBounded?: boolean;

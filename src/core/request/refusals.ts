@@ -41,9 +41,10 @@ export function withoutRefused(
   model: string,
   refusals: readonly Refusal[],
   mayDropTools = false,
-): { fitted: Fitted; notices: RefusalNotice[] } {
+): { fitted: Fitted; notices: RefusalNotice[]; refusedMedia: Media[] } {
   const notices: RefusalNotice[] = [];
-  if (refusals.length === 0) return { fitted, notices };
+  const refusedMedia: Media[] = [];
+  if (refusals.length === 0) return { fitted, notices, refusedMedia };
   const result = { ...fitted, request: { ...fitted.request } };
   const { request } = result;
   const isRefused = (key: string, level: RawNotice['level'], text: () => Wording): boolean => {
@@ -86,6 +87,7 @@ export function withoutRefused(
       );
     if (!isRefused(mediaKeyOf(media), 'warning', text)) return part;
     result.isInexact = true;
+    refusedMedia.push(media);
     return { text: REFUSED_MEDIA_NOTE };
   });
 
@@ -96,5 +98,5 @@ export function withoutRefused(
     request.contents = [{ ...first, parts: [{ text: `${request.system}\n\n` }, ...first.parts] }, ...rest];
     request.system = undefined;
   }
-  return { fitted: result, notices };
+  return { fitted: result, notices, refusedMedia };
 }

@@ -103,7 +103,9 @@ export async function sendAttempt<F extends Fitted>(
     log.info(`${purpose} request to ${model}, ${tokens} of ${limits.budget.tokens} tokens: ${result}`);
     const stated = outcome.usage?.input ?? (failure?.kind === 'overflow' ? failure.tokens : undefined);
     if (stated !== undefined) await learnFromCount(stated, fitted, model, learned);
-    if (failure) await learnFromFailure(failure, limits, learned, clock.now());
+    // A proxied client may use a version of the API that lacks a model which ours has.
+    const isClientsOwn = call.purpose === 'proxy' && failure?.kind === 'modelNotFound';
+    if (failure && !isClientsOwn) await learnFromFailure(failure, limits, learned, clock.now());
     else await learnFromAnswer(model, outcome.modelVersion, quotas, learned);
     return { outcome, costUsd, isBounded: reservation.maxOutputTokens !== undefined };
   } finally {

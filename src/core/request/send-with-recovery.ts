@@ -105,7 +105,7 @@ class RecoveryLoop<F extends Fitted> {
       const adapted = withoutRefused(fitted, model, refusals, this.policy.mayDropTools);
       for (const { notice, cause } of adapted.notices) await call.progress.tell(notice, cause);
       const { outcome, ...cost } = await sendAttempt(call, adapted.fitted, limits, sender);
-      const sent = { model, fitted, reply: outcome, ...cost };
+      const sent = { model, fitted, reply: outcome, refusedMedia: adapted.refusedMedia, ...cost };
       if (outcome.kind === 'stopped') {
         await call.onInterrupted?.(sent, 'stopped');
         return { kind: 'stopped' };

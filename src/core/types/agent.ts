@@ -44,6 +44,7 @@ export const agentStatusSchema = z.object({
   totals: z.object({
     /** Those that were answered. */
     requests: z.number(),
+    /** Those that were refused, or whose reply broke off. */
     failed: z.number(),
     shrunk: z.number(),
     recovered: z.number(),

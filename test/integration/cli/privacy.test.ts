@@ -28,6 +28,14 @@ describe('secrets on the command line', () => {
     );
   });
 
+  it('says at each later question that a file is still unmasked, until it is attached without leave', async () => {
+    cli.write('a.ts', `use('${GOOGLE_KEY}');`);
+    await sent(['--chat', 'a', '--allow-secrets', '--attach', 'a.ts', 'Hi']);
+    assert.match((await sent(['--chat', 'a', 'And?'])).stderr, /a\.ts still goes unmasked/);
+    const { text, stderr } = await sent(['--chat', 'a', '--attach', 'a.ts', 'Now?']);
+    assert.deepEqual([text.includes(GOOGLE_KEY), /still goes/.test(stderr)], [false, false]);
+  });
+
   it('never lets --allow-secrets into a folder', async () => {
     cli.write('src/.env', 'COLOUR=teal');
     cli.write('src/a.ts', `use('${GOOGLE_KEY}');`);

@@ -39,9 +39,17 @@ describe('leeway run', () => {
     const { stderr } = await cli.run(['run', ...node(twice)], { stdin: 'Hello' });
     assert.match(
       stderr,
-      /every answered request fitted \(1\)\. 1 more ended in an error\. Estimated cost: Free\.\n$/,
+      /every answered request fitted \(1\)\. 1 request ended in an error\. Estimated cost: Free\.\n$/,
     );
     assert.match((await cli.run(['usage'])).stdout, /^total .* Free$/m);
+  });
+
+  it('does not take a model for missing because a client’s version of the API lacks it', async () => {
+    const model = 'gemini-3.1-pro-preview';
+    const client = CLIENT.replace('v1beta/models/gemini-3.8-flash', `v1/models/${model}`);
+    assert.match((await cli.run(['run', ...node(client)], { stdin: 'Hello' })).stdout, /^404/);
+    await cli.run(['ask', '--model', model, 'Hello']);
+    assert.equal(cli.server.requests.at(-1).model, model);
   });
 
   it('hands over the arguments and the exit code, and says when no client came', async () => {

@@ -88,6 +88,8 @@ describe('media that the server cannot read', () => {
         mediaOf(rig.last()).map(({ data }) => data),
         ['1.png', '3.png', '4.png'].map(dataOf),
       );
+      const { id, coverage } = itemsOf(rig.chat, 'answer').at(-1);
+      assert.deepEqual([coverage.whole, coverage.total, rig.chat.coverage(id).length], [3, 5, 3]);
       assert.deepEqual(noticesOf(rig.chat).match(/\d\.png(?=, so Leeway leaves it out)/g), bad);
       assert.equal(rig.storage.records.filter(({ kind }) => kind === 'request').length, sent + 1);
     });

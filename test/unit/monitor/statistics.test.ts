@@ -153,6 +153,11 @@ describe('compression statistics', () => {
     assert.ok((await costsWhen('paid')).every((usd) => usd !== 0));
   });
 
+  it('credits a turn with no more than its request left of the budget', () => {
+    const recalling = turn({ budget: 8000, context: 5744, usage: usage(6343) });
+    assert.equal(of(compression(80_000, 5000), recalling).saved.tokens, 1657);
+  });
+
   it('sums by strategy, and counts overflows and undos', () => {
     const statistics = of(
       compression(80_000, 10_000, {}, { strategy: 'relevance', costUsd: undefined }),
