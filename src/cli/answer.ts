@@ -6,6 +6,7 @@ import {
   translate,
   type ChatEvent,
   type Draft,
+  type Entry,
   type Message,
   type Meter,
 } from '../core/common';
@@ -69,7 +70,7 @@ export async function answer(session: ChatSession, draft: Draft, saved: boolean)
   if (reply?.reply?.coverage) tell(`Read ${translate(describeCoverage(reply.reply.coverage))}.`);
   switch (result.kind) {
     case 'answered':
-      if (meter) tell(describeMeter(meter));
+      if (meter) tell(describeMeter(meter, session.entries().findLast(isReply)?.reply));
       return lacksEdits || result.lacksEdits || (reply && leftPartsUnread(session, reply))
         ? EXIT.failed
         : EXIT.finished;
@@ -83,6 +84,10 @@ export async function answer(session: ChatSession, draft: Draft, saved: boolean)
       if (reply && !process.stdout.isTTY) tell('The reply that was printed is unfinished.');
       return EXIT.failed;
   }
+}
+
+function isReply(entry: Entry): entry is Message {
+  return entry.kind === 'message' && entry.role === 'model';
 }
 
 /** The first signal stops the send, which keeps what has arrived. A second does not wait for that. */

@@ -1,13 +1,14 @@
 import {
-  describeBasis,
   describeBudget,
   describeUsage,
   formatCount,
   formatShort,
   formatUsd,
   progressBar,
+  tokensOfReply,
   type Action,
   type CompressionReport,
+  type Message,
   type Meter,
   type Notice,
 } from '../core/common';
@@ -72,17 +73,20 @@ function hintFor(action: Action, saved: boolean): string | undefined {
   }
 }
 
-export function describeMeter(meter: Meter): string {
+/** The context that the next question starts from, and what the reply took, which may hold recalled passages too. */
+export function describeMeter(meter: Meter, reply: Message['reply']): string {
   const { tokens, budget, model, tier, spentUsd } = meter;
+  const sent = reply && tokensOfReply(reply);
   const facts = [
     model,
-    describeBasis(meter),
+    sent && `${formatCount(sent.input)} tokens in, ${formatCount(sent.output)} out`,
+    reply?.used && `${formatCount(reply.used.requests)} requests`,
     tier === 'free'
       ? 'free tier'
       : spentUsd > 0 && `${formatUsd(spentUsd)} spent in this chat${tier ? '' : ', if billed'}`,
     meter.assumesPrice && 'at the dearest known price',
   ];
-  const usage = `${describeUsage(tokens, budget.tokens)} of ${describeBudget(budget)}`;
+  const usage = `${describeUsage(tokens, budget.tokens)} of ${describeBudget(budget)}, for the next question`;
   return `${progressBar(tokens, budget.tokens)} ${usage}\n${facts.filter(Boolean).join(' · ')}`;
 }
 

@@ -46,7 +46,7 @@ export async function runProgram(argv: string[]): Promise<number> {
     .option('--chat <name>', 'continue this chat, or create it; otherwise nothing is saved', notBlank)
     .option(
       '--import <file>',
-      'start from a Content[] file, a Leeway export, or a Gemini CLI or AI Studio chat',
+      'start from a Content[] file, the editor’s JSON export, or a Gemini CLI or AI Studio chat',
       notBlank,
     )
     .option('--model <id>', 'the model to ask', modelId, DEFAULT_SETTINGS.model)

@@ -24,9 +24,9 @@ export function describeRun(agents: AgentStatus[], records: LedgerRecord[]): str
   const { cost } = booked;
   return [
     answered === 0
-      ? 'Leeway saved nothing: no request to generate was answered.'
+      ? 'No request to generate was answered.'
       : shrunk === 0
-        ? `Leeway saved nothing: every answered request fitted (${formatCount(answered)}).`
+        ? `Leeway changed nothing: every answered request fitted (${formatCount(answered)}).`
         : `Leeway made ${formatCount(shrunk)} of ${formatCount(answered)} answered requests smaller, and saved about ${formatCount(total('leftOutTokens'))} tokens.`,
     recovered > 0 &&
       `It recovered from ${formatCount(recovered)} ${recovered === 1 ? 'rejection' : 'rejections'} for size.`,

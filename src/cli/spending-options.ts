@@ -8,10 +8,10 @@ export interface SpendingOptions {
 }
 
 export function tierOption(): Option {
-  return new Option('--tier <tier>', 'whether your key is charged; unless told, Leeway assumes so').choices([
-    'free',
-    'paid',
-  ]);
+  return new Option(
+    '--tier <tier>',
+    'whether your key is charged, as is assumed until you say; "free" zeroes the costs assumed so far',
+  ).choices(['free', 'paid']);
 }
 
 export function confirmAboveOption(): Option {

@@ -14,6 +14,7 @@ export { bundledModel } from './models/bundled-models';
 export { limitsOf } from './models/limits';
 export { priceOf, PRICES_DATE } from './models/prices';
 export { bookedRecords } from './usage/booked-records';
+export { tokensOfReply } from './usage/reply-tokens';
 export * from './context/describe-facts';
 export { describeCoverage } from './context/coverage';
 export { CONTINUE_PROMPT } from './context/prompts';

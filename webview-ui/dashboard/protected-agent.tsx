@@ -26,7 +26,7 @@ export function ProtectedAgent({ agent, thresholds }: { agent: AgentStatus; thre
           <dd>{l10n.t('{0} of {1}', formatCount(totals.shrunk), formatCount(totals.requests))}</dd>
           <dt>{l10n.t('Tokens not sent')}</dt>
           <dd>{formatCount(totals.leftOutTokens)}</dd>
-          <dt>{l10n.t('Estimated cost')}</dt>
+          <dt>{l10n.t('Cost, if billed')}</dt>
           <dd>{formatUsd(totals.costUsd)}</dd>
         </dl>
       }

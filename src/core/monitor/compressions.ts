@@ -9,6 +9,7 @@ import {
   noTotals,
   tokensUsed,
   type Cost,
+  type PricedInput,
   type PriceList,
   type Totals,
 } from './totals';
@@ -31,7 +32,7 @@ export interface CompressionStatistics {
   recovered: number;
   /** Every summary request, also those for a preview that was declined or that were never needed. */
   summaries: Totals;
-  /** The input that later turns did not send, less the summaries. Either figure may be negative. */
+  /** The input that later turns and proxied requests did not send, less the summaries. Either figure may be negative. */
   saved: { tokens: number; cost: Cost };
 }
 
@@ -49,6 +50,14 @@ export function compressionStatisticsOf(
   const counts = { prevented: 0, recovered: 0 };
   const summaries = noTotals();
   const saved = { tokens: 0, cost: noCost() };
+
+  function credit(sent: PricedInput & { budget: number }, unsent: number): void {
+    // No request could have carried more than its budget, so what lies beyond it is no saving.
+    const tokens = Math.min(unsent, sent.budget - (sent.usage?.input ?? sent.context));
+    if (tokens <= 0) return;
+    saved.tokens += tokens;
+    addCost(saved.cost, inputCost(sent, tokens, prices));
+  }
 
   for (const record of records) {
     if (record.at < since) continue;
@@ -70,11 +79,9 @@ export function compressionStatisticsOf(
         (checkpoint) => freedBy.get(checkpoint) ?? 0,
       );
       const unsent = freed - (record.recalledTokens ?? 0);
-      // No request could have carried more than its budget, so what lies beyond it is no saving.
-      const tokens = Math.min(unsent, record.budget - (record.usage?.input ?? record.context));
-      if (tokens <= 0) continue;
-      saved.tokens += tokens;
-      addCost(saved.cost, inputCost(record, tokens, prices));
+      credit(record, unsent);
+    } else if (record.kind === 'request' && record.purpose === 'proxy' && record.usage) {
+      credit({ ...record, context: record.tokens }, record.leftOutTokens ?? 0);
     }
   }
 

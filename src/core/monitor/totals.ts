@@ -20,6 +20,9 @@ export interface Totals extends Usage {
 
 export type PriceList = (model: string, inputTokens: number) => Price | undefined;
 
+/** What the price of a turn's input depends on. */
+export type PricedInput = Pick<RecordOf<'turn'>, 'model' | 'context' | 'usage' | 'costUsd'>;
+
 export const DAY_MS = 86_400_000;
 
 export function noCost(): Cost {
@@ -81,7 +84,7 @@ export function tokensUsed(usage: Usage): number {
 
 /** What `tokens` cost at the rate that `rateOf` picks from a turn's price: 0 if it was free, missing if unknown. */
 export function priceAt(
-  turn: RecordOf<'turn'>,
+  turn: PricedInput,
   tokens: number,
   prices: PriceList,
   rateOf: (price: Price) => number,
@@ -92,7 +95,7 @@ export function priceAt(
 }
 
 /** The cost of `tokens` more input in a turn, at that turn's share of cached input. */
-export function inputCost(turn: RecordOf<'turn'>, tokens: number, prices: PriceList): number | undefined {
+export function inputCost(turn: PricedInput, tokens: number, prices: PriceList): number | undefined {
   const cached = turn.usage?.input ? turn.usage.cached / turn.usage.input : 0;
   return priceAt(turn, tokens, prices, (price) => price.cached * cached + price.input * (1 - cached));
 }

@@ -30,7 +30,7 @@ export function limitTip(bound: Budget['bound'], audience: Audience, isFocused =
   return {
     text: isFocused
       ? phrase('This is Focus. For a question about every line, choose Read everything.')
-      : phrase('For a large attachment use Focus or Read everything, and for a long chat Compress Context.'),
+      : phrase('For a large attachment use Focus or Read everything. A long chat can be compressed.'),
     action: { kind: 'compress' },
   };
 }

@@ -105,8 +105,8 @@ export async function sendAttempt<F extends Fitted>(
     if (stated !== undefined) await learnFromCount(stated, fitted, model, learned);
     // A proxied client may use a version of the API that lacks a model which ours has.
     const isClientsOwn = call.purpose === 'proxy' && failure?.kind === 'modelNotFound';
-    if (failure && !isClientsOwn) await learnFromFailure(failure, limits, learned, clock.now());
-    else await learnFromAnswer(model, outcome.modelVersion, quotas, learned);
+    if (!failure) await learnFromAnswer(model, outcome.modelVersion, quotas, learned);
+    else if (!isClientsOwn) await learnFromFailure(failure, limits, learned, clock.now());
     return { outcome, costUsd, isBounded: reservation.maxOutputTokens !== undefined };
   } finally {
     release();

@@ -27,7 +27,7 @@ export function viewOfAgent(agent: AgentStatus | undefined): MeterView {
     l10n.t('Model: {0}', model),
     l10n.t('Limit: {0}', describeBudget(budget)),
     l10n.t('Left out of the latest request: {0} tokens', formatCount(leftOutTokens)),
-    l10n.t('Cost: about {0} so far in this terminal', formatUsd(totals.costUsd)),
+    l10n.t('Cost, if billed: about {0} so far in this terminal', formatUsd(totals.costUsd)),
     ...(waitingUntil === undefined
       ? []
       : [l10n.t('The next request is held back until the server can take it.')]),

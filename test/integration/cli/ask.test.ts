@@ -11,6 +11,7 @@ describe('leeway ask', () => {
   it('prints the answer alone on stdout, and keeps nothing but usage', async () => {
     const run = await cli.run(['ask', '--model', 'models/gemini-3.5-flash-lite', 'What is a narwhal?']);
     assert.deepEqual([run.code, run.stdout], [0, 'The answer.\n']);
+    assert.ok(run.stderr.includes(` · ${cli.server.requests[0].tokens} tokens in, `));
     assert.match(run.stderr, /^[█░]{20} [\d,]+ \/ 1,048,576 tokens \(0%\).*\ngemini-3.5-flash-lite/);
     assert.deepEqual(
       Object.keys(cli.stored()).filter((file) => !/^(ledger|memory)/.test(file)),

@@ -158,6 +158,12 @@ describe('compression statistics', () => {
     assert.equal(of(compression(80_000, 5000), recalling).saved.tokens, 1657);
   });
 
+  it('credits what the proxy left out, in the same way, and nothing for a rejection', () => {
+    const proxied = { purpose: 'proxy', budget: 20_000, leftOutTokens: 22_734 };
+    const { saved } = of(request({ ...proxied, usage: usage(7304) }), rejected('overflow', proxied));
+    assert.equal(saved.tokens, 12_696);
+  });
+
   it('sums by strategy, and counts overflows and undos', () => {
     const statistics = of(
       compression(80_000, 10_000, {}, { strategy: 'relevance', costUsd: undefined }),

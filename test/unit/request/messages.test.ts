@@ -74,7 +74,7 @@ describe('the message for too much input', () => {
       );
       assert.match(
         notice.detail,
-        bound === 'cap' ? /raise or clear your context cap/ : /Focus or Read everything.*Compress Context/,
+        bound === 'cap' ? /raise or clear your context cap/ : /Focus or Read everything.*can be compressed/,
       );
     }
   });

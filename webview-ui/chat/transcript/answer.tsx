@@ -1,6 +1,12 @@
 import * as l10n from '@vscode/l10n';
 import { useContext } from 'preact/hooks';
-import { formatCount, formatShort, type AnswerItem, type Finish } from '../../../src/core/common';
+import {
+  formatCount,
+  formatShort,
+  tokensOfReply,
+  type AnswerItem,
+  type Finish,
+} from '../../../src/core/common';
 import type { Streamed } from '../../../src/protocol/chat';
 import { IconButton } from '../../shared/icon';
 import { Fold } from '../fold';
@@ -40,7 +46,7 @@ function Body({ text, thinking, streaming }: Streamed & { streaming?: boolean })
 
 /** The server's figures where it gave any, and otherwise the local count of the reply. */
 function Receipt({ item: { model, usage, used, tokens, costUsd } }: { item: AnswerItem }) {
-  const sent = used ?? (usage && { input: usage.input, output: usage.output + usage.thinking });
+  const sent = tokensOfReply({ used, usage });
   const figures = sent
     ? l10n.t('{0} in, {1} out', formatShort(sent.input), formatShort(sent.output))
     : describeTokens(tokens);
