@@ -42,7 +42,7 @@ export function describeCost({ usd, listUsd, free, unknown, estimated }: Cost): 
   if (usd === 0 && free) return l10n.t('Free');
   // A tiny negative amount must not be shown as −$0.00.
   const amount =
-    (estimated && Math.abs(usd) >= 0.005 ? '~' : '') +
+    (estimated ? '~' : '') +
     (usd <= -0.005 ? `−${formatUsd(-usd)}` : formatUsd(Math.max(0, usd))) +
     (listUsd > 0 ? '*' : '');
   return unknown ? l10n.t('{0} + unknown', amount) : amount;
