@@ -10,7 +10,7 @@ export async function exportChat(name: string): Promise<void> {
   if (!(await leeway.chats.exists(name))) {
     const names = (await leeway.chats.list()).slice(0, SUGGESTED_CHATS).map(({ id }) => `"${id}"`);
     const hint =
-      names.length > 0 ? `The latest are ${names.join(', ')}.` : '"leeway ask --chat NAME" saves one.';
+      names.length > 0 ? `Saved last: ${names.join(', ')}.` : '"leeway ask --chat NAME" saves one.';
     throw new LeewayError(`There is no chat named "${name}". ${hint}`);
   }
   const session = await leeway.openChat(name, hostFor({}));

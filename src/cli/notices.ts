@@ -73,9 +73,12 @@ function hintFor(action: Action, saved: boolean): string | undefined {
   }
 }
 
-/** The context that the next question starts from, and what the reply took, which may hold recalled passages too. */
+/** The context that the next question starts from, and what the reply took. */
 export function describeMeter(meter: Meter, reply: Message['reply']): string {
-  const { tokens, budget, model, tier, spentUsd } = meter;
+  const { tokens, budget, model, tier, spentUsd, recallRoom } = meter;
+  const recalled = recallRoom
+    ? `, and a question may recall up to ${formatCount(Math.min(recallRoom, Math.max(0, budget.tokens - tokens)))} more`
+    : '';
   const sent = reply && tokensOfReply(reply);
   const facts = [
     model,
@@ -86,7 +89,7 @@ export function describeMeter(meter: Meter, reply: Message['reply']): string {
       : spentUsd > 0 && `${formatUsd(spentUsd)} spent in this chat${tier ? '' : ', if billed'}`,
     meter.assumesPrice && 'at the dearest known price',
   ];
-  const usage = `${describeUsage(tokens, budget.tokens)} of ${describeBudget(budget)}, for the next question`;
+  const usage = `${describeUsage(tokens, budget.tokens)} of ${describeBudget(budget)}${recalled}`;
   return `${progressBar(tokens, budget.tokens)} ${usage}\n${facts.filter(Boolean).join(' · ')}`;
 }
 

@@ -2,6 +2,7 @@ import { planCompression } from '../context/compression';
 import { automaticGoal, defaultTarget } from '../context/compression-trigger';
 import { countContext, largestOf } from '../context/count-context';
 import type { Plan } from '../context/planner';
+import { recallRoomOf } from '../context/recalled-passages';
 import { ReadingProgress } from '../jobs/reading-progress';
 import { readingTaskOf } from '../jobs/reading-requests';
 import type { Summaries } from '../jobs/summaries';
@@ -73,9 +74,10 @@ export class ChatMeter {
       assumesPrice: (pricing.tier !== 'free' && !hasPrice(pricing, limits.model)) || undefined,
       budget: limits.budget,
       ...figures,
-      largest: largestOf(state, plan.segments, draft),
+      largest: largestOf(state, plan, draft),
       correction: limits.calibrated ? limits.scale : undefined,
       focusedTokens: toServerTokens(tokensOf(focused), limits),
+      recallRoom: plan.recalled ? undefined : toServerTokens(recallRoomOf(state), limits) || undefined,
       compressible: Math.max(0, toServerTokens(state.stable - compressed.stable, limits)),
       costUsd,
       usageLimits: await this.ledger.usageLimits(

@@ -136,7 +136,7 @@ export class Presenter {
     const { marks } = this.transcript.history;
     const ids = this.transcript.versionsOf(question);
     return {
-      attachments: (question.attachments ?? []).map(({ id, label }) => ({
+      attachments: [...(question.attachments ?? []), ...(question.detached ?? [])].map(({ id, label }) => ({
         id,
         label,
         mark: marks.get(id) ?? 'none',

@@ -4,7 +4,7 @@ import { isPaste } from '../context/plan-input';
 import type { Host } from '../ports';
 import { attachmentOf } from '../transcript/attachment-names';
 import { missingMessage } from '../transcript/branching';
-import { attachmentsIn, isQuestion, type History } from '../transcript/history';
+import { attachmentsIn, isKnown, isQuestion, type History } from '../transcript/history';
 import { withMovedAttachments } from '../transcript/moved-attachments';
 import { labelOf, titleOf } from '../transcript/title';
 import type { Transcript } from '../transcript/transcript';
@@ -174,8 +174,7 @@ export class ChatSession {
 
   mark(target: string, mark: Mark): Promise<void> {
     return this.exclusively(async () => {
-      if (!this.history.positions.has(target) && !this.history.attachments.has(target))
-        throw missingMessage();
+      if (!isKnown(this.history, target)) throw missingMessage();
       await this.transcript.append([{ kind: 'mark', target, mark }]);
     });
   }

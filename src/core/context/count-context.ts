@@ -67,35 +67,27 @@ export function countContext(state: ContextState, contents: Contents = state, dr
   };
 }
 
-/** Makes the parts add up to the total. What the server counted beyond our count belongs to the messages. */
+/**
+ * Makes the parts add up to the total. What the server counted beyond our count belongs to the messages. A shortfall
+ * may be in any part that was sent, so each of them gives its share.
+ */
 function reconcile(counted: Breakdown, total: number): Breakdown {
-  const breakdown = { ...counted };
-  const keys = [
-    'messages',
-    'attachments',
-    'toolResults',
-    'pins',
-    'summary',
-    'instructions',
-    'draft',
-  ] as const;
-  for (const key of keys) breakdown[key] = Math.round(breakdown[key]);
-  let difference = total - sum(keys, (key) => breakdown[key]);
-  for (const key of keys.toSorted((a, b) => Number(breakdown[a] === 0) - Number(breakdown[b] === 0))) {
-    const change = Math.max(difference, -breakdown[key]);
-    breakdown[key] += change;
-    difference -= change;
-  }
+  const breakdown = { ...counted, draft: Math.min(total, Math.round(counted.draft)) };
+  const sent = ['messages', 'attachments', 'toolResults', 'pins', 'summary', 'instructions'] as const;
+  const share = Math.min(1, (total - breakdown.draft) / (sum(sent, (key) => counted[key]) || 1));
+  for (const key of sent) breakdown[key] = Math.floor(counted[key] * share);
+  const rest = sent.find((key) => counted[key] > 0) ?? (counted.draft > 0 ? 'draft' : 'messages');
+  breakdown[rest] += total - breakdown.draft - sum(sent, (key) => breakdown[key]);
   return breakdown;
 }
 
 /** The messages and attachments that take the most room, largest first. */
 export function largestOf(
-  { history, attached, limits }: ContextState,
-  segments: RequestSegment[],
+  { history, attached, focused, limits }: ContextState,
+  { segments, unfocused = 0 }: Contents,
   draft?: Message,
 ): ContextItem[] {
-  const { marks, attachments } = history;
+  const { marks, attachments, detached } = history;
   const messages: ContextItem[] = [];
   for (const segment of segments.toReversed()) {
     const { message } = segment;
@@ -108,12 +100,19 @@ export function largestOf(
     messages.sort((a, b) => b.tokens - a.tokens).splice(LARGEST);
   }
 
-  const inFocus = tokensByAttachment(segments);
-  const files = attached.flatMap(({ attachment: { id, label }, scan, mode, pinned }): ContextItem[] => {
-    const item = attachments.get(id)?.question;
-    if (item === undefined || item === draft?.id) return [];
-    const tokens = Math.round((mode === 'whole' ? scan.wholeTokens : (inFocus.get(id) ?? 0)) * limits.scale);
-    return tokens > 0 ? [{ id, kind: 'attachment', label, tokens, pinned, item }] : [];
+  const sizes = tokensByAttachment(segments);
+  // A Focus that is not made yet is shared out by size.
+  const unfocusedShare = unfocused / (tokensOf(focused) || 1);
+  for (const { attachment, tokens } of unfocused > 0 ? focused : [])
+    sizes.set(attachment.id, tokens * unfocusedShare);
+  for (const { attachment, scan, mode } of attached)
+    if (mode === 'whole') sizes.set(attachment.id, scan.wholeTokens);
+  const files = [...sizes].flatMap(([id, size]): ContextItem[] => {
+    const known = attachments.get(id);
+    const { label, question: item } = (known ? { ...known.attachment, ...known } : detached.get(id)) ?? {};
+    const tokens = Math.round(size * limits.scale);
+    if (label === undefined || item === undefined || item === draft?.id || tokens === 0) return [];
+    return [{ id, kind: 'attachment', label, tokens, pinned: marks.get(id) === 'pinned', item }];
   });
   return [...messages, ...files].sort((a, b) => b.tokens - a.tokens).slice(0, LARGEST);
 }

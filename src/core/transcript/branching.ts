@@ -1,7 +1,7 @@
 import * as l10n from '@vscode/l10n';
 import type { Entry, LinkedEntry, Mark, Message } from '../types';
 import { LeewayError } from '../util';
-import { hasResults, isQuestion, readHistory, type History } from './history';
+import { hasResults, isKnown, isQuestion, readHistory, type History } from './history';
 import { unstored, type Transcript } from './transcript';
 
 export function missingMessage(): LeewayError {
@@ -29,7 +29,7 @@ function decisionsAbout(kept: History, later: readonly LinkedEntry[]): LinkedEnt
   const checkpoints = new Set([...kept.checkpoints, ...kept.redoable].map(({ id }) => id));
   const applies = (entry: LinkedEntry) =>
     entry.kind === 'mark' || entry.kind === 'untick'
-      ? [kept.positions, kept.attachments, kept.detached].some((known) => known.has(entry.target))
+      ? isKnown(kept, entry.target)
       : entry.kind === 'revision'
         ? checkpoints.has(entry.checkpoint) && kept.positions.has(entry.summary.through)
         : (entry.kind === 'undo' || entry.kind === 'redo') && checkpoints.has(entry.checkpoint);

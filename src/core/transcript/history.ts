@@ -36,7 +36,7 @@ export interface History {
   everFocused: Set<string>;
   marks: Map<string, Mark>;
   /** The attachments that an import took off the chat, and that have not been attached again. */
-  detached: Map<string, Detached>;
+  detached: Map<string, Detached & { question: string }>;
   /** The checkpoints in force, oldest first, with their revisions applied. The last decides what is sent. */
   checkpoints: Checkpoint[];
   /** The last thing done to a checkpoint was an Undo. */
@@ -101,6 +101,11 @@ export function isQuestion(message: Content): boolean {
 /** Whether no request may carry a message: the user left it out, or it is a discarded reply. */
 export function isExcluded({ marks, discarded }: History, id: string): boolean {
   return marks.get(id) === 'leftOut' || discarded.has(id);
+}
+
+/** Whether a branch has a message or an attachment with this id. */
+export function isKnown({ positions, attachments, detached }: History, id: string): boolean {
+  return positions.has(id) || attachments.has(id) || detached.has(id);
 }
 
 /** The attachments that the user has not left out. */
@@ -211,11 +216,11 @@ function apply(history: History, entry: LinkedEntry): void {
 }
 
 /** What came with a question, such as a pasted log, is left out with it and comes back with it. */
-function addMark({ marks, attachments }: History, target: string, mark: Mark): void {
+function addMark({ marks, attachments, detached }: History, target: string, mark: Mark): void {
   const wasLeftOut = marks.get(target) === 'leftOut';
   marks.set(target, mark);
   if (wasLeftOut === (mark === 'leftOut')) return;
-  for (const [id, { question }] of attachments) {
+  for (const [id, { question }] of [...attachments, ...detached]) {
     if (question === target && wasLeftOut === (marks.get(id) === 'leftOut'))
       marks.set(id, wasLeftOut ? 'none' : mark);
   }
@@ -237,7 +242,7 @@ function addMessage(history: History, message: Message): void {
   history.positions.indexLast();
   history.messages.push(message);
   if (message.role === 'model') history.anchor = message;
-  for (const each of message.detached ?? []) history.detached.set(each.id, each);
+  for (const each of message.detached ?? []) history.detached.set(each.id, { ...each, question: message.id });
   for (const attachment of message.attachments ?? []) {
     history.detached.delete(attachment.id);
     history.attachments.set(attachment.id, { attachment, question: message.id });

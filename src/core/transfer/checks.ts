@@ -50,7 +50,7 @@ export class Changes {
             : phrase('{0} (at {1}, and {2} more)', change, place, formatCount(others)),
         ),
         ...Array.from(this.detached, (path) =>
-          phrase('{0} is not read again: only the text that was sent from it is kept', path),
+          phrase('{0} is not read again: only what was sent from it is kept', path),
         ),
       ],
     };

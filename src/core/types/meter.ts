@@ -77,6 +77,8 @@ export interface Meter {
   correction?: number;
   /** What is read in Focus would take this much if it were sent whole. */
   focusedTokens: ServerTokens;
+  /** The most that a question may add in recalled passages. Missing if it can add none, or if `tokens` has them. */
+  recallRoom?: ServerTokens;
   /** The ten largest, largest first. */
   largest: ContextItem[];
   /** What Compress Context would free now, at the default target. */

@@ -3,6 +3,7 @@ import { appendFileSync } from 'node:fs';
 import path from 'node:path';
 import { exportText } from '../../support/export-text';
 import { chain, jsonLines, message, SESSION, turn } from '../../unit/transfer/sample';
+import { conversation } from '../core/rig';
 import { logOf, useCli } from './support';
 
 const history = [turn('user', 'Mon café'), turn('model', 'Noted')];
@@ -98,6 +99,20 @@ describe('leeway, importing, previewing and exporting', () => {
     const { stdout } = await cli.run(['export', '--chat', 'a']);
     assert.equal(stdout.match(/^Turn \d+\.$/gm)?.length, 400);
     assert.match(stdout, /Context compressed[^]*The answer\.\n$/);
+  });
+
+  it('says beside the meter how much a question may recall, and what was really sent', async () => {
+    cli.write('long.json', JSON.stringify(conversation(30, 500)));
+    const { stderr } = await cli.run([
+      'ask',
+      '--import',
+      'long.json',
+      '--max-context',
+      '16000',
+      'What of the river?',
+    ]);
+    assert.match(stderr, /of your context cap, and a question may recall up to 6,000 more\n/);
+    assert.ok(stderr.includes(`${cli.server.requests.at(-1).tokens.toLocaleString('en-US')} tokens in`));
   });
 
   it('reads no path that an imported file names', async () => {

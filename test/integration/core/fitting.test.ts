@@ -1,7 +1,11 @@
 import assert from 'node:assert/strict';
+import { parseImport } from '../../../src/core';
+import { exportText } from '../../support/export-text';
+import { folderOf } from '../../unit/files/fixtures';
 import {
   CHAT_MODEL,
   ask,
+  attach,
   closeRigs,
   conversation,
   draft,
@@ -9,6 +13,7 @@ import {
   meterOf,
   noticesOf,
   prose,
+  sources,
   startRig,
 } from './rig';
 
@@ -209,5 +214,45 @@ describe('fitting before sending', () => {
     await ask(chat, 'What was Answer 7?');
     assert.deepEqual(JSON.parse(JSON.stringify(next.body)), rig.last().body);
     assert.equal(next.tokens, rig.last().tokens);
+  });
+});
+
+describe('what fills the window', () => {
+  const largest = async (chat) => (await meterOf(chat)).largest[0];
+
+  it('lists a folder whose Focus must be made again', async () => {
+    const rig = await startRig({ server: { window: 20_000 } });
+    const folder = attach(rig.chat, folderOf(sources(30, 2000)));
+    await ask(rig.chat, 'What does feature3 do?', folder);
+    await rig.chat.untick(folder.id, ['src/module3.ts']);
+    const {
+      largest: [first],
+      breakdown,
+    } = await meterOf(rig.chat);
+    assert.deepEqual([first.id, first.tokens], [folder.id, breakdown.attachments]);
+  });
+
+  it('lists what an import kept of a folder, which can be left out, alone or with its question', async () => {
+    const rig = await startRig();
+    const folder = attach(rig.chat, folderOf(sources(3, 2000)));
+    await ask(rig.chat, 'What is here?', folder);
+    for (const target of [folder.id, itemsOf(rig.chat, 'question')[0].id]) {
+      const chat = await rig.leeway.importChat(parseImport(exportText(rig.chat.entries())), rig.host);
+      assert.equal((await largest(chat)).id, folder.id);
+      await chat.mark(target, 'leftOut');
+      await ask(chat, 'And now?');
+      assert.doesNotMatch(rig.last().text, /feature1/);
+    }
+  });
+
+  it('takes a lower count of the server from every part, and not from the messages alone', async () => {
+    const rig = await startRig({ server: { countScale: 0.9 } });
+    await ask(rig.chat, prose(300), attach(rig.chat, folderOf(sources(3, 2000))));
+    const { tokens, breakdown } = await meterOf(rig.chat);
+    assert.equal(
+      Object.values(breakdown).reduce((total, part) => total + part),
+      tokens,
+    );
+    assert.ok(breakdown.messages > 300 && breakdown.messages < 400, String(breakdown.messages));
   });
 });
