@@ -64,7 +64,12 @@ function follow(current: CurrentChat, item: MeterItem, last: Remembered<MeterVie
   return vscode.Disposable.from(
     current.onDidMeasure(update),
     current.onDidChange(() => current.meter && update()),
-    current.onChatEvent(({ kind }) => kind === 'activity' && update()),
+    current.onChatEvent((event) => {
+      if (event.kind !== 'activity') return;
+      // A terminal stays the active one while it is hidden, so the meter follows whichever was used last.
+      item.showAgent(undefined);
+      update();
+    }),
     current.onDidChangeSession(update),
   );
 }

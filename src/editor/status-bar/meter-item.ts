@@ -17,7 +17,7 @@ export class MeterItem implements vscode.Disposable {
     this.draw();
   }
 
-  /** An agent's view takes the place of the chat's for as long as one is given. */
+  /** An agent's view takes the place of the chat's until it is taken away. */
   showAgent(view: MeterView | undefined): void {
     this.agentView = view;
     this.draw();

@@ -53,6 +53,10 @@ describe('a protected terminal', function () {
     await workbench.runCommand('Leeway: Open Protected Terminal');
     await meter.getByText('No agent yet').waitFor();
     await page.locator('.terminal-command-decoration').first().waitFor();
+    await (await drive(workbench).ask('Hello')).getByText('Done.').waitFor();
+    await meter.getByText(/^\s*\d+ \/ 1\.05M/).waitFor();
+    server.requests.length = 0;
+    await page.locator('.terminal-wrapper.active .xterm-screen').click();
     await page.keyboard.type(`"${process.execPath}" agent.js inside\n`);
 
     await eventually(() => assert.equal(server.requests.filter(({ status }) => status === 200).length, 11));
