@@ -47,6 +47,7 @@ function Preview({ preview }: { preview: CompressionPreview }) {
         <strong>{describeReport(report)}</strong>
       </p>
       <Group name={l10n.t('Stays')} group={preview.kept} />
+      <Group name={l10n.t('Shortened')} group={preview.shortened} />
       <Group name={l10n.t('Summarised')} group={preview.summarised} />
       <Group name={l10n.t('Goes')} group={preview.dropped} />
       {summary && (

@@ -10,6 +10,7 @@ import type { ContextState } from '../context/context-state';
 import { countContext } from '../context/count-context';
 import type { PlanSources } from '../context/planner';
 import type { Recall } from '../context/recall';
+import type { RequestSegment } from '../context/segments';
 import { messagesIn, stepsOf, type Step } from '../context/steps';
 import { plainTextOf } from '../context/token-counter';
 import { userLinesOf, withUserText } from '../context/user-text';
@@ -28,7 +29,7 @@ import {
 } from '../types';
 import type { Allowance } from '../usage/allowance';
 import type { UsageLedger } from '../usage/usage-ledger';
-import { LeewayError, sum, tokensOf, translate, untilAborted } from '../util';
+import { LeewayError, tokensOf, translate, untilAborted } from '../util';
 import { newId } from '../util/hash';
 import type { ChatEvents } from './chat-events';
 import type { ChatPlanner } from './chat-planner';
@@ -181,9 +182,7 @@ function previewOf(
   const groupOf = (messages: Message[], tokens: number): PreviewGroup => ({
     messages: messages.length,
     tokens: toServerTokens(tokens, state.limits),
-    samples: messages
-      .filter((_message, index) => index < SAMPLES || index >= messages.length - SAMPLES)
-      .map((message) => labelOf(plainTextOf(message))),
+    samples: samplesOf(messages),
   });
   const groupOfSteps = (steps: Step[]) => {
     // A message that was shortened before frees only what it took in the request.
@@ -193,20 +192,29 @@ function previewOf(
       tokensOf(before.segments.filter(({ message }) => messages.has(message))),
     );
   };
+  const groupOfSegments = (some: RequestSegment[]) =>
+    groupOf(
+      some.flatMap(({ message }) => message ?? []),
+      tokensOf(some.filter(({ message }) => message)),
+    );
   const { segments } = state;
   // What an earlier compression took out is no part of this one.
   const shown = new Set(before.segments.map(({ message }) => message));
   const leaving = dropped.filter(({ message }) => shown.has(message));
   return {
     report,
-    kept: groupOf(
-      segments.flatMap(({ message }) => message ?? []),
-      sum(segments, ({ message, tokens }) => (message ? tokens : 0)),
-    ),
+    kept: groupOfSegments(segments.filter(({ abridged }) => !abridged)),
+    shortened: groupOfSegments(segments.filter(({ abridged }) => abridged)),
     summarised: groupOfSteps(leaving.filter(({ end }) => end <= covered)),
     dropped: groupOfSteps(leaving.filter(({ end }) => end > covered)),
     summary: summary && { text: summary.text, tokens: toServerTokens(summary.tokens, state.limits) },
     summaryProblem: summaryProblem && translate(summaryProblem),
     focused: moved,
   };
+}
+
+function samplesOf(messages: Message[]): string[] {
+  const openings = (some: Message[]) => some.map((message) => labelOf(plainTextOf(message)));
+  if (messages.length <= 2 * SAMPLES) return openings(messages);
+  return [...openings(messages.slice(0, SAMPLES)), '…', ...openings(messages.slice(-SAMPLES))];
 }

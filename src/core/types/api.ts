@@ -77,7 +77,7 @@ export interface CompressOptions {
 export interface PreviewGroup {
   messages: number;
   tokens: number;
-  /** The openings of its first and last few messages. */
+  /** The openings of its first and last few messages, with an ellipsis for those between. */
   samples: string[];
 }
 
@@ -85,6 +85,8 @@ export interface PreviewGroup {
 export interface CompressionPreview {
   report: CompressionReport;
   kept: PreviewGroup;
+  /** What stays by its start and end alone. Its tokens are those that are left. */
+  shortened: PreviewGroup;
   summarised: PreviewGroup;
   dropped: PreviewGroup;
   summary?: { text: string; tokens: number };

@@ -187,12 +187,13 @@ describe('compression on demand', () => {
 
   it('previews what stays, is summarised and goes, and then does just that', async () => {
     const { chat, preview } = await compressed();
-    assert.equal(preview.kept.messages + preview.summarised.messages + preview.dropped.messages, 200);
+    const { kept, shortened, summarised, dropped } = preview;
+    assert.equal(kept.messages + shortened.messages + summarised.messages + dropped.messages, 200);
     assert.ok(preview.summarised.messages > 150 && preview.report.after.tokens <= 12_000);
     assert.equal((await meterOf(chat)).tokens, preview.report.after.tokens);
     assert.equal(
       chat.items().filter(({ standing }) => standing === 'compressed').length,
-      200 - preview.kept.messages,
+      200 - kept.messages - shortened.messages,
     );
   });
 
@@ -209,10 +210,22 @@ describe('compression on demand', () => {
     assert.ok(Math.abs(saved.tokens - spared) < 200, `${saved.tokens} against ${spared}`);
   });
 
+  it('previews as shortened the very messages that are then cut', async () => {
+    const rig = await startRig();
+    const chat = await rig.importing(conversation(6, 2000));
+    const preview = await chat.previewCompression({ strategy: 'recent-first', targetTokens: 4000 });
+    await chat.applyCompression(preview);
+    await ask(chat, 'Go on');
+    assert.equal(rig.last().text.match(/characters left out/g).length, preview.shortened.messages);
+  });
+
   it('previews only what is still in the request, the second time', async () => {
     const { chat, preview: first } = await compressed();
-    const { kept, summarised, dropped } = await chat.previewCompression({ targetTokens: 4000 });
-    assert.equal(kept.messages + summarised.messages + dropped.messages, first.kept.messages);
+    const { kept, shortened, summarised, dropped } = await chat.previewCompression({ targetTokens: 4000 });
+    assert.equal(
+      kept.messages + shortened.messages + summarised.messages + dropped.messages,
+      first.kept.messages + first.shortened.messages,
+    );
   });
 
   it('favours a focus, in the summary and in what stays', async () => {
