@@ -75,10 +75,8 @@ function hintFor(action: Action, saved: boolean): string | undefined {
 
 /** The context that the next question starts from, and what the reply took. */
 export function describeMeter(meter: Meter, reply: Message['reply']): string {
-  const { tokens, budget, model, tier, spentUsd, recallRoom } = meter;
-  const recalled = recallRoom
-    ? `, and a question may recall up to ${formatCount(Math.min(recallRoom, Math.max(0, budget.tokens - tokens)))} more`
-    : '';
+  const { tokens, budget, model, tier, spentUsd, focusRoom, recallRoom = 0 } = meter;
+  const recall = Math.min(recallRoom, budget.tokens - tokens);
   const sent = reply && tokensOfReply(reply);
   const facts = [
     model,
@@ -89,8 +87,12 @@ export function describeMeter(meter: Meter, reply: Message['reply']): string {
       : spentUsd > 0 && `${formatUsd(spentUsd)} spent in this chat${tier ? '' : ', if billed'}`,
     meter.assumesPrice && 'at the dearest known price',
   ];
-  const usage = `${describeUsage(tokens, budget.tokens)} of ${describeBudget(budget)}${recalled}`;
-  return `${progressBar(tokens, budget.tokens)} ${usage}\n${facts.filter(Boolean).join(' · ')}`;
+  const usage = [
+    `${describeUsage(tokens, budget.tokens)} of ${describeBudget(budget)}`,
+    focusRoom && `${formatCount(focusRoom)} of them room for the next question’s Focus`,
+    recall > 0 && `and a question may recall up to ${formatCount(recall)} more`,
+  ];
+  return `${progressBar(tokens, budget.tokens)} ${usage.filter(Boolean).join(', ')}\n${facts.filter(Boolean).join(' · ')}`;
 }
 
 export function describeCompression({ before, after }: CompressionReport): string {

@@ -18,6 +18,12 @@ Environment:
   GOOGLE_GEMINI_BASE_URL  another endpoint for the Gemini API
   LEEWAY_HOME             where chats and usage are stored`;
 
+const ASK_EXAMPLES = `
+Examples:
+  leeway ask --attach src "Where are failed requests retried?"
+  git diff | leeway ask --attach - "Review this"
+  leeway ask --attach src "Rename total to sum" | git apply`;
+
 /** Runs one command and gives its exit code. Each command's code is loaded only when it is the one to run. */
 export async function runProgram(argv: string[]): Promise<number> {
   let code: number = EXIT.finished;
@@ -77,6 +83,7 @@ export async function runProgram(argv: string[]): Promise<number> {
     .option('--dry-run', 'print the request as JSON; send and save nothing')
     .option('--yes', 'accept the cost, and the passing of the daily cap')
     .option('--allow-secrets', 'send the question, stdin and named files unmasked, even a .env')
+    .addHelpText('after', ASK_EXAMPLES)
     .action(async (question: string, options: AskOptions) => {
       code = await (await import('./ask')).ask(question, options);
     });

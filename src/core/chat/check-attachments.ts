@@ -30,7 +30,7 @@ export async function checkAttachments(
     }
     if (scan.looksSecret && !attachment.allowSecret && !history.attachments.get(id)?.attachment.allowSecret) {
       const text = l10n.t(
-        '{0} looks like a secret. It would be sent as it is, and stored with this chat.',
+        '{0} looks like a secret. It would be sent as it is, and stored wherever the chat is saved.',
         label,
       );
       if ((await confirm({ kind: 'secret', text, label })) === 'no')

@@ -77,6 +77,7 @@ export class ChatMeter {
       largest: largestOf(state, plan, draft),
       correction: limits.calibrated ? limits.scale : undefined,
       focusedTokens: toServerTokens(tokensOf(focused), limits),
+      focusRoom: toServerTokens(plan.unfocused, limits) || undefined,
       recallRoom: plan.recalled ? undefined : toServerTokens(recallRoomOf(state), limits) || undefined,
       compressible: Math.max(0, toServerTokens(state.stable - compressed.stable, limits)),
       costUsd,

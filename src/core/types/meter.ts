@@ -77,6 +77,8 @@ export interface Meter {
   correction?: number;
   /** What is read in Focus would take this much if it were sent whole. */
   focusedTokens: ServerTokens;
+  /** The part of `tokens` that is room for a Focus not yet made, which may take less. */
+  focusRoom?: ServerTokens;
   /** The most that a question may add in recalled passages. Missing if it can add none, or if `tokens` has them. */
   recallRoom?: ServerTokens;
   /** The ten largest, largest first. */

@@ -81,6 +81,20 @@ describe('leeway ask', () => {
     assert.equal(new Set(seen).size, 3000);
   });
 
+  it('says how much of the closing meter is only room for a Focus', async () => {
+    cli.write('big.log', logOf(3000));
+    const { stderr } = await cli.run([
+      'ask',
+      '--max-context',
+      '15000',
+      '--attach',
+      'big.log',
+      '--read-everything',
+      'List',
+    ]);
+    assert.match(stderr, /of your context cap, [\d,]+ of them room for the next question’s Focus\n/);
+  });
+
   it('prints a retried answer once', async () => {
     cli.server.set({ reply: () => LONG_REPLY });
     cli.server.fail('cut');
