@@ -19,7 +19,12 @@ export async function doctor(options: DoctorOptions): Promise<number> {
     {
       connection: connectionFromEnvironment(withoutOuterProxy(process.env)),
       proxyFor: (endpoint) => proxyFor(endpoint, process.env),
-      describe: (notice) => describeNotice({ ...notice, level: 'info' }, false),
+      // The hint for Retry is about chats.
+      describe: ({ actions, ...notice }) =>
+        describeNotice(
+          { ...notice, level: 'info', actions: actions?.filter(({ kind }) => kind !== 'retry') },
+          false,
+        ),
     },
     new AbortController().signal,
   );

@@ -38,7 +38,7 @@ export async function reportOnConnection(
     ok: l10n.t('ok'),
     warning: l10n.t('warning'),
     failed: l10n.t('FAILED'),
-    skipped: l10n.t('not tried'),
+    skipped: l10n.t('unchecked'),
   };
   const lines = checks.flatMap(({ name, status, text, notice }) => {
     const [label, subject] = rows[name];

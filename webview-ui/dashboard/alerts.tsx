@@ -67,11 +67,11 @@ export function Alerts({ report }: { report: Report }) {
         </Empty>
       ) : (
         <ol class="alerts">
-          {alerts.map(({ alert: { at, chat, client, level, tokens, budget, message }, response }) => (
+          {alerts.map(({ alert: { at, chat, client, level, tokens, stable, budget, message }, response }) => (
             <li>
               <LevelLabel level={level} />
               <span title={translate(message)}>
-                {l10n.t('{0}% of {1}', percentOf(tokens, budget), formatShort(budget))}
+                {l10n.t('{0}% of {1}', percentOf(stable ?? tokens, budget), formatShort(budget))}
               </span>
               <span class="response">{describeResponse(response)}</span>
               {client ? <span class="clip">{client}</span> : <ChatName chat={chat} report={report} />}

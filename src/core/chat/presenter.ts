@@ -1,4 +1,5 @@
 import { isPaste, pasteId } from '../context/plan-input';
+import { STRATEGY } from '../context/strategies';
 import { describeCalls } from '../tools/registry';
 import { hasCalls, isQuestion, type History } from '../transcript/history';
 import type { Transcript } from '../transcript/transcript';
@@ -162,6 +163,7 @@ function checkpointItem(
     summary: selection.summary?.text,
     state,
     canRedo: redoable.at(-1)?.id === id,
+    recalls: STRATEGY[report.strategy].recallRoom(0) > 0,
   };
 }
 

@@ -146,7 +146,9 @@ function focusSentences({ state, segments }: Plan): Wording[] {
   const digests = readings.flatMap(({ excerpts }) => excerpts.filter(({ isDigest }) => isDigest));
   if (digests.length > 0) {
     const paths = [...new Set(digests.map(({ path }) => path))].join(', ');
-    sentences.push(phrase('Leeway has read all of {0}, and is sending a digest with exact counts.', paths));
+    sentences.push(
+      phrase('Leeway has gone through all of {0}, and is sending a digest with exact counts.', paths),
+    );
   }
   const isDigested = (id: string) => digests.some(({ attachment }) => attachment === id);
   const attached = state.attached.filter(

@@ -42,7 +42,11 @@ export function alertHistoryOf(records: readonly LedgerRecord[]): PastAlert[] {
       underWay.add(raised);
       // The send that raises this alert went on in spite of the one before.
       if (past && !underWay.has(past))
-        past.response = responseAfter(past, { budget: record.budget, context: record.tokens });
+        past.response = responseAfter(past, {
+          budget: record.budget,
+          context: record.tokens,
+          stable: record.stable ?? record.tokens,
+        });
     } else if (record.kind === 'compression' && past) {
       const { automatic, report } = record;
       const [before, after] = [report.before.tokens, report.after.tokens];
@@ -78,10 +82,12 @@ function noteNewChat(
 
 function responseAfter(
   { alert, response }: PastAlert,
-  turn: Pick<RecordOf<'turn'>, 'budget' | 'context'>,
+  turn: Pick<RecordOf<'turn'>, 'budget' | 'context' | 'stable'>,
 ): Response {
   if (turn.budget > alert.budget * (1 + NOTICEABLE)) return { kind: 'budgetRaised', budget: turn.budget };
   if (response.kind === 'fitted') return response;
-  if (turn.context < alert.tokens * (1 - NOTICEABLE)) return { kind: 'reduced', tokens: turn.context };
+  // Recalled passages and a Focus come and go with each question, so they are no sign of what the user did.
+  const share = alert.stable === undefined ? turn.context / alert.tokens : turn.stable / alert.stable;
+  if (share < 1 - NOTICEABLE) return { kind: 'reduced', tokens: turn.context };
   return { kind: 'carriedOn', turns: response.kind === 'carriedOn' ? response.turns + 1 : 1 };
 }

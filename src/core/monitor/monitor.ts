@@ -8,6 +8,7 @@ export type Moment = 'draft' | 'send' | 'stream' | 'reply';
 export interface Alert extends Advice {
   level: 'info' | 'warning' | 'critical';
   tokens: number;
+  stable: number;
   budget: number;
   percent: number;
   message: Wording;
@@ -65,6 +66,7 @@ export class ProactiveTokenMonitor {
     return {
       level,
       tokens: meter.tokens,
+      stable: meter.stable,
       budget: meter.budget.tokens,
       percent: percentOf(meter.tokens, meter.budget.tokens),
       message: describeAlert(meter),

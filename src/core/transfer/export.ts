@@ -102,7 +102,7 @@ function partBlocks({ functionCall: call, functionResponse: result, inlineData }
 function endingOf({ reply }: Message): string {
   return {
     complete: '',
-    truncated: l10n.t('This reply met the output limit.'),
+    truncated: l10n.t('This reply is unfinished.'),
     stopped: l10n.t('This reply was stopped.'),
     interrupted: l10n.t('This reply was interrupted.'),
     blocked: l10n.t('This reply was blocked.'),

@@ -57,6 +57,8 @@ export interface CheckpointItem {
   /** Only the `active` one can be edited or undone. */
   state: 'active' | 'superseded' | 'undone';
   canRedo: boolean;
+  /** Its strategy adds old passages to each question, beyond the size in the report. */
+  recalls: boolean;
 }
 
 export interface ProposalItem {

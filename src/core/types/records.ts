@@ -137,6 +137,8 @@ const alertSchema = stamped.extend({
   kind: z.literal('alert'),
   level: z.enum(['info', 'warning', 'critical']),
   tokens: z.number(),
+  /** What the level goes by. Missing in format 1, and for an agent, where it is `tokens`. */
+  stable: z.number().optional(),
   budget: z.number(),
   message: wordingSchema,
 });

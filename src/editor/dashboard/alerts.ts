@@ -44,11 +44,20 @@ export function registerAlerts(leeway: Leeway, current: CurrentChat): vscode.Dis
     if (resuming === session) await resumed;
     const alert = monitor.observe(meter, moment);
     if (!alert) return;
-    const { level, tokens, budget, message } = alert;
+    const { level, tokens, stable, budget, message } = alert;
     const kept = moment !== 'draft';
     await Promise.all([
       kept &&
-        leeway.record({ kind: 'alert', at: Date.now(), chat: session.id, level, tokens, budget, message }),
+        leeway.record({
+          kind: 'alert',
+          at: Date.now(),
+          chat: session.id,
+          level,
+          tokens,
+          stable,
+          budget,
+          message,
+        }),
       kept && level !== 'info' && session.note(noticeOf(alert)),
       level === 'critical' && !alert.repeated && notify(alert, session, current),
     ]);

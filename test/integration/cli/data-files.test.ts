@@ -22,7 +22,7 @@ describe('logs, tables and documents in the CLI', () => {
     const first = await ask(['--chat', 'a', '--attach', 'app.log', 'What errors occur, and how often?']);
     assert.match(first.text, /10× lines 1-81001.*ERROR lost 0/);
     assert.ok(first.tokens < 5000);
-    assert.match(first.stderr, /has read all of app\.log, and is sending a digest/);
+    assert.match(first.stderr, /has gone through all of app\.log, and is sending a digest/);
     assert.doesNotMatch(first.stderr, /Read everything/);
 
     appendFileSync(path.join(cli.folder, 'app.log'), '2026-03-01 11:00:00 ERROR lost 5\n');

@@ -5,7 +5,7 @@ import { useCli } from './support';
 describe('leeway doctor', () => {
   const cli = useCli();
   const statusesIn = (report) =>
-    [...report.matchAll(/^(ok|warning|FAILED|not tried) /gm)].map(([, status]) => status);
+    [...report.matchAll(/^(ok|warning|FAILED|unchecked) /gm)].map(([, status]) => status);
   beforeEach(() => cli.server.set({ reply: undefined }));
 
   it('passes every check, and cannot cost a cent on the dearest model', async () => {

@@ -46,6 +46,12 @@ describe('what was done about an alert', () => {
       ),
     );
 
+  it('does not take the going of recalled passages for something left out', () => {
+    const raised = alert({ tokens: 7047, stable: 6040 });
+    const next = turn({ context: 6049, stable: 6049 });
+    assert.deepEqual(alertHistoryOf([raised, next, next])[0]!.response, { kind: 'carriedOn', turns: 1 });
+  });
+
   it('does not take the send that raised an alert for an answer to it', () => {
     assert.deepEqual(alertHistoryOf([turn(), alert(), on])[0]!.response, { kind: 'none' });
   });

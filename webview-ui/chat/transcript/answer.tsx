@@ -20,7 +20,7 @@ import { Badge, MessageActions, type MessageProps, Omitted, Standing } from './m
 
 function describeFinish(finish: Exclude<Finish, 'complete'>): string {
   return {
-    truncated: l10n.t('Unfinished: it reached the output limit'),
+    truncated: l10n.t('Unfinished: it reached a limit'),
     stopped: l10n.t('Unfinished: it was stopped'),
     interrupted: l10n.t('Unfinished: it was cut off'),
     blocked: l10n.t('Unfinished: Gemini blocked it'),

@@ -66,6 +66,9 @@ export function Checkpoint({ item, busy }: MessageProps<CheckpointItem>) {
           </button>
         )}
       </p>
+      {item.recalls && item.state === 'active' && (
+        <p class="figures muted">{l10n.t('Each question may add old passages that bear on it.')}</p>
+      )}
       {item.summary !== undefined && (
         <Fold label={l10n.t('Summary')}>
           <Summary item={item} summary={item.summary} busy={busy} />
