@@ -135,7 +135,7 @@ function attachmentsFor(
   }
   if (mode === 'everything')
     tell(
-      'A search for exact text is free, and misses nothing: to list or count, ask without reading everything.',
+      'To list or count exact text, an ordinary question is far cheaper: the model’s search misses nothing.',
     );
   return chosen.map((attachment) => ({ ...attachment, mode }));
 }

@@ -189,7 +189,7 @@ function describeWithheld({ history, question }: ContextState): PlanNotice[] {
   const list = [...files].filter((path) => !path.endsWith('/'));
   if (list.length > 0) {
     const text = phrase(
-      'Files that were sent earlier are unticked or ignored now, and are no longer sent: {0}',
+      'Files that were sent earlier are unticked, left out or ignored now, and are no longer sent: {0}',
       formatCount(list.length),
     );
     notices.push({ notice: { level: 'info', text, list }, cause: `hidden:${hashOf(list.join('\n'))}` });

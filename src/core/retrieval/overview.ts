@@ -65,9 +65,12 @@ function fullLine({ path, names }: Folder): string {
  * top down, and the rest lists the files of the folders that matter most.
  */
 export function mapExcerpt(files: MappedFile[], room: number, count: Count): Excerpt | undefined {
-  const folders = foldersOf(files);
-  const label = folders[0]!.path.slice(0, -1);
-  const heading = `Map of ${showName(label)} (${counted(files.length, 'file')})`;
+  const all = foldersOf(files);
+  // The folders above the innermost one with all the files may hold more, which was not attached.
+  const top = all.findLast(({ total }) => total === files.length) ?? all[0]!;
+  const folders = all.filter(({ depth }) => depth >= top.depth);
+  const label = all[0]!.path.slice(0, -1);
+  const heading = `Map of ${showName(top.path.slice(0, -1))} (${counted(files.length, 'file')})`;
 
   const lines = new Map<Folder, string>();
   const listed: string[] = [];

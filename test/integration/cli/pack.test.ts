@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { rmSync } from 'node:fs';
 import { tokenizer } from '../../support/tokenizer';
 import { GOOGLE_KEY, png } from '../../unit/files/fixtures';
+import { fileOf } from '../../support/agent-history';
 import { useCli } from './support';
 
 const NO_KEY = { env: { GEMINI_API_KEY: '' } };
@@ -32,6 +33,12 @@ describe('leeway pack', () => {
     assert.equal(told(run.stderr), tokenizer.count(run.stdout));
     assert.match(run.stderr, /masked 1 in app\/a.ts[^]*1 file, whole/);
     assert.deepEqual([run.code, cli.server.log], [0, []]);
+  });
+
+  it('maps a nested folder under its own name, and gives no count for the folders above it', async () => {
+    for (const name of ['a', 'b', 'c']) cli.write(`outer/inner/deep/${name}.ts`, fileOf(name, 9000));
+    const { stdout } = await cli.run(['pack', '--budget', '8000', 'outer/inner/deep']);
+    assert.match(stdout, /^Map of outer\/inner\/deep \(3 files\)\n`+\nouter\/inner\/deep\/: a\.ts/m);
   });
 
   it('fits a Focus to the budget, the same with a cache as without', async () => {

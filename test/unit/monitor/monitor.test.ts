@@ -29,6 +29,7 @@ describe('ProactiveTokenMonitor', () => {
       {
         level: 'warning',
         tokens: 72_000,
+        stable: 72_000,
         budget: 100_000,
         percent: 72,
         message: "The context is at 72,000 / 100,000 tokens (72%) of the model's window.",
