@@ -3,15 +3,13 @@ import { join } from 'node:path';
 
 const root = join(__dirname, '..', '..');
 
-/** Makes a process write what it used to its fourth stream. */
-const USAGE_PROBE = `data:text/javascript,import { writeSync } from 'node:fs';
-  process.on('exit', () => writeSync(3, JSON.stringify(process.resourceUsage())));`;
+const USAGE_PROBE = join(__dirname, 'usage-probe.cjs');
 
 export const seconds = (ms: number) => `${(ms / 1000).toFixed(2)} s`;
 
 export function runNode(args: string[], home: string) {
   const start = performance.now();
-  const { status, output } = spawnSync(process.execPath, ['--import', USAGE_PROBE, ...args], {
+  const { status, output } = spawnSync(process.execPath, ['--require', USAGE_PROBE, ...args], {
     cwd: root,
     // With no key, a dry run asks nothing of any server.
     env: { PATH: process.env.PATH, LEEWAY_HOME: home, HOME: home, TMPDIR: home },
