@@ -10,7 +10,7 @@ export interface SpendingOptions {
 export function tierOption(): Option {
   return new Option(
     '--tier <tier>',
-    'whether your key is charged, as is assumed until you say; "free" zeroes the costs assumed so far',
+    'whether your key is charged, for this command; "free" also zeroes the costs assumed so far',
   ).choices(['free', 'paid']);
 }
 
