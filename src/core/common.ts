@@ -9,6 +9,7 @@ export { Queue } from './util/queue';
 export * from './util/wording';
 export { shortName } from './util/short-name';
 export { sum } from './util/sum';
+export { withHandEdit } from './transcript/decisions';
 export { isUnfinished } from './transcript/history';
 export { bundledModel } from './models/bundled-models';
 export { limitsOf } from './models/limits';

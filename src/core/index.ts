@@ -13,13 +13,5 @@ export { citedLine, namesIn } from './retrieval/cited-line';
 export { markdownPieces, toJson, toMarkdown } from './transfer/export';
 export { MAX_IMPORT_MEGABYTES } from './transfer/format';
 export { checkImportSize, parseImport, type ImportedChat } from './transfer/import';
-export {
-  applyChange,
-  changeBetween,
-  countLines,
-  diffOf,
-  gitPatch,
-  restoreLineEnds,
-  type Change,
-} from './edits';
+export { applyChange, changeBetween, diffOf, gitPatch, linesIn, restoreLineEnds, type Change } from './edits';
 export { fenced } from './transfer/markdown';

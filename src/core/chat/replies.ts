@@ -3,6 +3,7 @@ import { isPaste } from '../context/plan-input';
 import type { Plan } from '../context/planner';
 import { readingsIn } from '../context/segments';
 import type { Sent } from '../request/call';
+import { isRefusedMedia } from '../request/refusals';
 import { liesIn } from '../transcript/attachment-names';
 import { withoutFiles } from '../transcript/history';
 import {
@@ -81,9 +82,7 @@ function coverageIn(
   if (total === 0) return undefined;
   const readings = readingsIn(segments).filter(({ mode }) => mode === 'whole' || mode === 'focus');
   const unread = readings.flatMap(({ excerpts }) =>
-    excerpts.flatMap(({ media, path }) =>
-      refusedMedia.some(({ data }) => data === media?.data) ? path : [],
-    ),
+    excerpts.flatMap((excerpt) => (isRefusedMedia(excerpt, refusedMedia) ? excerpt.path : [])),
   );
   const without = [...(state.history.withheld?.files ?? []), ...unread];
   return {

@@ -41,6 +41,11 @@ export function diffOf({ patch }: Change): string {
 }
 
 export function countLines(before: string, after: string): { added: number; removed: number } {
-  const { hunks } = structuredPatch('', '', before, after, undefined, undefined, { context: 0 });
-  return { added: sum(hunks, ({ newLines }) => newLines), removed: sum(hunks, ({ oldLines }) => oldLines) };
+  return linesIn(structuredPatch('', '', before, after, undefined, undefined, { context: 0 }));
+}
+
+export function linesIn({ hunks }: StructuredPatch): { added: number; removed: number } {
+  const count = (sign: string) =>
+    sum(hunks, ({ lines }) => lines.filter((line) => line.startsWith(sign)).length);
+  return { added: count('+'), removed: count('-') };
 }

@@ -1,5 +1,5 @@
 export { applyEdit } from './apply-edit';
-export { applyChange, changeBetween, countLines, diffOf, type Change } from './change';
+export { applyChange, changeBetween, countLines, diffOf, linesIn, type Change } from './change';
 export { gitPatch } from './git-patch';
 export { restoreLineEnds } from './line-ends';
 export { parseDiff } from './parse-diff';

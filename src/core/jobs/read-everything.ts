@@ -3,6 +3,7 @@ import { partsOfExcerpts } from '../context/segments';
 import type { Limits } from '../models/limits';
 import type { FileStore, Slice } from '../ports';
 import type { CallResult, Fitted, ProgressReporter } from '../request/call';
+import { isRefusedMedia } from '../request/refusals';
 import { textOf, type JobResult, type Excerpt, type ResultSources } from '../types';
 import { formatCount, paragraph, phrase, tokensOf } from '../util';
 import { countFindings, mergeFindings, type Findings } from './findings';
@@ -120,8 +121,7 @@ export class ReadEverythingJob {
     else if (result.truncated)
       unread.push(phrase('{0}: its findings met the output limit and are incomplete', spanOf(excerpts)));
     const found = await countFindings(replied ? textOf(result.reply.parts) : '', this.sources.tokenizer);
-    const isRefused = ({ media }: Excerpt) =>
-      replied && result.refusedMedia.some(({ data }) => data === media?.data);
+    const isRefused = (excerpt: Excerpt) => replied && isRefusedMedia(excerpt, result.refusedMedia);
     for (const { path } of excerpts.filter(isRefused))
       unread.push(phrase('{0}: the model could not read it', path));
     const files = replied

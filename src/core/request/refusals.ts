@@ -1,5 +1,5 @@
 import type { Refusal } from '../models/learned-limits';
-import { countableText, type Failure, type Media, type RawNotice, type Part } from '../types';
+import { countableText, type Excerpt, type Failure, type Media, type RawNotice, type Part } from '../types';
 import { phrase, type Wording } from '../util';
 import { hashOf } from '../util/hash';
 import type { Fitted } from './call';
@@ -24,6 +24,10 @@ export function refusedFieldOf(
   if (failure.field === 'tools' && !mayDropTools) return undefined;
   // Another level may well be accepted.
   return failure.field === 'thinking' ? `thinking:${request.thinking}` : failure.field;
+}
+
+export function isRefusedMedia({ media }: Excerpt, refusedMedia: Media[]): boolean {
+  return refusedMedia.some(({ data }) => data === media?.data);
 }
 
 export function mediaKeyOf(media: Media): string {

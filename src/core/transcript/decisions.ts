@@ -1,4 +1,4 @@
-import type { Decision, FileState, Proposal, ProposalItem } from '../types';
+import type { Decision, EditedByHand, FileState, Proposal, ProposalItem } from '../types';
 
 type File = ProposalItem['files'][number];
 type Outcome = FileState | 'edited' | 'printed';
@@ -10,6 +10,12 @@ const HEADINGS: Record<Outcome, string> = {
   discarded: 'The user discarded your edits to',
   pending: 'The user has not accepted, or has undone, your edits to',
 };
+
+/** A proposed file with the line counts of the user's own version, if they made one. */
+export function withHandEdit(file: File, edited: EditedByHand[]): File {
+  const byHand = edited.find(({ path }) => path === file.path);
+  return byHand ? { ...file, ...byHand, isEditedByHand: true } : file;
+}
 
 /** What the user has done with each proposed file. That is a fact about the files, so it holds on every branch. */
 export class Decisions {
@@ -25,8 +31,7 @@ export class Decisions {
   filesOf({ id, files }: Proposal): File[] {
     return files.map(({ edits, location, ...file }) => {
       const { state = 'pending', edited = [] } = this.lastOn(id, file.path) ?? {};
-      const byHand = edited.find(({ path }) => path === file.path);
-      return { ...file, state, ...(byHand && { ...byHand, isEditedByHand: true }) };
+      return withHandEdit({ ...file, state }, edited);
     });
   }
 

@@ -1,5 +1,5 @@
 import type { ChatSession } from '../../core';
-import { CONTINUE_PROMPT, type ChatEvent, type EditedByHand } from '../../core/common';
+import { CONTINUE_PROMPT, withHandEdit, type ChatEvent, type EditedByHand } from '../../core/common';
 import type { Chip, Panel, ShownItem, Update } from '../../protocol/chat';
 import { ItemWindow } from './item-window';
 
@@ -66,10 +66,7 @@ export class PageFeed {
   private withHandEdits(item: ShownItem): ShownItem {
     if (item.kind !== 'proposal') return item;
     const edited = this.editedByHand(item.id);
-    const files = item.files.map((file) => {
-      const byHand = file.state !== 'accepted' && edited.find(({ path }) => path === file.path);
-      return byHand ? { ...file, ...byHand, isEditedByHand: true } : file;
-    });
+    const files = item.files.map((file) => (file.state === 'accepted' ? file : withHandEdit(file, edited)));
     return { ...item, files };
   }
 

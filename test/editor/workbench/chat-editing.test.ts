@@ -25,6 +25,11 @@ describe('working on code from the chat panel', function () {
   const edit = (file, oldText, newText) => ({ name: 'edit', args: { path: file, oldText, newText } });
   const card = () => chat.frame.getByRole('group', { name: 'Proposed changes' }).last();
   const press = (name) => chat.button(name, card()).click();
+  async function typeInDiff(text) {
+    await page.locator('.monaco-diff-editor .line-insert').first().waitFor();
+    await page.locator('.editor.modified .lines-content > .view-lines').click();
+    await page.keyboard.insertText(text);
+  }
   async function clickApply(reply) {
     server.set({ reply: () => reply });
     await chat.ask('Change it');
@@ -87,9 +92,7 @@ describe('working on code from the chat panel', function () {
   it('applies a diff with no request, and loses no hand edit to another proposal or a double click', async () => {
     await writeFile(inShop('src/mend.py'), 'size = 1\n');
     await clickApply(`In src/mend.py:\n${fenced('diff', '-size = 1\n+size = 2')}`);
-    await page.locator('.monaco-diff-editor .line-insert').first().waitFor();
-    await page.locator('.editor.modified .lines-content > .view-lines').click();
-    await page.keyboard.insertText('mended = True');
+    await typeInDiff('mended = True');
     await page.locator('.tab.dirty', { hasText: 'Proposed' }).waitFor();
     await clickApply(fenced('diff', '--- /dev/null\n+++ b/src/tax.py\n@@\n+RATE = 2'));
     await page.locator('.tab.active', { hasText: 'tax.py' }).waitFor();
@@ -157,9 +160,7 @@ describe('working on code from the chat panel', function () {
   it('hands a hand edit back when the file no longer has what the model replaced', async () => {
     await writeFile(inShop('src/moved.py'), 'size = 1\n');
     await clickApply(`In src/moved.py:\n${fenced('diff', '-size = 1\n+size = 2')}`);
-    await page.locator('.monaco-diff-editor .line-insert').first().waitFor();
-    await page.locator('.editor.modified .lines-content > .view-lines').click();
-    await page.keyboard.insertText('typed = True');
+    await typeInDiff('typed = True');
     await card().getByRole('img', { name: 'Edited by you' }).waitFor();
     await writeFile(inShop('src/moved.py'), 'size = 77\n');
     await press('Accept');

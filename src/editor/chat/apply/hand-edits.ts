@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { applyChange, changeBetween, countLines, restoreLineEnds, type Change } from '../../../core';
+import { applyChange, changeBetween, linesIn, restoreLineEnds, type Change } from '../../../core';
 import type { EditedByHand, EditedFile } from '../../../core/common';
 import { withLineFeeds } from '../../../readers/decode';
 import { FileRecords, type FileOfProposal } from './file-records';
@@ -42,7 +42,7 @@ export class HandEdits implements vscode.Disposable {
     const [before, after] = [withLineFeeds(file.before ?? ''), withLineFeeds(typed)];
     if (after === withLineFeeds(file.after)) return this.drop(proposal, path);
     const change = changeBetween(before, after);
-    await this.records.set([{ proposal, path, change, ...countLines(before, after) }]);
+    await this.records.set([{ proposal, path, change, ...linesIn(change.patch) }]);
     this.changed.fire(proposal);
   }
 
